@@ -1,0 +1,25 @@
+"""The dashboard: navigation and the model picker. Run it with `htc app` or `streamlit run app.py`."""
+
+import streamlit as st
+
+from htc_core.ui import access, picker, shell
+
+
+def main() -> None:
+    shell.decorate()
+    page = st.navigation(
+        [
+            st.Page(shell.DOCUMENT_PAGE, title="Document", icon=":material/ink_highlighter:", default=True),
+            st.Page(shell.HIERARCHY_PAGE, title="Hierarchy", icon=":material/account_tree:"),
+            st.Page(shell.TRAIN_PAGE, title="Train", icon=":material/model_training:"),
+        ],
+        position="top",
+    )
+    if access.admit():
+        with shell.plain_errors():
+            picker.draw()
+            page.run()
+
+
+# Without st.App, Streamlit would skip this file on a cold deep link and list the pages/ folder instead.
+app = st.App(main)

@@ -1,0 +1,31 @@
+"""HTC Lens: train a hierarchical text classifier, and see why it decides what it decides.
+
+The names in `__all__` are public. Everything else in the package is internal.
+"""
+
+from htc_core.api import Model, load, train
+from htc_core.data.documents import Dataset, Document
+from htc_core.data.options import ReadOptions
+from htc_core.data.reading import read_dataset
+from htc_core.errors import UserError
+from htc_core.evaluation.report import Evaluation
+from htc_core.explain.results import Explanation
+from htc_core.inference.results import Prediction
+from htc_core.settings import Settings
+from htc_core.taxonomy import Taxonomy
+
+__all__ = [
+    "Dataset",
+    "Document",
+    "Evaluation",
+    "Explanation",
+    "Model",
+    "Prediction",
+    "ReadOptions",
+    "Settings",
+    "Taxonomy",
+    "UserError",
+    "load",
+    "read_dataset",
+    "train",
+]

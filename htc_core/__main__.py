@@ -1,0 +1,3 @@
+from htc_core.cli import main
+
+main()

@@ -1,0 +1,35 @@
+"""The `htc` command. Results go to standard output; progress and warnings go to standard error."""
+
+import io
+import os
+import sys
+
+import typer
+
+from htc_core.cli import dashboard, training, using
+from htc_core.errors import UserError
+from htc_core.jobs.launcher import ERROR_PREFIX
+
+app = typer.Typer(
+    help="Train a hierarchical text classifier, and see why it decides what it decides.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("app")(dashboard.serve)
+for command in (training.demo, training.check, training.train, training.resume):
+    app.command()(command)
+for command in (using.predict, using.explain, using.evaluate):
+    app.command()(command)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8, whatever the locale
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        app(prog_name="htc")
+    except UserError as error:
+        print(f"{ERROR_PREFIX}{error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,84 @@
+"""Groups of flags that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from typer import Option
+
+from htc_core.data.options import LayoutKind, ReadOptions, separator_from_word
+from htc_core.settings import Preset, Settings
+
+Command = Callable[..., None]
+
+
+def read_options(
+    encoding: Annotated[str | None, Option(help="Such as utf-8 or cp1252.")] = None,
+    separator: Annotated[str | None, Option(help="Between columns: a character, tab or none.")] = None,
+    sheet: Annotated[str | None, Option(help="The workbook's sheet.")] = None,
+    header_row: Annotated[int | None, Option(help="The header's row number; 0 for none.")] = None,
+    text_column: Annotated[list[str] | None, Option(help="Repeat it to join several.")] = None,
+    label_column: Annotated[list[str] | None, Option(help="Repeat it for each level, top first.")] = None,
+    layout: Annotated[LayoutKind | None, Option(help="What the label cells hold.")] = None,
+    path_separator: Annotated[str | None, Option(help="Between a path's names, or none.")] = None,
+    list_separator: Annotated[str | None, Option(help="Between a cell's labels, or none.")] = None,
+    keep_spellings: Annotated[
+        bool, Option("--keep-spellings", help="Keep labels apart that differ only in case or spaces.")
+    ] = False,
+) -> ReadOptions:
+    return ReadOptions(
+        encoding=encoding,
+        separator=separator_from_word(separator),
+        sheet=sheet,
+        header_row=header_row,
+        text_columns=tuple(text_column) if text_column else None,
+        label_columns=tuple(label_column) if label_column else None,
+        layout=layout,
+        path_separator=separator_from_word(path_separator),
+        list_separator=separator_from_word(list_separator),
+        keep_spellings=keep_spellings,
+    )
+
+
+def setting_values(
+    preset: Annotated[Preset, Option(help="Sets the defaults of the flags below.")] = "standard",
+    encoder: Annotated[str | None, Option(help="A Hugging Face name, or a folder.")] = None,
+    device: Annotated[str | None, Option(help="auto, cpu, mps, cuda or cuda:N.")] = None,
+    epochs: Annotated[int | None, Option(help="Joint epochs, after the warm start.")] = None,
+    patience: Annotated[int | None, Option(help="Stop after this many epochs without a gain.")] = None,
+    max_length: Annotated[int | None, Option(help="Tokens that the encoder reads.")] = None,
+    batch_size: Annotated[int | None, Option(help="Documents in a step, for each process.")] = None,
+    seed: Annotated[int | None, Option(help="Decides the splits and the training.")] = None,
+    learning_rate: Annotated[float | None, Option(help="The encoder's.")] = None,
+    head_learning_rate: Annotated[float | None, Option(help="That of every other part.")] = None,
+    gamma: Annotated[float | None, Option(help="A token is kept above this score.")] = None,
+    contrastive_weight: Annotated[float | None, Option(help="The paper's lambda.")] = None,
+    contrastive_temperature: Annotated[float | None, Option(help="NT-Xent's.")] = None,
+    gumbel_temperature: Annotated[float | None, Option(help="The generator's.")] = None,
+) -> dict[str, Any]:
+    """The settings that were given."""
+    given = locals()
+    return {name: given[name] for name in Settings.model_fields if given[name] is not None}
+
+
+def with_flags(**groups: Callable[..., Any]) -> Callable[[Command], Command]:
+    """Give a command each group's flags, and pass it what the group makes of them under the group's name."""
+
+    def decorate(command: Command) -> Command:
+        flags = {name: inspect.signature(group).parameters for name, group in groups.items()}
+        own = [p for p in inspect.signature(command).parameters.values() if p.name not in groups]
+        shared = [
+            p.replace(kind=p.KEYWORD_ONLY) for parameters in flags.values() for p in parameters.values()
+        ]
+
+        @functools.wraps(command)
+        def wrapper(**values: Any) -> None:
+            made = {name: groups[name](**{flag: values.pop(flag) for flag in flags[name]}) for name in groups}
+            command(**values, **made)
+
+        wrapper.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
+        wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in own + shared}
+        return wrapper
+
+    return decorate

@@ -1,0 +1,85 @@
+"""Progress bars, warnings and result files."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+from htc_core.errors import UserError, first_line
+from htc_core.runs import files
+from htc_core.runs.records import Status, duration
+from htc_core.training.progress import Watcher
+
+Item = TypeVar("Item")
+_LOG_SECONDS = 30
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        say(f"Warning: {warning}")
+
+
+def counted(items: Iterable[Item], total: int, description: str) -> Iterator[Item]:
+    """With a progress bar, where standard error is a terminal."""
+    console = Console(stderr=True)
+    with Progress(
+        console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+    ) as bar:
+        yield from bar.track(items, total, description=description)
+
+
+@contextmanager
+def training_display() -> Iterator[Watcher]:
+    """A bar in a terminal; in a log, a line for each phase and for every half minute."""
+    console = Console(stderr=True)
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
+    bar = Progress(*columns, TextColumn("{task.fields[left]}"), console=console, transient=True)
+    bar.disable = not console.is_terminal
+    task = bar.add_task("Starting", total=1.0, left="")
+    last_activity, last_time, notices = "", 0.0, 0
+
+    def watch(status: Status) -> None:
+        nonlocal last_activity, last_time, notices
+        for notice in status.notices[notices:]:
+            say(notice)
+        notices = len(status.notices)
+        left = f"about {duration(status.seconds_left)} left" if status.seconds_left else ""
+        bar.update(task, description=status.activity, completed=status.progress, left=left)
+        due = status.activity != last_activity or time.monotonic() - last_time > _LOG_SECONDS
+        if bar.disable and due and status.active and (status.phase != "waiting" or status.detail):
+            say(f"{status.progress:4.0%} {status.activity}" + (f", {left}" if left else ""))
+            last_activity, last_time = status.activity, time.monotonic()
+
+    with bar:
+        yield watch
+
+
+def check_output(out: Path | None, source: Path) -> None:
+    """Before the work, so that none is wasted."""
+    if out and (out.is_dir() or not out.parent.is_dir()):
+        raise UserError(f"{out} cannot be written. Give --out a file's name in a folder that exists.")
+    if out and out.exists() and source.exists() and out.samefile(source):
+        raise UserError(f"{out} is the input file. Give --out another name.")
+
+
+def write_results(rows: Iterable[dict[str, Any]], total: int, description: str, out: Path | None) -> None:
+    """As JSON Lines, to `out` or to standard output."""
+    if out is None:
+        sys.stdout.writelines(
+            map(files.json_line, rows if sys.stdout.isatty() else counted(rows, total, description))
+        )
+        return
+    try:
+        files.write_lines(out, counted(rows, total, description))
+    except OSError as error:
+        raise UserError(f"{out} cannot be written ({first_line(error)}). Choose another --out.") from None
+    say(f"Wrote {total:,} rows to {out}")

@@ -1,0 +1,144 @@
+"""The commands that check data and train."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from htc_core.cli.flags import read_options, setting_values, with_flags
+from htc_core.cli.terminal import say, training_display, warn
+from htc_core.data.checks import check_data
+from htc_core.data.demo import DEMO_EPOCHS
+from htc_core.data.options import ReadOptions
+from htc_core.errors import count
+from htc_core.jobs.execution import execute
+from htc_core.jobs.launcher import command_text
+from htc_core.jobs.request import Request
+from htc_core.jobs.submission import settings_from, train_run
+from htc_core.runs.files import json_line
+from htc_core.runs.folder import Run
+from htc_core.runs.records import duration
+from htc_core.runs.workspace import Workspace
+from htc_core.settings import Settings
+from htc_core.training.processes import is_follower
+
+Data = Annotated[Path, Argument(help="Labelled texts: CSV, TSV, xlsx, JSON, JSON Lines or Parquet.")]
+Dev = Annotated[Path | None, Option(help="Documents to tune on. Carved from DATA if left out.")]
+Test = Annotated[Path | None, Option(help="Documents to report on.")]
+TaxonomyFile = Annotated[Path | None, Option(help="A file that gives the label tree.")]
+Out = Annotated[Path | None, Option(help="The run folder. Default: a new one in the workspace.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the run that --out holds.")]
+FromRun = Annotated[Path | None, Option(help="A run whose weights to start from.")]
+
+_INTERRUPTED = 130
+
+
+@with_flags(options=read_options)
+def check(
+    data: Data,
+    dev: Dev = None,
+    test: Test = None,
+    taxonomy: TaxonomyFile = None,
+    encoder: Annotated[str | None, Option(help="The encoder whose tokenizer to check with.")] = None,
+    max_length: Annotated[int | None, Option(help="Tokens that the encoder will read.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    *,
+    options: ReadOptions,
+) -> None:
+    """Show how a file is read, and what is wrong with it."""
+    settings = Settings(encoder=encoder, max_length=max_length)
+    report = check_data(*Request(data, dev, test, taxonomy, options).read(), settings)
+    if as_json:
+        sys.stdout.write(json_line(report.to_json()))
+        return
+    tree = report.data.taxonomy
+    print(f"{count(len(report.data.documents), 'document')}, {count(len(tree), 'label')}, depth {tree.depth}")
+    print(*report.data.reading, *report.notes, "", sep="\n")
+    for path in tree:
+        name = path[-1] if path[-1].isprintable() else repr(path[-1])
+        print(f"{report.counts[path]:>9,}  {'  ' * (len(path) - 1)}{name}")
+    sys.stdout.flush()
+    warn(report.warnings)
+
+
+@with_flags(values=setting_values, options=read_options)
+def train(
+    data: Data,
+    dev: Dev = None,
+    test: Test = None,
+    taxonomy: TaxonomyFile = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    from_run: FromRun = None,
+    *,
+    values: dict[str, Any],
+    options: ReadOptions,
+) -> None:
+    """Train a model, and print its run folder."""
+    _carry_out(Request(data, dev, test, taxonomy, options, Settings(**values), from_run), out, overwrite)
+
+
+@with_flags(values=setting_values)
+def demo(
+    out: Out = None, overwrite: Overwrite = False, from_run: FromRun = None, *, values: dict[str, Any]
+) -> None:
+    """Build the demo corpus from installed libraries' docstrings, and train on it."""
+    defaults = {"epochs": DEMO_EPOCHS} if values["preset"] != "quick" else {}
+    _carry_out(Request(None, settings=Settings(**defaults | values), from_run=from_run), out, overwrite)
+
+
+def resume(
+    run: Annotated[str, Argument(help="A run's folder, or its name in the workspace.")],
+    device: Annotated[str | None, Option(help="Another device than the run began on.")] = None,
+) -> None:
+    """Go on with an interrupted run from its last checkpoint."""
+    if _followed(device or "auto"):
+        return
+    found = Workspace().find(run)
+    say(f"Resuming {found.name}, of the {found.manifest.settings.preset} preset")
+
+    if found.status().state != "finished":
+        with found.locked(), training_display() as watcher:
+            execute(found, device, watcher)
+    _conclude(found)
+
+
+def _followed(device: str) -> bool:
+    """Under torchrun, every process but the first only helps with the steps."""
+    if is_follower():
+        from htc_core.training.trainer import follow
+
+        follow(device)
+    return is_follower()
+
+
+def _carry_out(request: Request, out: Path | None, overwrite: bool) -> None:
+    if _followed(request.settings.device):
+        return
+    settings = request.settings
+    if request.from_run:
+        settings = settings_from(Workspace().find(request.from_run), settings)
+    data, dev, test = request.read()
+    say(f"{data.name}: {count(len(data.documents), 'document')}, {count(len(data.taxonomy), 'label')}")
+    for line in data.reading:
+        say(line)
+    if request.data:
+        warn(check_data(data, dev, test, settings).warnings)
+    with training_display() as watcher:
+        run = train_run(data, dev, test, settings, out, request.from_run, overwrite, watcher)
+    _conclude(run)
+
+
+def _conclude(run: Run) -> None:
+    status = run.status()
+    if status.held_out:
+        say(
+            f"Micro-F1 {status.held_out.micro_f1:.3f} and macro-F1 {status.held_out.macro_f1:.3f} on the "
+            f"{run.manifest.data.held_out} split, after {duration(status.seconds)} on {status.device}."
+        )
+    print(run.folder)
+    if status.state != "finished":
+        say(f"{status.message} To go on: {command_text(['resume', str(run.folder)])}")
+        raise typer.Exit(_INTERRUPTED)

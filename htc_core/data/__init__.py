@@ -1,0 +1,1 @@
+"""Files to documents and a taxonomy; checks, splits and the demo corpus."""

@@ -1,0 +1,118 @@
+"""A file as named columns and numbered rows, whatever its format."""
+
+import datetime
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from htc_core.data import limits
+from htc_core.data.headings import is_label_heading, is_text_heading
+from htc_core.data.options import ReadOptions
+from htc_core.errors import UserError, count, some
+
+HEADER_SEARCH_ROWS = 30
+
+
+@dataclass
+class Table:
+    name: str
+    columns: list[str]
+    rows: list[list[Any]]  # each as long as `columns`
+    numbers: list[int]  # as a spreadsheet shows them; line numbers in JSON Lines
+    options: ReadOptions  # with what was detected filled in
+    format: str
+    sheets: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def column(self, name: str) -> list[Any]:
+        index = self.columns.index(name)
+        return [row[index] for row in self.rows]
+
+    def place(self, index: int) -> str:
+        return f"{self.name}, row {self.numbers[index]}"
+
+
+def cell_text(value: Any) -> str:
+    """A cell as a person would type it. A list is taken for a text's tokens."""
+    if isinstance(value, str):
+        return value
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, list):
+        return " ".join(map(cell_text, value))
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return value.isoformat() if isinstance(value, datetime.date) else str(value)
+
+
+def is_blank(row: list[Any]) -> bool:
+    return not any(cell_text(cell).strip() for cell in row)
+
+
+def _filled(row: list[str]) -> list[str]:
+    return [cell for cell in row if cell.strip()]
+
+
+def find_header(grid: list[list[str]]) -> int:
+    """The header's row number, past any title rows; 0 where the file begins with data."""
+    top = grid[:HEADER_SEARCH_ROWS]
+    sizes = Counter(len(_filled(row)) for row in grid[:200] if not is_blank(row))
+    usual = max(sizes, key=lambda size: (sizes[size], size), default=0)
+    for number, row in enumerate(top, 1):
+        if any(map(is_text_heading, row)) and any(map(is_label_heading, row)):
+            return number
+    for number, row in enumerate(top, 1):
+        if len(_filled(row)) < usual:
+            continue
+        if any(map(is_text_heading, row)):
+            return number
+        below = grid[number : number + 200]
+        recurs = any(
+            cell.strip() and cell == other
+            for later in below
+            if later != row
+            for cell, other in zip(row, later, strict=False)
+        )
+        wordy = any(len(cell.split()) > (2 if usual == 1 else 5) or len(cell) > 60 for cell in row)
+        return 0 if (recurs or wordy) and not any(map(is_label_heading, row)) else number
+    return 0
+
+
+def table_from_grid(name: str, grid: list[list[str]], options: ReadOptions, file_format: str) -> Table:
+    """Rows of cells, the first being row 1, under the header that `options` gives."""
+    header_row = options.header_row or 0
+    if not 0 <= header_row <= len(grid):
+        raise UserError(f"{name} has no row {header_row} to take as the header. Choose an earlier row.")
+    header = grid[header_row - 1] if header_row else []
+    width = max(map(len, grid[max(header_row - 1, 0) :]), default=0)
+    limits.enforce_shape(name, len(grid), width)
+    limits.enforce(name, len(grid) * width, limits.SHEET_CELLS, "cells", "Keep only the columns needed.")
+    table = Table(name, _column_names(header, width), [], [], options, file_format)
+    repeats = []
+    for number, row in enumerate(grid[header_row:], header_row + 1):
+        if header and row == header and len(_filled(header)) > 1:
+            repeats.append(number)
+            continue
+        table.rows.append(row if len(row) == width else row + [""] * (width - len(row)))
+        table.numbers.append(number)
+    while table.rows and is_blank(table.rows[-1]):
+        table.rows.pop()
+        table.numbers.pop()
+    if repeats:
+        table.warnings.append(
+            f"{name}: left out {count(len(repeats), 'repeated header')}: row {some(repeats)}."
+        )
+    return table
+
+
+def _column_names(header: list[str], width: int) -> list[str]:
+    seen: Counter[str] = Counter()
+    names = []
+    for position, cell in enumerate(header + [""] * (width - len(header)), 1):
+        name = " ".join(cell.split()) or f"column {position}"
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} (column {position})")
+    return names

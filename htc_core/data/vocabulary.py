@@ -1,0 +1,90 @@
+"""What an encoder would make of some texts, from its tokenizer and configuration alone."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+SAMPLE = 5000
+_TIMEOUT = 5
+
+
+@dataclass(frozen=True)
+class EncoderShape:
+    layers: int
+    width: int
+    feed_forward: int
+    positions: int
+
+    @classmethod
+    def from_config(cls, config: Mapping[str, Any]) -> "EncoderShape":
+        def first(default: int, *names: str) -> int:
+            return next((config[name] for name in names if config.get(name)), default)
+
+        width = first(768, "hidden_size", "dim", "d_model")
+        return cls(
+            first(12, "num_hidden_layers", "n_layers", "n_layer"),
+            width,
+            first(4 * width, "intermediate_size", "hidden_dim"),
+            max(8, first(512, "max_position_embeddings")),
+        )
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Measured on up to `SAMPLE` texts, evenly spaced."""
+
+    shape: EncoderShape
+    lengths: np.ndarray  # tokens in each text
+    unknown_share: float  # of the characters, those that become the "unknown" token
+
+    def cut_off(self, max_length: int) -> tuple[float, float]:
+        """The share of texts that are longer than the window, and the share of all tokens past it."""
+        past = np.maximum(self.lengths + 2 - min(max_length, self.shape.positions), 0)
+        return float((past > 0).mean()), float(past.sum() / max(1, self.lengths.sum()))
+
+
+def measure_coverage(texts: Sequence[str], encoder: str) -> Coverage | None:
+    """None where the encoder's tokenizer cannot be had."""
+    try:
+        tokenizer, shape, unknown = _open(encoder)
+    except Exception:  # the hub client and the tokenizer raise errors of their own, and training reports them
+        return None
+    sample = [texts[i] for i in np.linspace(0, len(texts) - 1, min(SAMPLE, len(texts))).astype(int)]
+    lengths, lost, characters = [], 0, 0
+    for start in range(0, len(sample), 256):
+        for encoding in tokenizer.encode_batch(sample[start : start + 256], add_special_tokens=False):
+            sizes = np.diff(np.array(encoding.offsets).reshape(-1, 2))[:, 0]
+            lengths.append(len(sizes))
+            characters += sizes.sum()
+            lost += sizes[np.array(encoding.ids) == unknown].sum()
+    return Coverage(shape, np.array(lengths), float(lost / max(1, characters)))
+
+
+@lru_cache(maxsize=2)
+def _open(encoder: str) -> tuple[Any, EncoderShape, int]:
+    from tokenizers import Tokenizer
+
+    shape = EncoderShape.from_config(json.loads(_file(encoder, "config.json").read_bytes()))
+    tokenizer = Tokenizer.from_file(str(_file(encoder, "tokenizer.json")))
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    unknown = (tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>"))
+    return tokenizer, shape, next((token for token in unknown if token is not None), -1)
+
+
+def _file(encoder: str, name: str) -> Path:
+    if Path(encoder).expanduser().is_dir():
+        return Path(encoder).expanduser() / name
+    import huggingface_hub
+
+    cached = huggingface_hub.try_to_load_from_cache(encoder, name)
+    if isinstance(cached, str):
+        return Path(cached)
+    # One short try first: the download itself would retry for a long time without a network.
+    huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(encoder, name), timeout=_TIMEOUT)
+    return Path(huggingface_hub.hf_hub_download(encoder, name))

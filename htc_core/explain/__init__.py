@@ -1,0 +1,1 @@
+"""Keywords and label attention."""

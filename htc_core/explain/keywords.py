@@ -1,0 +1,103 @@
+"""The generator's scores for the words of one text."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from htc_core.data.documents import Document
+from htc_core.explain.results import Draw, Explanation, LabelWords, Word
+from htc_core.explain.words import find_words
+from htc_core.inference.predictor import Predictor
+from htc_core.taxonomy import LabelPath, is_within, with_ancestors
+
+_TOKEN_CHUNK = 2048
+_DOCUMENT_CHUNK = 256
+
+
+@dataclass(frozen=True)
+class WordScores:
+    text: str
+    labels: list[LabelPath]  # the paths explained, with their ancestors, in tree order
+    spans: np.ndarray  # (words, 2)
+    scores: np.ndarray  # (words, labels); a parent's includes its descendants' among `labels`
+    total: np.ndarray  # (words,), summed over `labels`: the paper's P_i
+    window_end: int  # the character at which the encoder stops reading
+
+    def word(self, index: int) -> str:
+        start, end = self.spans[index]
+        return self.text[start:end]
+
+    def share_kept(self, gamma: float) -> float:
+        return float((self.total > gamma).mean()) if len(self.total) else 0.0
+
+    def kept_text(self, gamma: float) -> str:
+        """The kept words, with a space wherever something stood between two of them."""
+        pieces, previous_end = [], None
+        for start, end in self.spans[self.total > gamma].tolist():
+            pieces.append(("" if previous_end in (None, start) else " ") + self.text[start:end])
+            previous_end = end
+        return "".join(pieces)
+
+
+def score_words(
+    predictor: Predictor, text: str, paths: Iterable[LabelPath], draw: Draw | None = None
+) -> WordScores:
+    """Without a `draw`, the scores carry no noise. Labels that the model never saw score 0."""
+    labels = sorted(with_ancestors(paths))
+    tokens = predictor.tokenizer([text])[0]
+    capacity = predictor.tokenizer.capacity
+    read = len(tokens) if predictor.settings.aligned else capacity  # the paper's model stops at the window
+    own = _token_probabilities(predictor, tokens.ids[:read], labels, draw)
+    within = np.array([[is_within(label, branch) for branch in labels] for label in labels], dtype=float)
+    words = find_words(text, tokens.offsets[:read])
+    return WordScores(
+        text,
+        labels,
+        words.spans,
+        words.highest(own @ within.reshape(len(labels), len(labels))).round(6).clip(0, 1),
+        words.highest(own.sum(1)).round(6),
+        int(tokens.offsets[capacity - 1, 1]) if len(tokens) > capacity else len(text),
+    )
+
+
+@torch.no_grad()
+def _token_probabilities(
+    predictor: Predictor, ids: np.ndarray, labels: Sequence[LabelPath], draw: Draw | None
+) -> np.ndarray:
+    """P_ij as (tokens, labels), from the softmax over all the model's labels."""
+    model, taxonomy = predictor.model, predictor.taxonomy
+    known = [position for position, label in enumerate(labels) if label in taxonomy]
+    columns = [taxonomy.index(labels[position]) for position in known]
+    temperature = draw.temperature if draw else predictor.settings.gumbel_temperature
+    random = torch.Generator().manual_seed(draw.seed) if draw else None
+    result = np.zeros((len(ids), len(labels)))
+    for start in range(0, len(ids), _TOKEN_CHUNK):
+        chunk = torch.as_tensor(ids[start : start + _TOKEN_CHUNK], dtype=torch.long, device=model.device)
+        token_logits = model.token_logits(chunk, predictor.label_vectors).cpu()
+        shares = model.generator.probabilities(token_logits, temperature, noise=bool(draw), random=random)
+        result[start : start + _TOKEN_CHUNK, known] = shares[:, columns].numpy()
+    return result
+
+
+def explain(predictor: Predictor, documents: Iterable[Document]) -> Iterator[Explanation]:
+    """Keywords for each document's gold labels, or for its predicted ones where it has none."""
+    gamma = predictor.settings.gamma
+    remaining = iter(documents)
+    while chunk := list(itertools.islice(remaining, _DOCUMENT_CHUNK)):
+        predictions = predictor.predict(document.text for document in chunk if not document.labels)
+        for document in chunk:
+            paths = document.labels or next(predictions).labels
+            found = score_words(predictor, document.text, paths)
+            spans = found.spans.tolist()
+            labels = [
+                LabelWords(
+                    label,
+                    label in predictor.taxonomy,
+                    [Word(start, end, s, s > gamma) for (start, end), s in zip(spans, column, strict=True)],
+                )
+                for label, column in zip(found.labels, found.scores.T.tolist(), strict=True)
+            ]
+            yield Explanation(document.text, "gold" if document.labels else "predicted", labels)

@@ -1,0 +1,47 @@
+"""Whole words, and which tokens make them up."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+
+# Scripts without spaces start as single characters, and are joined wherever a token spans several.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
+_RUN = rf"{_LETTER}(?:{_LETTER}|[\p{{M}}\u00ad\u200c\u200d])*"
+_UNIT = regex.compile(rf"{_RUN}(?:(?:['’]|(?<=\d)[.,](?=\d)){_RUN})*|(?!\s)\X", regex.V1)
+
+
+@dataclass(frozen=True)
+class Words:
+    spans: np.ndarray  # (words, 2), character positions in text order
+    token_word: np.ndarray  # (tokens,), each token's word; -1 for a token of white space
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    def highest(self, token_scores: np.ndarray) -> np.ndarray:
+        """(tokens, ...) to (words, ...): a word takes the highest score among its pieces."""
+        scores = np.zeros((len(self), *token_scores.shape[1:]))
+        inside = self.token_word >= 0
+        np.maximum.at(scores, self.token_word[inside], token_scores[inside])
+        return scores
+
+
+def find_words(text: str, offsets: np.ndarray) -> Words:
+    """The words that the tokens at `offsets` touch. A punctuation mark or an emoji counts as a word."""
+    units = np.array([match.span() for match in _UNIT.finditer(text)], dtype=np.int64).reshape(-1, 2)
+    first = np.searchsorted(units[:, 1], offsets[:, 0], side="right")
+    last = np.searchsorted(units[:, 0], offsets[:, 1], side="left") - 1
+    spans: list[list[int]] = []
+    token_word = np.full(len(offsets), -1)
+    reached = -1  # the last unit of the last word
+    for token, (begin, end) in enumerate(zip(first.tolist(), last.tolist(), strict=True)):
+        if begin > end:
+            continue
+        if begin > reached:
+            spans.append([units[begin, 0], 0])
+        reached = max(reached, end)
+        spans[-1][1] = units[reached, 1]
+        token_word[token] = len(spans) - 1
+    return Words(np.array(spans, dtype=np.int64).reshape(-1, 2), token_word)

@@ -1,0 +1,1 @@
+"""A loaded model: texts to scores and paths."""

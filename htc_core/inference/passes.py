@@ -1,0 +1,66 @@
+"""Running the network over many texts, without gradients."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from htc_core.model.devices import is_out_of_memory
+from htc_core.model.hgclr import HGCLR
+from htc_core.model.tokens import Tokens, make_bags
+from htc_core.scoring.decoding import Logits
+
+Tick = Callable[[float], None]  # is told the share of the work that is done
+
+_CPU_BATCH_TOKENS = 2048  # larger batches fall out of the cache and run slower
+_GPU_BATCH_TOKENS = 16384
+_BAG_BATCH = 64
+
+
+def no_tick(share: float) -> None:
+    """For work whose progress nobody watches."""
+
+
+def length_batches(model: HGCLR, texts: Sequence[Tokens]) -> Iterator[list[int]]:
+    """Positions of texts of similar length, so that little is padding."""
+    budget = _CPU_BATCH_TOKENS if model.device.type == "cpu" else _GPU_BATCH_TOKENS
+    lengths = [min(len(text), model.encoder.tokenizer.capacity) + 2 for text in texts]
+    order = sorted(range(len(texts)), key=lambda index: -lengths[index])
+    start = 0
+    while start < len(order):
+        size = max(1, budget // lengths[order[start]])
+        yield order[start : start + size]
+        start += size
+
+
+@torch.no_grad()
+def encode_batch(model: HGCLR, texts: Sequence[Tokens]) -> Tensor:
+    """(texts, width), on the CPU. A batch that does not fit in memory is halved."""
+    try:
+        return model.encoder.read(model.encoder.tokenizer.window(texts, model.device)).cpu()
+    except (RuntimeError, MemoryError) as error:
+        if len(texts) == 1 or not is_out_of_memory(error):
+            raise
+    half = len(texts) // 2
+    return torch.cat([encode_batch(model, texts[:half]), encode_batch(model, texts[half:])])
+
+
+def encode(model: HGCLR, texts: Sequence[Tokens], tick: Tick = no_tick) -> Tensor:
+    vectors = torch.zeros(len(texts), model.encoder.width)
+    batches = list(length_batches(model, texts))
+    for done, batch in enumerate(batches, 1):
+        vectors[batch] = encode_batch(model, [texts[index] for index in batch])
+        tick(done / len(batches))
+    return vectors
+
+
+@torch.no_grad()
+def logits(model: HGCLR, texts: Sequence[Tokens], label_vectors: Tensor, tick: Tick = no_tick) -> Logits:
+    """The encoder's logits for each text's window, and the keywords' for the whole text."""
+    encoder = model.head(encode(model, texts, tick).to(model.device)).cpu().numpy()
+    keywords = np.zeros_like(encoder)
+    for start in range(0, len(texts) if model.settings.aligned else 0, _BAG_BATCH):
+        bags = make_bags(texts[start : start + _BAG_BATCH], model.device)
+        keywords[start : start + _BAG_BATCH] = model.keyword_logits(bags, label_vectors).cpu().numpy()
+    return Logits(encoder, keywords)

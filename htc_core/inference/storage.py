@@ -1,0 +1,40 @@
+"""Saving a network into a run folder, and loading it again."""
+
+from safetensors.torch import load_file, save_file
+
+from htc_core.errors import EncoderError, UserError
+from htc_core.model.encoder import load_encoder
+from htc_core.model.hgclr import HGCLR
+from htc_core.runs.folder import Run
+from htc_core.runs.records import ModelCard
+
+ENCODER = "encoder"
+WEIGHTS = "weights.safetensors"
+
+
+def save_model(run: Run, model: HGCLR, card: ModelCard) -> None:
+    with run.replacing_model() as folder:
+        model.encoder.save(folder / ENCODER)
+        save_file(
+            {name: value.cpu().contiguous() for name, value in model.own_weights().items()}, folder / WEIGHTS
+        )
+        (folder / "card.json").write_text(card.model_dump_json(), encoding="utf-8")
+
+
+def load_model(run: Run) -> HGCLR:
+    settings = run.manifest.settings
+    if not run.has_model:
+        status = run.status()
+        remedy = "Wait for it" if status.active else f"Continue it with htc resume {run.folder}"
+        raise UserError(f"The run {run.name!r} has no trained model (it is {status.state}). {remedy}.")
+    with run.reading("model"):
+        try:
+            encoder = load_encoder(settings, saved=run.model_folder / ENCODER)
+        except EncoderError as error:
+            raise ValueError(error.__cause__ or error) from error
+        model = HGCLR(encoder, run.taxonomy, settings)
+        weights = load_file(run.model_folder / WEIGHTS)
+        if weights.keys() != model.own_weights().keys():
+            raise ValueError("it holds other weights than its settings call for")
+        model.load_state_dict(weights, strict=False)
+    return model.eval()

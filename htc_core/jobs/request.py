@@ -1,0 +1,63 @@
+"""What to train, and the command that does it. The Train page starts the very command that it shows."""
+
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+
+from htc_core.data.documents import Dataset
+from htc_core.data.options import ReadOptions, word_for_separator
+from htc_core.data.reading import read_dataset, read_like
+from htc_core.settings import Settings
+
+
+@dataclass(frozen=True)
+class Request:
+    data: Path | None  # None for the demo corpus
+    dev: Path | None = None
+    test: Path | None = None
+    taxonomy: Path | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    settings: Settings = field(default_factory=Settings)
+    from_run: Path | None = None
+
+    def read(self) -> tuple[Dataset, Dataset | None, Dataset | None]:
+        """The data, and the dev and test files where they are given."""
+        if self.data is None:
+            from htc_core.data.demo import demo_dataset
+
+            return demo_dataset(), None, None
+        data = read_dataset(self.data, self.taxonomy, self.options)
+        # The options describe a format, so a dev or test file of another format is read without them.
+        plain = replace(ReadOptions(), keep_spellings=self.options.keep_spellings)
+        dev, test = (
+            read_like(path, data.taxonomy, self.options if path.suffix == self.data.suffix else plain)
+            if path
+            else None
+            for path in (self.dev, self.test)
+        )
+        return data, dev, test
+
+    def arguments(self, out: Path) -> list[str]:
+        """What follows `htc`. Values are joined to their flags, so that none can be taken for a flag."""
+        flags: list[tuple[str, object]] = [
+            ("dev", self.dev),
+            ("test", self.test),
+            ("taxonomy", self.taxonomy),
+        ]
+        for option in fields(self.options):
+            value = getattr(self.options, option.name)
+            if isinstance(value, tuple):
+                flags += [(option.name.removesuffix("s"), column) for column in value]
+            elif option.name.endswith("separator") and value is not None:
+                flags.append((option.name, word_for_separator(value)))
+            else:
+                flags.append((option.name, value))
+        settings = {"preset": self.settings.preset} | self.settings.changes()
+        if self.data is None:
+            settings["epochs"] = self.settings.epochs  # the demo has a default of its own
+        flags += [*settings.items(), ("from_run", self.from_run), ("out", out)]
+        words = ["demo"] if self.data is None else ["train", str(self.data.absolute())]
+        return words + [
+            f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+            for name, value in flags
+            if value is not None and value is not False
+        ]

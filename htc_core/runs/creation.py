@@ -1,0 +1,85 @@
+"""Making a new run folder, before any model is loaded."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+
+from htc_core.data.documents import Dataset
+from htc_core.data.splits import Splits
+from htc_core.errors import UserError, first_line
+from htc_core.runs import files
+from htc_core.runs.folder import LOCK, LOG, MANIFEST, Run
+from htc_core.runs.records import FORMAT_VERSION, DataSummary, Manifest, Status
+from htc_core.settings import Settings
+
+_LIBRARIES = ("htc-lens", "torch", "transformers", "accelerate", "tokenizers", "numpy")
+
+
+def fingerprint(splits: Splits) -> str:
+    digest = hashlib.sha256()
+    for name, documents in splits.by_name().items():
+        digest.update(name.encode())
+        for document in documents:
+            digest.update(files.json_line(document.to_json()).encode())
+    return digest.hexdigest()
+
+
+def make_manifest(data: Dataset, splits: Splits, settings: Settings, started_from: Run | None) -> Manifest:
+    versions = {
+        package.name: package.version for name in _LIBRARIES for package in metadata.distributions(name=name)
+    }
+    summary = DataSummary(
+        name=data.name,
+        fingerprint=fingerprint(splits),
+        documents={name: len(documents) for name, documents in splits.by_name().items()},
+        held_out=splits.held_out,
+        reading=data.reading,
+        warnings=data.warnings,
+    )
+    return Manifest(
+        format_version=FORMAT_VERSION,
+        created=datetime.now(UTC),
+        settings=settings,
+        libraries=versions,
+        data=summary,
+        started_from=str(started_from.folder.resolve()) if started_from else None,
+    )
+
+
+@contextmanager
+def new_run(folder: Path, manifest: Manifest, splits: Splits, overwrite: bool = False) -> Iterator[Run]:
+    """A queued run, locked for this process. `overwrite` replaces a run, and never any other folder."""
+    run = Run(folder)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        _refuse_unless_free(run, overwrite)
+        (folder / LOCK).touch()
+    except OSError as error:
+        raise UserError(
+            f"The folder {folder} cannot be written ({first_line(error)}). Choose another."
+        ) from None
+    with run.locked():
+        for entry in _refuse_unless_free(run, overwrite):
+            shutil.rmtree(entry) if entry.is_dir() and not entry.is_symlink() else entry.unlink()
+        (folder / "splits").mkdir()
+        for name, documents in splits.by_name().items():
+            files.write_lines(folder / "splits" / f"{name}.jsonl", (d.to_json() for d in documents))
+        files.write_text(folder / "taxonomy.json", files.json_line(splits.taxonomy.to_json()))
+        run.write_status(Status())
+        files.write_text(folder / MANIFEST, manifest.model_dump_json(indent=2))  # last: it marks a run
+        yield run
+
+
+def _refuse_unless_free(run: Run, overwrite: bool) -> list[Path]:
+    """What has to go before the folder can be used."""
+    entries = [entry for entry in run.folder.iterdir() if entry.name not in (LOCK, LOG)]
+    is_run = (run.folder / MANIFEST).exists() and (run.folder / "splits").is_dir()
+    if entries and not is_run:
+        raise UserError(f"{run.folder} is not empty. Choose a new or empty folder with --out.")
+    if entries and not overwrite:
+        raise UserError(f"{run.folder} already holds a run. Choose another --out, or add --overwrite.")
+    return entries

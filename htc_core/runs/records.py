@@ -1,0 +1,93 @@
+"""The JSON documents of a run folder."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from htc_core.data.splits import SplitName
+from htc_core.scoring.decoding import Rule
+from htc_core.settings import Settings
+
+FORMAT_VERSION = 1
+
+State = Literal["queued", "training", "finished", "interrupted", "failed"]
+Phase = Literal["waiting", "loading", "generator", "reading", "head", "joint", "results"]
+
+PHASE_WORDS: dict[Phase, str] = {
+    "waiting": "Waiting for its turn",
+    "loading": "Loading the encoder",
+    "generator": "Learning each label's keywords",
+    "reading": "Reading the texts",
+    "head": "Fitting the classifier",
+    "joint": "Fine-tuning",
+    "results": "Scoring the held-out documents",
+}
+
+
+class DataSummary(BaseModel):
+    name: str
+    fingerprint: str  # SHA-256 of the splits
+    documents: dict[SplitName, int]
+    held_out: SplitName
+    reading: list[str] = []
+    warnings: list[str] = []
+
+
+class Manifest(BaseModel):
+    format_version: int
+    created: datetime
+    settings: Settings
+    libraries: dict[str, str]
+    data: DataSummary
+    started_from: str | None = None  # the run whose weights this one began with
+
+
+class Score(BaseModel):
+    micro_f1: float
+    macro_f1: float
+
+
+class Status(BaseModel):
+    state: State = "queued"
+    phase: Phase = "waiting"
+    detail: str = ""  # such as "epoch 2 of 5"
+    progress: float = 0.0
+    seconds: float = 0.0  # spent training, without waits and the encoder's download
+    seconds_left: float | None = None
+    device: str = ""
+    processes: int = 1
+    joint_epochs: int = 0  # completed
+    notices: list[str] = []
+    message: str = ""  # why the run failed or was interrupted
+    encoder_failed: bool = False
+    held_out: Score | None = None
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("queued", "training")
+
+    @property
+    def activity(self) -> str:
+        return PHASE_WORDS[self.phase] + (f": {self.detail}" if self.detail else "")
+
+
+class ModelCard(BaseModel):
+    """What is stored beside the weights of the best checkpoint."""
+
+    rule: Rule
+    epoch: int  # joint epochs behind these weights; 0 after the warm start
+    dev: Score
+
+
+class Keyword(BaseModel):
+    word: str
+    documents: int  # of the label's training documents, those in which the word is kept
+    score: float  # its mean score in them
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    minutes = round(seconds / 60)
+    return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60} min"

@@ -1,0 +1,124 @@
+"""Logits to probabilities and valid paths. Arrays are (documents, labels), labels in tree order."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from htc_core.taxonomy import ROOT, LabelPath, Taxonomy, deepest, with_ancestors
+
+_LEAST_STOP = 1e-4  # the least weight of ending at an inner node, as a share of that node's own
+
+
+class Rule(BaseModel):
+    """How a model's logits become an answer. Fitted on dev, and stored with the model."""
+
+    model_config = ConfigDict(frozen=True)
+
+    mode: Literal["best_path", "threshold", "paper"]
+    endings: tuple[int, ...]  # the labels at which a training document's path ends
+    vote_weight: float = 0.0  # the keywords' share of the logit; the encoder has the rest
+    threshold: float = 0.5
+    child_weight: float = 0.0  # in `best_path`, how far a label is judged by its children
+
+
+class Logits(NamedTuple):
+    encoder: np.ndarray
+    keywords: np.ndarray
+
+    def blend(self, vote_weight: float) -> np.ndarray:
+        return (1 - vote_weight) * self.encoder.astype(np.float64) + vote_weight * self.keywords
+
+
+class Decoded(NamedTuple):
+    probabilities: np.ndarray
+    paths: list[list[LabelPath]]  # for each document, down to their deepest labels, best first
+
+
+def decode(logits: Logits, taxonomy: Taxonomy, rule: Rule) -> Decoded:
+    marginals = 1 / (1 + np.exp(-logits.blend(rule.vote_weight).clip(-60, 60)))
+    if rule.mode == "paper":
+        return _each_label(marginals, taxonomy, rule.threshold)
+    endings = np.zeros(len(taxonomy), dtype=bool)
+    endings[list(rule.endings)] = True
+    # A label that no training path reaches cannot be predicted, and takes no share from its siblings.
+    reached = with_ancestors(taxonomy.paths[index] for index in rule.endings)
+    marginals *= [path in reached for path in taxonomy]
+    if rule.mode == "best_path":
+        return _best_path(marginals, taxonomy, endings, rule.child_weight)
+    return _thresholded(marginals, taxonomy, endings, rule.threshold)
+
+
+def _families(taxonomy: Taxonomy) -> dict[int, list[int]]:
+    """Each parent's children, the root's first, in tree order."""
+    families: dict[int, list[int]] = {}
+    for child, parent in enumerate(taxonomy.parents):
+        families.setdefault(parent, []).append(child)
+    return families
+
+
+def _best_path(
+    marginals: np.ndarray, taxonomy: Taxonomy, endings: np.ndarray, child_weight: float
+) -> Decoded:
+    """Each label shares its probability among its children and, where paths may end there, stopping.
+
+    That makes a distribution over whole paths, in which shallow and deep ones compete fairly.
+    """
+    families = _families(taxonomy)
+    weights = marginals.copy()
+    stops = np.zeros_like(marginals)
+    for parent, children in reversed(families.items()):
+        if parent == ROOT:
+            continue
+        own = marginals[:, parent]
+        if endings[parent]:
+            stops[:, parent] = np.maximum(own - marginals[:, children].sum(1), _LEAST_STOP * own)
+        below = weights[:, children].sum(1) + stops[:, parent]
+        weights[:, parent] = own ** (1 - child_weight) * below**child_weight
+
+    reach = np.zeros_like(marginals)  # the probability that the path passes through a label
+    end = np.zeros_like(marginals)  # and that it ends there
+    for parent, children in families.items():
+        arriving, stop = (1.0, 0.0) if parent == ROOT else (reach[:, [parent]], stops[:, [parent]])
+        total = np.maximum(weights[:, children].sum(1, keepdims=True) + stop, np.finfo(float).tiny)
+        reach[:, children] = end[:, children] = arriving * (weights[:, children] / total)
+        if parent != ROOT:
+            end[:, [parent]] = arriving * (stop / total)
+    best = np.where(endings, end, -1).argmax(1)
+    return Decoded(reach, [[taxonomy.paths[index]] for index in best])
+
+
+def _thresholded(marginals: np.ndarray, taxonomy: Taxonomy, endings: np.ndarray, threshold: float) -> Decoded:
+    """Every label over the threshold, each followed down to where a path may end."""
+    families = _families(taxonomy)
+    capped = marginals.copy()
+    for parent, children in families.items():
+        if parent != ROOT:
+            capped[:, children] = np.minimum(capped[:, children], capped[:, [parent]])
+
+    def descend(row: np.ndarray, label: int) -> LabelPath:
+        while label == ROOT or not endings[label]:
+            label = max(families[label], key=row.__getitem__)
+        return taxonomy.paths[label]
+
+    answers = []
+    for row, probabilities in zip(marginals, capped, strict=True):
+        passed = np.flatnonzero(probabilities > threshold).tolist()
+        inner = {taxonomy.parents[label] for label in passed}
+        tips = [label for label in passed if label not in inner] or [ROOT]
+        answers.append(_best_first([descend(row, tip) for tip in tips], probabilities, taxonomy))
+    return Decoded(capped, answers)
+
+
+def _each_label(marginals: np.ndarray, taxonomy: Taxonomy, threshold: float) -> Decoded:
+    """The paper's rule: each label on its own. The best top-level label stands in where none passes."""
+    tops = _families(taxonomy)[ROOT]
+    answers = []
+    for row in marginals:
+        passed = np.flatnonzero(row > threshold).tolist() or [max(tops, key=row.__getitem__)]
+        answers.append(_best_first(deepest(taxonomy.paths[label] for label in passed), row, taxonomy))
+    return Decoded(marginals, answers)
+
+
+def _best_first(paths: list[LabelPath], probabilities: np.ndarray, taxonomy: Taxonomy) -> list[LabelPath]:
+    return sorted(paths, key=lambda path: -probabilities[taxonomy.index(path)])

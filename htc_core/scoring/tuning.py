@@ -1,0 +1,45 @@
+"""Fitting the decoding rule on dev."""
+
+from collections.abc import Sequence
+
+from htc_core.data.documents import Document
+from htc_core.scoring.decoding import Logits, Rule, decode
+from htc_core.scoring.metrics import F1Scores, f1_scores
+from htc_core.taxonomy import Taxonomy
+
+# The first value of each wins a tie. The vote is never switched off: the keywords shown always count.
+CHOICES = {
+    "vote_weight": (0.5, 0.4, 0.6, 0.3, 0.7, 0.2),
+    "child_weight": (0.5, 0.0),
+    "threshold": (0.4, 0.5, 0.3, 0.25, 0.2, 0.15, 0.1),
+}
+
+
+def initial_rule(train: Sequence[Document], taxonomy: Taxonomy, aligned: bool) -> Rule:
+    endings = tuple(sorted({taxonomy.index(path) for document in train for path in document.labels}))
+    if not aligned:
+        return Rule(mode="paper", endings=endings)
+    single = all(len(document.labels) == 1 for document in train)
+    rule = Rule(mode="best_path" if single else "threshold", endings=endings)
+    return rule.model_copy(update={name: values[0] for name, values in CHOICES.items()})
+
+
+def fit_rule(
+    rule: Rule, logits: Logits, dev: Sequence[Document], taxonomy: Taxonomy
+) -> tuple[Rule, F1Scores]:
+    """Try each choice in turn, and keep what gives the best sum of micro- and macro-F1."""
+
+    def score(candidate: Rule) -> F1Scores:
+        return f1_scores((document.labels for document in dev), decode(logits, taxonomy, candidate).paths)
+
+    best = score(rule)
+    if rule.mode == "paper":
+        return rule, best
+    own = "child_weight" if rule.mode == "best_path" else "threshold"
+    for name in (own, "vote_weight"):
+        for value in CHOICES[name][1:]:
+            candidate = rule.model_copy(update={name: value})
+            scores = score(candidate)
+            if scores.micro + scores.macro > best.micro + best.macro:
+                rule, best = candidate, scores
+    return rule, best

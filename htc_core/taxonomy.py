@@ -1,0 +1,113 @@
+"""The label tree. A label's identity is its path: a tuple of names, root first."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+LabelPath = tuple[str, ...]
+ROOT = -1  # index of the virtual root, where the top-level labels meet
+
+
+def lineage(path: Sequence[str]) -> list[LabelPath]:
+    """A label's ancestors, top-level first, and then the label itself."""
+    return [tuple(path[:depth]) for depth in range(1, len(path) + 1)]
+
+
+def with_ancestors(paths: Iterable[Sequence[str]]) -> set[LabelPath]:
+    return {label for path in paths for label in lineage(path)}
+
+
+def deepest(paths: Iterable[LabelPath]) -> list[LabelPath]:
+    """The paths that no other one extends, each once, in their first order."""
+    distinct = list(dict.fromkeys(paths))
+    inner = with_ancestors(path[:-1] for path in distinct)
+    return [path for path in distinct if path not in inner]
+
+
+def is_within(path: LabelPath, branch: LabelPath) -> bool:
+    """Whether `path` is `branch` or one of its descendants."""
+    return path[: len(branch)] == branch
+
+
+def show_path(path: Sequence[str]) -> str:
+    return " › ".join(path)
+
+
+class Taxonomy:
+    """Labels in tree order: a parent, then its descendants, siblings sorted by name.
+
+    A taxonomy file may add `descriptions`, and the `codes` by which data files refer to labels.
+
+    >>> Taxonomy([("Billing", "Refund"), ("Account",)]).paths
+    (('Account',), ('Billing',), ('Billing', 'Refund'))
+    """
+
+    def __init__(
+        self,
+        paths: Iterable[Sequence[str]],
+        descriptions: Mapping[LabelPath, str] | None = None,
+        codes: Mapping[LabelPath, str] | None = None,
+    ) -> None:
+        self.descriptions = dict(descriptions or {})
+        self.codes = dict(codes or {})
+        self.paths: tuple[LabelPath, ...] = tuple(sorted(with_ancestors(paths)))
+        self._index = {path: index for index, path in enumerate(self.paths)}
+        self.parents: tuple[int, ...] = tuple(self._index.get(path[:-1], ROOT) for path in self.paths)
+        self._children: dict[LabelPath, list[LabelPath]] = {}
+        for path in self.paths:
+            self._children.setdefault(path[:-1], []).append(path)
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    def __iter__(self) -> Iterator[LabelPath]:
+        return iter(self.paths)
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._index
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Taxonomy) and self.paths == other.paths
+
+    def __hash__(self) -> int:
+        return hash(self.paths)
+
+    def __repr__(self) -> str:
+        return f"<Taxonomy of {len(self)} labels, depth {self.depth}>"
+
+    @property
+    def depth(self) -> int:
+        return max(map(len, self.paths), default=0)
+
+    def index(self, path: LabelPath) -> int:
+        """The label's position in `paths`, which is also its column in every score array."""
+        return self._index[path]
+
+    def children(self, path: LabelPath = ()) -> list[LabelPath]:
+        """The labels directly under `path`; the top-level labels for the empty path."""
+        return list(self._children.get(path, ()))
+
+    def extended(self, paths: Iterable[Sequence[str]]) -> "Taxonomy":
+        return Taxonomy([*self.paths, *paths], self.descriptions, self.codes)
+
+    def wording(self, path: LabelPath) -> str:
+        """What the model reads of a label: its name and description."""
+        # Names in some published taxonomies repeat their parent's, as in "Top/News/World".
+        name = path[-1].removeprefix(f"{path[-2]}/") if len(path) > 1 else path[-1]
+        return f"{name.replace('_', ' ')} {self.descriptions.get(path, '')}".strip()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "labels": [
+                {"path": list(path), "description": self.descriptions.get(path), "code": self.codes.get(path)}
+                for path in self.paths
+            ]
+        }
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Taxonomy":
+        labels = {tuple(label["path"]): label for label in stored["labels"]}
+        return cls(
+            labels,
+            {path: label["description"] for path, label in labels.items() if label.get("description")},
+            {path: label["code"] for path, label in labels.items() if label.get("code")},
+        )

@@ -1,0 +1,54 @@
+"""The network that a job starts from."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from htc_core.errors import UserError
+from htc_core.inference.storage import load_model
+from htc_core.model.encoder import TextEncoder
+from htc_core.model.hgclr import HGCLR
+from htc_core.runs.folder import Run
+from htc_core.settings import Settings
+from htc_core.taxonomy import Taxonomy
+from htc_core.training.examples import Examples
+
+# The weights that have a row for each label.
+_BY_LABEL = ("head.weight", "head.bias", "graphormer.label_embedding", "graphormer.edge", "generator.bias")
+_USUAL_LENGTH_PERCENTILE = 95
+
+
+def build_model(encoder: TextEncoder, taxonomy: Taxonomy, examples: Examples, settings: Settings) -> HGCLR:
+    torch.manual_seed(settings.seed)
+    model = HGCLR(encoder, taxonomy, settings)
+    model.usual_length.fill_(max(1.0, float(np.percentile(examples.lengths, _USUAL_LENGTH_PERCENTILE))))
+    if settings.aligned:
+        torch.nn.init.zeros_(model.head.weight)
+    return model
+
+
+def earlier_run(run: Run) -> Run | None:
+    """The run that this one starts from, if any."""
+    if run.manifest.started_from is None:
+        return None
+    earlier = Run(Path(run.manifest.started_from))
+    if not earlier.has_model:
+        raise UserError(f"The run to start from, {earlier.folder}, is gone. Put it back, or train anew.")
+    return earlier
+
+
+@torch.no_grad()
+def inherit(model: HGCLR, taxonomy: Taxonomy, earlier: Run) -> None:
+    """Take over an earlier run's weights. Labels are matched by path; new ones keep their fresh rows."""
+    shared = [path for path in taxonomy if path in earlier.taxonomy]
+    rows = [taxonomy.index(path) for path in shared]
+    earlier_rows = [earlier.taxonomy.index(path) for path in shared]
+    weights = model.own_weights()
+    for name, value in load_model(earlier).own_weights().items():
+        if name in _BY_LABEL:
+            weights[name][rows] = value[earlier_rows]
+        elif name == "graphormer.spatial":  # one for each distance, and the depths may differ
+            weights[name][: len(value)] = value[: len(weights[name])]
+        elif name != "usual_length":
+            weights[name].copy_(value)

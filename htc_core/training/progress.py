@@ -1,0 +1,73 @@
+"""A job's account of itself: its status, its time left and its curves."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from htc_core.runs.folder import Run
+from htc_core.runs.records import Phase, Status
+
+Watcher = Callable[[Status], None]
+
+_WRITE_SECONDS = 0.5
+_TRUST_SECONDS = 4.0  # after about this long, a phase's measured pace outweighs the plan
+_ENCODER_PHASES = ("reading", "joint")
+
+
+class StopRequested(Exception):
+    """The user asked the job to stop."""
+
+
+class Progress:
+    def __init__(self, run: Run, watcher: Watcher | None = None) -> None:
+        self.run = run
+        before = run.status()
+        self.status = Status(seconds=before.seconds, joint_epochs=before.joint_epochs, notices=before.notices)
+        self.points = 0  # in metrics.jsonl
+        self._watcher = watcher
+        self._plan: dict[Phase, float] = {}
+        self._pace = 1.0  # the encoder's measured time over its planned time
+        self._phase_start: tuple[float, float] | None = None  # when, and at which share
+        self._clock: float | None = None
+        self._written = 0.0
+
+    def start_clock(self, plan: dict[Phase, float]) -> None:
+        self._plan = plan
+        self._clock = time.monotonic() - self.status.seconds
+
+    def set(self, **changes: Any) -> None:
+        if self._clock is not None:
+            changes["seconds"] = round(time.monotonic() - self._clock, 1)
+        self.status = self.status.model_copy(update=changes)
+        self._written = time.monotonic()
+        self.run.write_status(self.status)
+        if self._watcher:
+            self._watcher(self.status)
+
+    def notice(self, text: str) -> None:
+        self.set(notices=[*self.status.notices, text])
+
+    def advance(self, phase: Phase, share: float, detail: str = "") -> None:
+        """Report that `share` of the phase is done."""
+        now = time.monotonic()
+        if phase != self.status.phase or self._phase_start is None:
+            self._phase_start = (now, share)
+        elif now - self._written < _WRITE_SECONDS:
+            return
+        spent, done = now - self._phase_start[0], share - self._phase_start[1]
+        whole = self._plan[phase] * self._pace
+        if done > 0:
+            whole = (spent * spent / done + _TRUST_SECONDS * whole) / (spent + _TRUST_SECONDS)
+        phases = list(self._plan)
+        later = sum(self._plan[name] for name in phases[phases.index(phase) + 1 :])
+        if phase in _ENCODER_PHASES and done > 0 and spent > _TRUST_SECONDS:
+            self._pace = spent / done / self._plan[phase]
+        left = whole * (1 - share) + later * self._pace
+        progress = max(self.status.progress, self.status.seconds / max(self.status.seconds + left, 1e-9))
+        self.set(
+            phase=phase, detail=detail, progress=round(min(progress, 0.99), 4), seconds_left=round(left, 1)
+        )
+
+    def log(self, phase: Phase, step: int, **values: float) -> None:
+        self.run.append_metrics({"phase": phase, "step": step} | {k: round(v, 6) for k, v in values.items()})
+        self.points += 1

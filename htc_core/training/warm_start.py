@@ -1,0 +1,144 @@
+"""The warm start: the generator alone, then the head on frozen embeddings."""
+
+import math
+from functools import lru_cache
+
+import torch
+from torch import Tensor
+
+from htc_core.inference.passes import encode_batch, length_batches
+from htc_core.model.hgclr import HGCLR
+from htc_core.model.losses import classification_loss
+from htc_core.model.tokens import Bags, make_bags
+from htc_core.training.checkpoints import (
+    Checkpoint,
+    Checkpoints,
+    optimizer_tensors,
+    restore_optimizer,
+    seed_step,
+)
+from htc_core.training.cost import GENERATOR_BATCH, HEAD_ITERATIONS, generator_steps
+from htc_core.training.examples import Examples, epoch_batches
+from htc_core.training.optimizers import keyword_groups, make_optimizer, require_finite, schedule
+from htc_core.training.progress import Progress
+
+HEAD_PENALTY = 0.1  # on the squared weights, for centred vectors of length 1, against the summed loss
+_LOG_STEPS = 10
+_HEAD_CHUNK = 4096
+
+
+class WarmStart:
+    def __init__(
+        self, model: HGCLR, examples: Examples, progress: Progress, checkpoints: Checkpoints
+    ) -> None:
+        self.model = model.eval()
+        self.examples = examples
+        self.progress = progress
+        self.checkpoints = checkpoints
+
+    def run(self, resumed: Checkpoint | None) -> None:
+        if resumed is None or resumed.phase == "generator":
+            self.fit_generator(resumed or Checkpoint("generator", 0))
+            resumed = None
+        self.fit_head(self.read_texts(resumed or Checkpoint("reading", 0)))
+
+    def fit_generator(self, start: Checkpoint) -> None:
+        model, examples, settings = self.model, self.examples, self.model.settings
+        optimizer = make_optimizer(keyword_groups(model, settings.head_learning_rate), model.device)
+        restore_optimizer(optimizer, start.tensors)
+        steps, per_epoch = generator_steps(len(examples)), math.ceil(len(examples) / GENERATOR_BATCH)
+
+        @lru_cache(maxsize=1)
+        def batches(epoch: int) -> list[list[int]]:
+            return epoch_batches(examples.lengths, GENERATOR_BATCH, settings.seed, epoch, by_length=False)
+
+        def state() -> Checkpoint:
+            return Checkpoint("generator", step, optimizer_tensors(optimizer))
+
+        losses = []
+        for step in range(start.step + 1, steps + 1):
+            epoch, position = divmod(step - 1, per_epoch)
+            batch = batches(epoch)[position]
+            bags, gold = make_bags(examples.texts(batch), model.device), examples.gold(batch, model.device)
+            label_vectors = model.label_vectors()
+            loss = classification_loss(model.keyword_logits(bags, label_vectors), gold)
+            loss.backward()
+            schedule(optimizer, step - 1, steps)
+            optimizer.step()
+            optimizer.zero_grad()
+            losses.append(loss.detach())
+            self.progress.advance("generator", step / steps)
+            if step % _LOG_STEPS == 0 or step == steps:
+                mean, losses = torch.stack(losses).mean(), []
+                require_finite(mean)
+                seed_step(settings.seed, step)
+                kept = self._share_kept(bags, gold, label_vectors)
+                self.progress.log("generator", step, keyword_loss=mean.item(), share_kept=kept)
+                self.checkpoints.pause_point(state)
+
+    @torch.no_grad()
+    def _share_kept(self, bags: Bags, gold: Tensor, label_vectors: Tensor) -> float:
+        """Of a batch's tokens, in one Gumbel draw."""
+        model, settings = self.model, self.model.settings
+        token_logits = model.token_logits(bags.vocabulary, label_vectors)
+        draw = model.generator.probabilities(token_logits, settings.gumbel_temperature, noise=True)
+        return float((bags.counts * (gold @ draw.T > settings.gamma)).sum() / bags.counts.sum().clamp_min(1))
+
+    def read_texts(self, start: Checkpoint) -> Tensor:
+        """(documents, width): the frozen encoder's vectors."""
+        model, examples = self.model, self.examples
+        vectors = start.tensors.get("vectors", torch.zeros(len(examples), model.encoder.width))
+        # Counted in documents, since a job may go on with another device and so with other batches.
+        done = 0
+
+        def state() -> Checkpoint:
+            return Checkpoint("reading", done, {"vectors": vectors})
+
+        batches = list(length_batches(model, examples.tokens))
+        for number, batch in enumerate(batches, 1):
+            done += len(batch)
+            if done > start.step:
+                vectors[batch] = encode_batch(model, examples.texts(batch))
+                self.progress.advance("reading", number / len(batches))
+                self.checkpoints.pause_point(state)
+        return vectors
+
+    def fit_head(self, vectors: Tensor) -> None:
+        """Logistic regression, pulled towards the head's present weights: zero, or an earlier run's."""
+        head, device = self.model.head, self.model.device
+        gold = self.examples.gold(range(len(vectors)), torch.device("cpu")).bool().to(device)
+        centre = vectors.mean(0).to(device)
+        centred = vectors.to(device) - centre
+        radius = centred.norm(dim=1).mean().clamp_min(1e-6)
+        rate = (gold.sum(0) + 0.5) / (len(gold) + 1)
+        scale = (rate * (1 - rate)).rsqrt()  # evens out rare and common labels' curvature, for L-BFGS
+        change = torch.zeros_like(head.weight, requires_grad=True)
+        shift = torch.zeros_like(head.bias, requires_grad=True)
+        optimizer = torch.optim.LBFGS(
+            [change, shift], max_iter=HEAD_ITERATIONS, history_size=10, line_search_fn="strong_wolfe"
+        )
+        calls = 0
+
+        def fitted() -> tuple[Tensor, Tensor]:
+            return head.weight.detach() + change * scale[:, None] / radius, rate.logit() + shift * scale / 5
+
+        def objective() -> Tensor:
+            nonlocal calls
+            optimizer.zero_grad()
+            total = HEAD_PENALTY / 2 * (change * scale[:, None]).square().sum()
+            total.backward()
+            for inputs, targets in zip(centred.split(_HEAD_CHUNK), gold.split(_HEAD_CHUNK), strict=True):
+                loss = classification_loss(torch.nn.functional.linear(inputs, *fitted()), targets.float())
+                (loss * targets.numel()).backward()
+                total = total.detach() + loss.detach() * targets.numel()
+            require_finite(total)
+            calls += 1
+            self.progress.advance("head", 0.5 * min(1, calls / HEAD_ITERATIONS))
+            self.checkpoints.pause_point(lambda: Checkpoint("reading", len(vectors), {"vectors": vectors}))
+            return total
+
+        optimizer.step(objective)
+        with torch.no_grad():
+            weight, bias = fitted()
+            head.weight.copy_(weight)
+            head.bias.copy_(bias - weight @ centre)

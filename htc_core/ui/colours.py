@@ -1,0 +1,30 @@
+"""One colour for each label on every page, and the scales for F1 and for scores."""
+
+from plotly.colors import sample_colorscale
+
+from htc_core.taxonomy import LabelPath, Taxonomy, lineage
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart, with a violet for their black.
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8C7AE6", "#C9BC1F")
+GREY = "#98A0B0"
+LINE = "rgba(128, 138, 158, 0.45)"
+F1_SCALE = ["rgb(217, 110, 30)", "rgb(245, 214, 160)", "rgb(150, 195, 228)", "rgb(33, 102, 172)"]
+SCORE_RGB = "124, 92, 230"
+SCORE_SCALE = [[0, f"rgba({SCORE_RGB}, 0.05)"], [1, f"rgba({SCORE_RGB}, 1)"]]  # suits both themes
+
+
+def label_colours(taxonomy: Taxonomy) -> dict[LabelPath, str]:
+    """Labels outnumber colours, so each differs from its nearest ancestors, and siblings take turns."""
+    colours: dict[LabelPath, str] = {}
+    for parent in ((), *taxonomy):
+        above = [colours[label] for label in lineage(parent)][1 - len(PALETTE) :]
+        first = PALETTE.index(above[-1]) + 1 if above else 0
+        free = [colour for colour in PALETTE[first:] + PALETTE[:first] if colour not in above]
+        for position, child in enumerate(taxonomy.children(parent)):
+            colours[child] = free[position % len(free)]
+    return colours
+
+
+def f1_colours(scores: list[float | None]) -> list[str]:
+    steps = sample_colorscale(F1_SCALE, [step / 50 for step in range(51)])
+    return [GREY if score is None else steps[round(score * 50)] for score in scores]

@@ -1,0 +1,55 @@
+"""The text as typed, with its kept words marked. assets/highlight.js draws it."""
+
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from htc_core.resources import ASSETS
+from htc_core.taxonomy import show_path
+from htc_core.ui.view import RunView
+
+if TYPE_CHECKING:
+    from htc_core.explain.keywords import WordScores
+
+_OWNER_SHARE = 0.25
+_HTML = """<div class="highlight"><div class="legend" role="group" aria-label="Labels"></div>
+<div class="text" dir="auto"></div><div class="tip" id="tip" role="tooltip" hidden></div></div>"""
+
+
+def owner(found: "WordScores", scores: list[float]) -> int:
+    """The label whose colour a word takes: the deepest that has a fair part of its best score."""
+    fair = [index for index, score in enumerate(scores) if score >= _OWNER_SHARE * max(scores)]
+    return max(fair, key=lambda index: (len(found.labels[index]), scores[index]), default=0)
+
+
+def draw(view: RunView, found: "WordScores", source: str, gamma: float) -> None:
+    words: list[dict[str, Any]] = []
+    position = 0
+    for (start, end), scores, total in zip(
+        found.spans.tolist(), found.scores.tolist(), found.total, strict=True
+    ):
+        words.append(
+            {
+                "before": found.text[position:start],
+                "text": found.text[start:end],
+                "scores": scores,
+                "total": float(total),
+                "owner": owner(found, scores),
+                "pastWindow": start >= found.window_end,
+            }
+        )
+        position = end
+    aligned = view.settings.aligned
+    data = {
+        "words": words,
+        "rest": found.text[position:],
+        "restUnread": not aligned and found.window_end < len(found.text),
+        "windowNote": "The encoder stops reading here. "
+        + ("Keywords below still vote." if aligned else "The rest is unread."),
+        "labels": [{"name": p[-1], "path": show_path(p), "colour": view.colour(p)} for p in found.labels],
+        "source": source,
+        "gamma": gamma,
+    }
+    # Registering the same definition again is harmless, and each new Streamlit runtime needs it.
+    css, js = ((ASSETS / f"highlight.{ending}").read_text(encoding="utf-8") for ending in ("css", "js"))
+    st.components.v2.component("htc_highlight", html=_HTML, css=css, js=js)(data=data, key="highlight")

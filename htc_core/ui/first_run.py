@@ -1,0 +1,68 @@
+"""What the Document and Hierarchy pages show until there is a model. An empty workspace trains the demo."""
+
+import streamlit as st
+
+from htc_core.data.demo import DEMO_NAME
+from htc_core.jobs import launcher
+from htc_core.runs.folder import Run
+from htc_core.runs.workspace import Workspace
+from htc_core.ui import picker, policy, shell
+from htc_core.ui.text import literal
+from htc_core.ui.train.monitor import progress_bar, resume_button
+from htc_core.ui.view import RunView, open_view
+
+
+def wait_for_model() -> RunView:
+    """The run to wait for, with its progress drawn. Stops the page where there is none."""
+    workspace = Workspace()
+    runs = [run for run in workspace.runs() if picker.is_sound(run)]
+    if not runs and policy.read_only():
+        st.info("There is no trained model to show yet.")
+        st.stop()
+    if not runs:
+        with st.spinner("Welcome. Building a demo corpus from the docstrings of installed libraries…"):
+            runs = [launcher.start_demo(workspace)]
+    run = next((run for run in runs if run.status().active), runs[0])
+    is_demo = run.manifest.data.name == DEMO_NAME
+    with st.container(border=True):
+        if run.status().active or run.has_results:
+            st.subheader("Training the demo model" if is_demo else f"Training {literal(run.name)}")
+            _follow(run)
+        else:
+            _offer_remedy(run, is_demo, workspace)
+        if is_demo:
+            st.caption(
+                "The demo sorts Python docstrings by the part of the library that they come from. "
+                "To use your own texts, open the Train page."
+            )
+    return open_view(run)
+
+
+@st.fragment(run_every=1)
+def _follow(run: Run) -> None:
+    status = run.status() if picker.is_sound(run) else None
+    if status is None or not status.active:
+        st.rerun()
+    progress_bar(status)
+
+
+def _offer_remedy(run: Run, is_demo: bool, workspace: Workspace) -> None:
+    status = run.status()
+    st.subheader(f"{literal(run.name)} has no model yet")
+    st.error(literal(status.message), icon=":material/error:")
+    if policy.read_only():
+        return
+    if is_demo and status.encoder_failed:
+        with st.form("local_encoder", border=False):
+            folder = st.text_input(
+                "Local encoder folder",
+                key="encoder_folder",
+                placeholder="A folder on this machine with config.json, the weights and the tokenizer",
+            )
+            if st.form_submit_button("Train the demo with this folder", type="primary") and folder.strip():
+                with st.spinner("Starting…"):
+                    launcher.start_demo(workspace, folder.strip())
+                st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        resume_button(run, status)
+        st.page_link(shell.TRAIN_PAGE, label="Open the Train page", icon=":material/model_training:")

@@ -1,0 +1,92 @@
+"""The Graphormer's attention from the chosen label, on the tree and as a heat map."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from htc_core.taxonomy import LabelPath, show_path
+from htc_core.ui import shell, tree_figures
+from htc_core.ui.colours import SCORE_RGB
+from htc_core.ui.heat_map import heat_map
+from htc_core.ui.hierarchy import selection
+from htc_core.ui.text import chart_text, literal
+from htc_core.ui.view import RunView
+
+_STRONGEST = 6  # labels that are drawn wherever they lie in the tree
+_AVERAGE = "Average"
+
+
+def draw(view: RunView, label: LabelPath) -> None:
+    st.divider()
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    bar.subheader(
+        f"Labels that {literal(label[-1])} attends to",
+        anchor=False,
+        help="The Graphormer's self-attention, which mixes other labels into this label's vector.",
+    )
+    by_head = view.attention
+    head = bar.segmented_control(
+        "Attention head",
+        [_AVERAGE, *(str(number + 1) for number in range(len(by_head)))],
+        default=_AVERAGE,
+        required=True,
+        key=f"head_of_{len(by_head)}",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    heads = by_head if head == _AVERAGE else by_head[int(head) - 1 : int(head)]
+    taxonomy = view.taxonomy
+    weights = heads[:, taxonomy.index(label)].mean(0)
+    top = float(weights.max())
+
+    def weight(other: LabelPath) -> float:
+        return float(weights[taxonomy.index(other)])
+
+    look = tree_figures.Look(
+        taxonomy,
+        view.training_counts,
+        [f"rgba({SCORE_RGB}, {0.1 + 0.9 * (value / top) ** 0.5:.2f})" for value in weights],
+        lambda other: f"{chart_text(show_path(other))}<br>{weight(other):.1%} of the attention",
+    )
+    strongest = [
+        taxonomy.paths[index] for index in np.argsort(-weights)[:_STRONGEST] if weights[index] >= 0.01
+    ]
+    shown = tree_figures.neighbourhood(look, label, strongest)
+    tree = tree_figures.node_link(
+        look,
+        shown,
+        label,
+        lambda p: weight(p) / top,
+        lambda p: f" {weight(p):.0%}" if weight(p) >= 0.01 else "",
+    )
+    prior = (
+        " It starts out favouring near labels, so nearness alone is no finding."
+        if view.settings.aligned
+        else ""
+    )
+    which = f"the average of {len(by_head)} heads" if head == _AVERAGE else f"head {head}"
+    st.caption(f"Showing {which}. This attention is the same for every document.{prior}")
+    left, right = st.columns(2, gap="large")
+    with left:
+        shell.chart(tree, "attention_tree", partial(selection.choose_point, view))
+        covered = sum(map(weight, shown))
+        st.caption(f"Larger, stronger nodes get more attention from ◆. Those drawn get {covered:.0%} of it.")
+    with right:
+        indices = [taxonomy.index(other) for other in shown]
+        values = heads[np.ix_(range(len(heads)), indices, indices)].mean(0)
+        hover = [
+            [
+                f"{chart_text(a[-1])} → {chart_text(b[-1])}: {value:.1%}"
+                for b, value in zip(shown, row, strict=True)
+            ]
+            for a, row in zip(shown, values, strict=True)
+        ]
+        names = [("◆ " if other == label else "") + other[-1] for other in shown]
+        height = max(360, 16 * len(names) + 130)
+        shell.chart(
+            heat_map(values, names, names, hover, height=height, top=float(values.max())), "attention_map"
+        )
+        st.caption(
+            "The same labels in tree order. Each row shows how much that label attends to each column."
+        )

@@ -1,0 +1,103 @@
+"""One label: its path, children, top keywords and example documents."""
+
+from collections.abc import Callable
+from functools import partial
+from html import escape
+from typing import Any
+
+import streamlit as st
+
+from htc_core.data.splits import SplitName
+from htc_core.explain.results import PAPER_WARNING
+from htc_core.taxonomy import LabelPath, is_within, lineage
+from htc_core.ui import shell
+from htc_core.ui.hierarchy import selection
+from htc_core.ui.text import literal, shorten
+from htc_core.ui.view import RunView
+
+_CHILDREN = 12
+_KEYWORDS = 14
+_EXAMPLES = 4
+
+
+def draw(view: RunView, label: LabelPath) -> None:
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+        for above in ((), *lineage(label[:-1])):
+            name = literal(shorten(above[-1], 30)) if above else "All labels"
+            st.button(
+                f"{name} ›", key=f"up_{len(above)}", type="tertiary", on_click=selection.choose, args=(above,)
+            )
+    st.html(
+        '<div class="htc-node htc-title" style="--colour: '
+        f'{view.colour(label)}"><span class="htc-dot"></span>'
+        f'<span class="htc-name" role="heading" aria-level="2">{escape(label[-1])}</span></div>'
+    )
+    if description := view.taxonomy.descriptions.get(label):
+        st.caption(literal(description))
+    f1 = view.f1(label)
+    training, held_out, score = st.columns(3)
+    training.metric(
+        "Training", f"{view.training_counts[label]:,}", help="Documents, its descendants' included."
+    )
+    held_out.metric("Held out", f"{view.held_out_counts[label]:,}")
+    score.metric(
+        "F1", "–" if f1 is None else f"{f1:.2f}", help="On the held-out documents. Few make it rough."
+    )
+    _children(view, label)
+    if view.ready:
+        _keywords(view, label)
+        _examples(view, label)
+
+
+def _children(view: RunView, label: LabelPath) -> None:
+    children = sorted(view.taxonomy.children(label), key=lambda child: -view.training_counts[child])
+    if not children:
+        return
+    widget: Callable[..., Any] = partial(st.pills, format_func=lambda child: literal(child[-1]))
+    if len(children) > _CHILDREN:
+        widget = partial(
+            st.selectbox, format_func=lambda child: child[-1], index=None, placeholder="Open one"
+        )
+    shell.controlled(
+        widget, f"**Children** ({len(children):,})", "child", None, selection.choose, options=children
+    )
+
+
+def _keywords(view: RunView, label: LabelPath) -> None:
+    st.markdown(
+        "**Top keywords**", help="Ranked by their scores, summed over the label's training documents."
+    )
+    if not view.settings.aligned:
+        st.warning(PAPER_WARNING, icon=":material/warning:")
+    keywords = view.keywords.get(label, [])[:_KEYWORDS]
+    if not keywords:
+        st.caption("The model keeps no word for this label.")
+        return
+    marks = "".join(
+        f'<mark style="--shade: {12 + 48 * keyword.score**0.5:.0f}%" title="Mean score {keyword.score:.2f}">'
+        f"<bdi>{escape(shorten(keyword.word, 40))}</bdi><small>{keyword.documents:,}</small></mark>"
+        for keyword in keywords
+    )
+    st.html(f'<div class="htc-keywords" style="--colour: {view.colour(label)}">{marks}</div>')
+    st.caption("Each with the number of documents in which it is kept.")
+
+
+def _examples(view: RunView, label: LabelPath) -> None:
+    """Held-out documents, or training ones where the label has none."""
+    split: SplitName = view.held_out if view.held_out_counts[label] else "train"
+    documents = view.documents(split)
+    found = [i for i, document in enumerate(documents) if any(is_within(p, label) for p in document.labels)]
+    if not found:
+        st.caption("No document has this label.")
+        return
+    st.markdown(f"**{'Training' if split == 'train' else 'Held-out'} examples**")
+    with st.container(key="examples", gap=None):
+        for index in found[:: max(1, len(found) // _EXAMPLES)][:_EXAMPLES]:
+            place = {"run": view.name, "doc": str(index + 1)} | ({"split": split} if split == "train" else {})
+            icon = "article" if split == "train" else "check" if view.is_right(index) else "close"
+            st.page_link(
+                shell.DOCUMENT_PAGE,
+                label=literal(shorten(documents[index].text, 100)),
+                icon=f":material/{icon}:",
+                query_params=place,
+            )

@@ -1,0 +1,51 @@
+"""Who may use the dashboard, and for what. The `htc app` command and every page ask the same questions."""
+
+import ipaddress
+import os
+from importlib.util import find_spec
+
+from htc_core.errors import UserError
+
+PASSWORD = "HTC_PASSWORD"
+ALLOWED_EMAILS = "HTC_ALLOWED_EMAILS"
+READ_ONLY = "HTC_READ_ONLY"
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+def read_only() -> bool:
+    return os.environ.get(READ_ONLY, "").lower() not in ("", "0", "false", "no")
+
+
+def has_oidc() -> bool:
+    import streamlit as st
+
+    try:
+        return "auth" in st.secrets
+    except FileNotFoundError:
+        return False
+
+
+def require_sign_in(host: str | None) -> None:
+    """Refuse to serve beyond this machine unless some sign-in is set up."""
+    if os.environ.get(PASSWORD):
+        return
+    if has_oidc():
+        if find_spec("authlib") is None:
+            raise UserError('Signing in with OIDC needs another package. Run: pip install "streamlit[auth]"')
+    elif not is_loopback(host):
+        raise UserError(
+            f"Listening on {host or 'every interface'} needs a sign-in. Set {PASSWORD}, or set up OIDC under "
+            "[auth] in .streamlit/secrets.toml, or listen on 127.0.0.1."
+        )
+
+
+def run_streamlit(arguments: list[str]) -> None:
+    from streamlit.web import cli
+
+    cli.main(arguments, prog_name="streamlit")

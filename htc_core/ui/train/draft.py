@@ -1,0 +1,82 @@
+"""What a visitor has entered in the form. It is a file named in the URL, so a reload loses nothing."""
+
+import json
+import re
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from htc_core.runs import files
+from htc_core.runs.workspace import Workspace
+from htc_core.ui import shell
+
+
+class Draft:
+    """Holds only what the visitor changed, so that all else follows the preset and the file."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        name = st.query_params.get("draft", "")
+        if not re.fullmatch(r"[0-9a-f]{12}", name):
+            name = st.session_state.get("draft_name") or uuid.uuid4().hex[:12]
+        st.session_state["draft_name"] = name
+        shell.set_query("draft", name)
+        self.workspace = workspace
+        self._file = workspace.own_folder("drafts") / f"{name}.json"
+        self._values: dict[str, Any] = self._read()
+
+    def _read(self) -> dict[str, Any]:
+        return json.loads(self._file.read_bytes()) if self._file.exists() else {}
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self._values.get(name, default)
+
+    def set(self, **values: Any) -> None:
+        """None removes a value."""
+        self._values = {name: value for name, value in (self._read() | values).items() if value is not None}
+        files.write_text(self._file, json.dumps(self._values))
+
+    def field(
+        self,
+        widget: Callable[..., Any],
+        label: str,
+        name: str,
+        default: Any,
+        resets: tuple[str, ...] = (),
+        **options: Any,
+    ) -> Any:
+        """A widget for one value. Changing it forgets the values that it `resets`."""
+        value = self.get(name, default)
+        if (choices := options.get("options")) is not None:
+            wanted = value if isinstance(value, list) else [value]
+            value = value if all(item in choices for item in wanted) else default
+        return shell.controlled(
+            widget,
+            label,
+            f"form_{name}",
+            value,
+            lambda new: self.set(**dict.fromkeys(resets), **{name: new}),
+            **options,
+        )
+
+    def upload(self, label: str, name: str, resets: tuple[str, ...] = (), **options: Any) -> Path | None:
+        """A file, stored in the workspace as soon as it arrives."""
+        stored = Path(self.get(name)) if self.get(name) else None
+        if stored and stored.exists():
+            st.caption(label)
+            with st.container(horizontal=True, vertical_alignment="center", border=True):
+                st.text(f"{stored.name} ({stored.stat().st_size / 1e6:.2f} MB)", width="stretch")
+                st.button(
+                    "Remove", key=f"remove_{name}", on_click=self.set, kwargs=dict.fromkeys((name, *resets))
+                )
+            return stored
+
+        def store() -> None:
+            if file := st.session_state[f"upload_{name}"]:
+                path = self.workspace.store_upload(file.name, file.getbuffer())
+                self.set(**dict.fromkeys(resets), **{name: str(path)})
+
+        st.file_uploader(label, key=f"upload_{name}", on_change=store, **options)
+        return None

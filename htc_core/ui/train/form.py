@@ -1,0 +1,140 @@
+"""From an upload to a started job."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from htc_core.data.checks import Check, check_data
+from htc_core.data.demo import DEMO_EPOCHS
+from htc_core.data.documents import Dataset
+from htc_core.data.splits import Splits, make_splits
+from htc_core.errors import UserError
+from htc_core.jobs import launcher
+from htc_core.jobs.request import Request
+from htc_core.runs.records import duration
+from htc_core.runs.workspace import Workspace
+from htc_core.settings import MULTILINGUAL_ENCODER, Settings
+from htc_core.ui import shell
+from htc_core.ui.text import literal
+from htc_core.ui.train import model_choice, preview, reading, sections
+from htc_core.ui.train.draft import Draft
+
+_OWN_FILE, _DEMO = "My own file", "The demo corpus"
+_EXAMPLE = """text,level1,level2
+I was charged twice,Billing,Refund
+My parcel has not moved since Monday,Shipping,Late"""
+_EXAMPLE_LINE = '{"text": "I was charged twice", "labels": [["Billing", "Refund"]]}'
+
+
+@st.cache_resource(max_entries=2, show_spinner="Reading the data…", hash_funcs={Request: repr})
+def _read(files: Request) -> tuple[Dataset, Dataset | None, Dataset | None]:
+    return files.read()
+
+
+@st.cache_resource(max_entries=2, show_spinner="Checking the data…", hash_funcs={Request: repr})
+def _examine(files: Request, encoder: str, max_length: int, preset: str, seed: int) -> tuple[Check, Splits]:
+    datasets = _read(files)
+    settings = Settings(encoder=encoder, max_length=max_length, preset=preset)
+    return check_data(*datasets, settings), make_splits(*datasets, seed)
+
+
+def draw() -> None:
+    draft = Draft(Workspace())
+    st.subheader("1. Labelled texts", anchor=False)
+    files = _choose_files(draft)
+    data = None
+    if files:
+        with shell.plain_errors():
+            data = _read(files)[0]
+        if files.data:
+            reading.draw(draft, files.data, data.options if data else None)
+    preview_slot = st.container()
+
+    st.subheader("2. Model", anchor=False)
+    defaults = {"epochs": DEMO_EPOCHS} if files and not files.data else {}
+    settings, from_run, processes = model_choice.draw(draft, defaults)
+    if files is None or data is None:
+        return
+    with preview_slot:
+        try:
+            check, splits = _examine(
+                files, settings.encoder, settings.max_length, settings.preset, settings.seed
+            )
+        except UserError as error:
+            st.error(literal(str(error)), icon=":material/error:")
+            return
+        preview.draw(check, splits)
+        if check.unreadable and settings.encoder != MULTILINGUAL_ENCODER and not from_run:
+            st.button(
+                "Use the multilingual encoder",
+                type="primary",
+                key="multilingual",
+                on_click=draft.set,
+                kwargs={"encoder": MULTILINGUAL_ENCODER},
+            )
+    _start(draft, replace(files, settings=settings, from_run=from_run), check, splits, processes)
+
+
+def _choose_files(draft: Draft) -> Request | None:
+    source = draft.field(
+        st.radio,
+        "Data",
+        "source",
+        _OWN_FILE,
+        ("name",),
+        options=[_OWN_FILE, _DEMO],
+        horizontal=True,
+        label_visibility="collapsed",
+    )
+    if source == _DEMO:
+        return Request(None)
+    data = draft.upload(
+        "CSV, TSV, xlsx, JSON, JSON Lines or Parquet", "data", (*reading.OPTION_NAMES, "name")
+    )
+    if data is None:
+        table, lines = st.columns(2)
+        table.caption("A column for each level, or one column of paths such as Billing > Refund")
+        table.code(_EXAMPLE, language=None)
+        lines.caption("Or JSON Lines, with any number of paths for each text")
+        lines.code(_EXAMPLE_LINE, language="json", wrap_lines=True)
+        return None
+    extras = {"dev": "Dev split, to tune on", "test": "Test split, to report on", "taxonomy": "Taxonomy file"}
+    with st.expander("Add your own splits or a taxonomy (optional)", expanded=any(map(draft.get, extras))):
+        paths = []
+        for column, (name, label) in zip(st.columns(len(extras)), extras.items(), strict=True):
+            with column:
+                paths.append(draft.upload(label, name))
+    dev, test, taxonomy = paths
+    return Request(data, dev, test, taxonomy, reading.chosen_options(draft))
+
+
+def _estimate(request: Request, check: Check, splits: Splits, processes: int) -> str:
+    from htc_core.model.devices import choose_device
+    from htc_core.training.cost import estimate_seconds
+
+    if check.coverage is None:
+        return "No estimate of the time, as the encoder could not be looked up."
+    seconds = estimate_seconds(
+        request.settings, check.coverage, splits, choose_device(request.settings.device), processes
+    )
+    return f"Estimated training time: roughly **{duration(seconds)}**, after the encoder's download."
+
+
+def _start(draft: Draft, request: Request, check: Check, splits: Splits, processes: int) -> None:
+    workspace = draft.workspace
+    st.subheader("3. Start", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = draft.field(
+            st.text_input, "Run name", "name", workspace.free_name(check.data.stem), width=320
+        ).strip()
+        clicked = st.button("Start training", type="primary", icon=":material/play_arrow:", key="start")
+    st.markdown(_estimate(request, check, splits, processes))
+    st.caption("Training goes on if you close this tab. The same from a terminal:")
+    command = launcher.command_text(request.arguments(workspace.run_folder(name)), processes)
+    st.code(command, language="bash", wrap_lines=True)
+    if clicked:
+        with st.spinner("Starting…"):
+            run = launcher.start(request, name, workspace, processes)
+            draft.set(name=None)
+            sections.watch(run.name)
+        st.rerun()

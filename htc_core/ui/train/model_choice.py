@@ -1,0 +1,128 @@
+"""The form's settings: preset, encoder and device, with the rest under "Advanced"."""
+
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from htc_core.jobs.submission import settings_from
+from htc_core.runs.folder import Run
+from htc_core.settings import DEFAULT_ENCODER, MULTILINGUAL_ENCODER, PAPER_ENCODER, Settings
+from htc_core.ui import picker
+from htc_core.ui.text import literal
+from htc_core.ui.train.draft import Draft
+from htc_core.ui.view import IMPORTING
+
+OTHER_ENCODER = "other"
+ALL_GPUS = "all"
+_PRESETS = {
+    "standard": "Fine-tunes the encoder. The most accurate.",
+    "quick": "Leaves the encoder frozen. Several times faster.",
+    "paper": "HGCLR as published. Needs a GPU; its keywords explain nothing.",
+}
+_ENCODERS = {
+    DEFAULT_ENCODER: "all-MiniLM-L6-v2: English, fast",
+    "sentence-transformers/all-MiniLM-L12-v2": "all-MiniLM-L12-v2: English, twice as deep",
+    "sentence-transformers/all-mpnet-base-v2": "all-mpnet-base-v2: English, stronger, for a GPU",
+    MULTILINGUAL_ENCODER: "paraphrase-multilingual-MiniLM-L12-v2: 50 languages",
+    "FacebookAI/xlm-roberta-base": "xlm-roberta-base: 100 languages, for a GPU",
+    PAPER_ENCODER: "bert-base-uncased: English, the paper's",
+    OTHER_ENCODER: "Another name, or a local folder",
+}
+_ADVANCED = {
+    "epochs": ("Joint epochs", "At most; training stops early once dev F1 stops rising."),
+    "patience": ("Patience", "Epochs without a better dev F1 before stopping."),
+    "max_length": ("Maximum length", "Tokens that the encoder reads of each text."),
+    "batch_size": ("Batch size", "Documents in a step, for each GPU."),
+    "seed": ("Seed", "Decides the splits and the training."),
+    "learning_rate": ("Encoder's learning rate", None),
+    "head_learning_rate": ("Other learning rate", "For the head, the Graphormer and the generator."),
+    "gamma": ("Gamma", "A token is kept when its score for the gold labels is above this."),
+    "contrastive_weight": ("Contrastive weight", "The paper's lambda."),
+    "contrastive_temperature": ("Contrastive temperature", None),
+    "gumbel_temperature": ("Gumbel temperature", None),
+}
+
+
+@st.cache_resource(show_spinner="Looking for a GPU…")
+def _devices() -> dict[str, str]:
+    with IMPORTING:
+        from htc_core.model.devices import available_devices
+
+    return available_devices()
+
+
+def draw(draft: Draft, defaults: dict[str, Any]) -> tuple[Settings, Path | None, int]:
+    """The settings, the run to start from, and the number of processes."""
+    left, right = st.columns(2, gap="large")
+    resets = tuple(name for name in _ADVANCED if name != "seed")
+    preset = draft.field(
+        left.radio,
+        "Preset",
+        "preset",
+        "standard",
+        resets,
+        options=list(_PRESETS),
+        captions=list(_PRESETS.values()),
+    )
+    base = Settings(preset=preset, **(defaults if preset != "quick" else {}))
+    runs = {run.name: run for run in draft.workspace.runs() if run.has_model and picker.is_sound(run)}
+    earlier = runs.get(draft.get("from_run"))
+    with right:
+        encoder = _encoder(draft, base, earlier)
+        device, processes = _device(draft)
+    with st.expander("Advanced"):
+        values = {}
+        columns = st.columns(4)
+        for position, (name, (label, about)) in enumerate(_ADVANCED.items()):
+            default = getattr(base, name)
+            style = {"step": 1} if isinstance(default, int) else {"step": default / 2, "format": "%g"}
+            values[name] = draft.field(
+                columns[position % 4].number_input, label, name, default, help=about, **style
+            )
+        draft.field(
+            columns[3].selectbox,
+            "Start from a run",
+            "from_run",
+            None,
+            options=list(runs),
+            index=None,
+            placeholder="None",
+            help="Labels that both runs have begin with the weights they had there.",
+        )
+    settings = Settings(preset=preset, encoder=encoder, device=device, **values)
+    return (
+        (settings_from(earlier, settings), earlier.folder, processes)
+        if earlier
+        else (settings, None, processes)
+    )
+
+
+def _encoder(draft: Draft, base: Settings, earlier: Run | None) -> str:
+    if earlier:
+        st.text_input("Encoder", f"That of {earlier.name}", disabled=True)
+        return earlier.manifest.settings.encoder
+    encoder = draft.field(
+        st.selectbox, "Encoder", "encoder", base.encoder, options=list(_ENCODERS), format_func=_ENCODERS.get
+    )
+    if encoder == OTHER_ENCODER:
+        encoder = draft.field(st.text_input, "Hugging Face name or folder", "other_encoder", "").strip()
+        if not encoder:
+            st.info("Enter the encoder's name or folder to go on.")
+            st.stop()
+    return encoder
+
+
+def _device(draft: Draft) -> tuple[str, int]:
+    devices = _devices()
+    gpus = [name for name in devices if name != "cpu"]
+    choices = {"auto": f"Automatic: {next(iter(devices.values()))}"}
+    choices |= {name: f"{about} ({name})" if name in gpus else about for name, about in devices.items()}
+    if len(gpus) > 1:
+        choices[ALL_GPUS] = f"All {len(gpus)} GPUs"
+    device = draft.field(
+        st.selectbox, "Device", "device", "auto", options=list(choices), format_func=choices.get
+    )
+    found = f"GPU found: {', '.join(devices[name] for name in gpus)}."
+    st.caption(literal(found if gpus else "No GPU was found, so training runs on the CPU."))
+    return ("cuda", len(gpus)) if device == ALL_GPUS else (device, 1)

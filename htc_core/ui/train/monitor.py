@@ -1,0 +1,104 @@
+"""One run's progress, curves and stop button. All of it comes from the run folder."""
+
+import streamlit as st
+
+from htc_core.errors import UserError
+from htc_core.jobs import launcher
+from htc_core.runs.folder import Run
+from htc_core.runs.records import Status, duration
+from htc_core.runs.workspace import Workspace
+from htc_core.ui import picker, policy, shell
+from htc_core.ui.text import literal
+from htc_core.ui.train import curves
+
+_REFRESH_SECONDS = 2
+
+
+def progress_bar(status: Status) -> None:
+    left = f" · about {duration(status.seconds_left)} left" if status.seconds_left else ""
+    download = " (downloaded on first use)" if status.phase == "loading" else ""
+    activity = "Starting" if status.phase == "waiting" and not status.detail else status.activity
+    st.progress(status.progress, literal(f"{activity}{download}{left}"))
+
+
+def resume_button(run: Run, status: Status) -> None:
+    if st.button(
+        "Try again" if status.encoder_failed else "Resume", key="resume", icon=":material/play_arrow:"
+    ):
+        with st.spinner("Starting…"):
+            launcher.resume(run, Workspace())
+        st.rerun()
+
+
+def draw(run: Run) -> None:
+    status = run.status()
+    if status.active:
+        _follow(run, status.state)
+        return
+    if status.state != "finished":
+        best = " The best model so far is kept." if run.has_model else ""
+        (st.error if status.state == "failed" else st.warning)(
+            literal(f"{status.state.capitalize()}. {status.message}{best}")
+        )
+    elif status.held_out:
+        st.success(
+            f"Finished in {duration(status.seconds)} on {literal(status.device)}: micro-F1 "
+            f"**{status.held_out.micro_f1:.3f}** and macro-F1 **{status.held_out.macro_f1:.3f}** "
+            f"on the {run.manifest.data.held_out} split."
+        )
+    with st.container(horizontal=True):
+        if run.has_results and st.button("Inspect this model", type="primary", key="inspect"):
+            picker.choose(run.name)
+            st.switch_page(shell.DOCUMENT_PAGE, query_params={"run": run.name})
+        if status.state != "finished" and not policy.read_only():
+            resume_button(run, status)
+    _curves(run, status)
+
+
+@st.fragment(run_every=_REFRESH_SECONDS)
+def _follow(run: Run, state: str) -> None:
+    try:
+        status = run.status()
+    except UserError:  # deleted from outside
+        st.rerun()
+    if status.state != state:
+        st.rerun()  # the whole page, so that the list and the model picker follow
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        progress_bar(status)
+        if not policy.read_only():
+            stopping = run.stop_requested
+            label = "Stopping…" if stopping else "Stop"
+            st.button(label, key="stop", icon=":material/stop:", on_click=run.request_stop, disabled=stopping)
+    if status.device:
+        st.caption(literal(f"On {status.device}, for {duration(status.seconds)} so far."))
+    _curves(run, status)
+
+
+def _curves(run: Run, status: Status) -> None:
+    for notice in status.notices:
+        st.caption(literal(notice))
+    if not (points := run.metrics()):
+        return
+    losses, f1, kept = st.columns([4, 3, 3], gap="medium")
+    with losses:
+        st.markdown("**Loss terms**")
+        shell.chart(
+            curves.by_step(points, curves.LOSSES, type="log", dtick=1, exponentformat="none"), "losses"
+        )
+        st.caption("Lower is better, on a log scale. The contrastive term is shown before its weight.")
+    with f1:
+        st.markdown("**F1 on dev**")
+        if any("dev_micro_f1" in point for point in points):
+            shell.chart(curves.dev_f1(points), "dev_f1")
+            st.caption(
+                "The best epoch is the one kept."
+                + " Epoch 0 is the warm start." * run.manifest.settings.aligned
+            )
+        else:
+            st.caption("Not measured yet.")
+    with kept:
+        st.markdown("**Share of tokens kept**")
+        shell.chart(
+            curves.by_step(points, {"share_kept": "Kept"}, tickformat=".0%", rangemode="tozero"), "kept"
+        )
+        st.caption("What the generator keeps of a training text, for its gold labels.")

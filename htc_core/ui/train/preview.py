@@ -1,0 +1,54 @@
+"""The documents and the tree as they were read, and what the checks found."""
+
+import pandas as pd
+import streamlit as st
+
+from htc_core.data.checks import Check
+from htc_core.data.splits import Splits
+from htc_core.errors import count
+from htc_core.taxonomy import show_path
+from htc_core.ui import shell, tree_figures
+from htc_core.ui.colours import label_colours
+from htc_core.ui.text import chart_text, literal, shorten
+
+_ROWS = 200
+_HEIGHT = 300
+
+
+def draw(check: Check, splits: Splits) -> None:
+    data, tree = check.data, check.data.taxonomy
+    sizes = ", ".join(
+        f"{len(documents):,} {name}" for name, documents in splits.by_name().items() if documents
+    )
+    held_out = "" if splits.test else " Dev also serves as the held-out split."
+    st.markdown(
+        f"**{count(len(data.documents), 'document')}** and **{count(len(tree), 'label')}**, "
+        f"{count(tree.depth, 'level')} deep. Splits: {sizes}.{held_out}"
+    )
+    st.caption(literal(" · ".join(data.reading + check.notes)))
+    rows, labels = st.columns([3, 2], gap="medium")
+    with rows:
+        shown = data.documents[:_ROWS]
+        table = {
+            "Text": [shorten(document.text, 400) for document in shown],
+            "Labels": ["; ".join(map(show_path, document.labels)) for document in shown],
+        }
+        index = pd.Index(data.rows[:_ROWS] or range(1, len(shown) + 1), name="Row")
+        widths = {
+            "Text": st.column_config.TextColumn(width=330),
+            "Labels": st.column_config.TextColumn(width=240),
+        }
+        st.dataframe(pd.DataFrame(table, index=index), height=_HEIGHT, column_config=widths)
+        st.caption(f"The first {count(len(shown), 'document')}, as the model will see them.")
+    with labels:
+        colours = label_colours(tree)
+        look = tree_figures.Look(
+            tree,
+            check.counts,
+            [colours[label] for label in tree],
+            lambda label: f"{chart_text(show_path(label))}<br>{count(check.counts[label], 'document')}",
+        )
+        shell.chart(tree_figures.boxes(look, (), height=_HEIGHT), "preview_tree")
+        st.caption("The tree's top levels, sized by documents. Click a label to zoom.")
+    if check.warnings:
+        st.warning("\n".join(f"- {literal(warning)}" for warning in check.warnings))

@@ -1,0 +1,137 @@
+"""How the uploaded file is read: each guess, beside the file's first rows, ready to be changed."""
+
+from contextlib import suppress
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from htc_core.data.delimited import SEPARATORS
+from htc_core.data.formats import read_table
+from htc_core.data.layout_guess import ARROWS, LIST_SEPARATORS, OTHER_PATH_SEPARATORS
+from htc_core.data.options import ReadOptions, word_for_separator
+from htc_core.data.table import Table
+from htc_core.errors import UserError
+from htc_core.ui.train.draft import Draft
+
+OPTION_NAMES = tuple(option.name for option in fields(ReadOptions))
+_LAYOUT_NAMES = ("layout", "path_separator", "list_separator")
+_COLUMN_NAMES = ("text_columns", "label_columns", *_LAYOUT_NAMES)
+_LAYOUTS = {
+    "levels": "A column for each level",
+    "paths": "Paths in a cell",
+    "flat": "Flat labels",
+    "names": "Names or codes from the taxonomy",
+}
+_ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "gb18030", "shift_jis", "euc_kr")
+_SAMPLE_ROWS = 50
+
+
+def chosen_options(draft: Draft) -> ReadOptions:
+    values: dict[str, Any] = {}
+    for name in OPTION_NAMES:
+        if (value := draft.get(name)) not in (None, []):
+            values[name] = tuple(value) if isinstance(value, list) else value
+    return ReadOptions(**values)
+
+
+@st.cache_data(max_entries=8, show_spinner=False)
+def _first_rows(path: Path, options: ReadOptions) -> Table:
+    table = read_table(path, options)
+    return replace(table, rows=table.rows[:_SAMPLE_ROWS], numbers=table.numbers[:_SAMPLE_ROWS])
+
+
+def draw(draft: Draft, path: Path, detected: ReadOptions | None) -> None:
+    """`detected` is None where reading failed. The controls are then needed most."""
+    chosen = chosen_options(draft)
+    table = None
+    with suppress(UserError):  # the form shows it
+        of_file = ReadOptions(chosen.encoding, chosen.separator, chosen.sheet, chosen.header_row)
+        table = _first_rows(path, of_file)
+    with st.expander("Change how the file is read", expanded=detected is None):
+        _file_controls(draft, table)
+        if table:
+            _label_controls(draft, table, detected or ReadOptions())
+            cells = [["" if cell is None else str(cell) for cell in row] for row in table.rows]
+            rows = pd.DataFrame(cells, columns=table.columns, index=pd.Index(table.numbers, name="Row"))
+            st.dataframe(rows, height=210)
+        st.button(
+            "Back to the guesses", key="reset_reading", on_click=draft.set, kwargs=dict.fromkeys(OPTION_NAMES)
+        )
+
+
+def _file_controls(draft: Draft, table: Table | None) -> None:
+    kind, found = (table.format, table.options) if table else ("CSV", ReadOptions())
+    with st.container(horizontal=True):
+        if table and kind == "xlsx":
+            resets = ("header_row", *_COLUMN_NAMES)
+            draft.field(st.selectbox, "Sheet", "sheet", found.sheet, resets, options=table.sheets)
+        if kind not in ("xlsx", "Parquet"):
+            encodings = list(dict.fromkeys([found.encoding or "utf-8", *_ENCODINGS]))
+            draft.field(
+                st.selectbox, "Encoding", "encoding", found.encoding, _COLUMN_NAMES, options=encodings
+            )
+        if kind in ("CSV", "TSV"):
+            _separator(draft, "Column separator", "separator", found.separator, SEPARATORS, _COLUMN_NAMES)
+        if kind in ("CSV", "TSV", "xlsx"):
+            draft.field(
+                st.number_input,
+                "Header row",
+                "header_row",
+                found.header_row,
+                _COLUMN_NAMES,
+                min_value=0,
+                step=1,
+                help="0 if the file has no header.",
+            )
+
+
+def _label_controls(draft: Draft, table: Table, found: ReadOptions) -> None:
+    with st.container(horizontal=True):
+        draft.field(
+            st.multiselect,
+            "Text columns",
+            "text_columns",
+            list(found.text_columns or ()),
+            options=table.columns,
+            help="Several are joined, in this order.",
+        )
+        draft.field(
+            st.multiselect,
+            "Label columns",
+            "label_columns",
+            list(found.label_columns or ()),
+            _LAYOUT_NAMES,
+            options=table.columns,
+            help="The top level first.",
+        )
+    with st.container(horizontal=True):
+        draft.field(
+            st.selectbox,
+            "Label layout",
+            "layout",
+            found.layout,
+            options=list(_LAYOUTS),
+            format_func=_LAYOUTS.get,
+        )
+        paths = (*ARROWS, *OTHER_PATH_SEPARATORS)
+        _separator(
+            draft, "Between a path's names", "path_separator", found.path_separator, paths, ("layout",)
+        )
+        _separator(
+            draft, "Between several labels", "list_separator", found.list_separator, LIST_SEPARATORS, ()
+        )
+    draft.field(st.checkbox, "Keep labels apart that differ only in case or spaces", "keep_spellings", False)
+
+
+def _separator(
+    draft: Draft, label: str, name: str, found: str | None, usual: tuple[str, ...], resets: tuple[str, ...]
+) -> None:
+    def describe(separator: str) -> str:
+        word = word_for_separator(separator)
+        return word if word != separator else f"a{separator}b"
+
+    options = list(dict.fromkeys(["", *usual, found or ""]))
+    draft.field(st.selectbox, label, name, found, resets, options=options, format_func=describe)

@@ -1,0 +1,137 @@
+"""The label tree as nested boxes, and as nodes and links. A point's id is its label's index."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import plotly.graph_objects as go
+
+from htc_core.taxonomy import ROOT, LabelPath, Taxonomy, is_within, lineage, with_ancestors
+from htc_core.ui.colours import GREY, LINE
+from htc_core.ui.text import chart_text, shorten
+
+_LEVELS = 3  # shown at once, under the label in focus
+_SIBLINGS = 16
+_ROW_PIXELS = 23
+
+
+@dataclass(frozen=True)
+class Look:
+    """How to show each label; the lists are in tree order."""
+
+    taxonomy: Taxonomy
+    counts: Counter[LabelPath]
+    colours: list[str]
+    hover: Callable[[LabelPath], str]
+
+
+def boxes(look: Look, focus: LabelPath, treemap: bool = False, height: int = 520) -> go.Figure:
+    """An icicle or a treemap of the branch at `focus`, with its ancestors as a bar that leads back up."""
+    taxonomy = look.taxonomy
+    labels = [
+        label
+        for label in taxonomy
+        if is_within(focus, label) or (is_within(label, focus) and len(label) <= len(focus) + _LEVELS)
+    ]
+    # A document with several paths counts in each, so a box is at least as large as its children together.
+    sizes: Counter[LabelPath] = Counter()
+    for label in reversed(labels):
+        sizes[label] = max(sizes[label], look.counts[label], 1)
+        sizes[label[:-1]] += sizes[label]
+    indices = [taxonomy.index(label) for label in labels]
+    shape = go.Treemap if treemap else go.Icicle
+    trace = shape(
+        ids=[str(index) for index in (ROOT, *indices)],
+        parents=["", *(str(taxonomy.parents[index]) for index in indices)],
+        labels=["All labels", *(chart_text(shorten(label[-1], 30)) for label in labels)],
+        values=[sizes[label] for label in ((), *labels)],
+        branchvalues="total",
+        level=str(taxonomy.index(focus) if focus else ROOT),
+        marker={"colors": ["#C9CFDB", *(look.colours[i] for i in indices)], "line": {"width": 1}},
+        hovertext=["All labels", *map(look.hover, labels)],
+        hoverinfo="text",
+        textinfo="label",
+        textfont={"size": 13},
+        root={"color": "#C9CFDB"},
+        pathbar={"visible": True, "thickness": 24},
+        **({} if treemap else {"leaf": {"opacity": 1}}),
+    )
+    margin = {"l": 0, "r": 0, "t": 28 if focus else 0, "b": 0}
+    return go.Figure(trace).update_layout(
+        height=height, margin=margin, uniformtext={"minsize": 10, "mode": "hide"}
+    )
+
+
+def neighbourhood(look: Look, chosen: LabelPath, also: Iterable[LabelPath] = ()) -> Taxonomy:
+    """What of the tree fits on a page: the chosen label's path, its largest relatives, and `also`."""
+    taxonomy = look.taxonomy
+    if len(taxonomy) <= 2 * _SIBLINGS:
+        return taxonomy
+    shown = with_ancestors([chosen, *also])
+    parents = [(), *lineage(chosen)]
+    nearest = parents[-1] if taxonomy.children(chosen) else parents[-2]
+    for parent in parents:
+        most = _SIBLINGS + 4 if parent == nearest else _SIBLINGS // len(parents[1:] or [()]) + 2
+        shown.update(sorted(taxonomy.children(parent), key=lambda label: -look.counts[label])[:most])
+    return Taxonomy(shown)
+
+
+def node_link(
+    look: Look,
+    shown: Taxonomy,
+    chosen: LabelPath,
+    sizes: Callable[[LabelPath], float],
+    note: Callable[[LabelPath], str],
+) -> go.Figure:
+    """Root at the left. `sizes` gives each node's area, from 0 to 1; `note` follows its name."""
+    tips = [label for label in shown if not shown.children(label)]
+    rows = {label: float(row) for row, label in enumerate(tips)}
+    for label in reversed(((), *shown)):
+        if children := shown.children(label):
+            rows[label] = (rows[children[0]] + rows[children[-1]]) / 2
+
+    def links(labels: Iterable[LabelPath], colour: str, width: float) -> go.Scatter:
+        x = [v for p in labels for v in (len(p) - 1, len(p) - 0.2, len(p) - 0.2, len(p), None)]
+        y = [v for p in labels for v in (rows[p[:-1]], rows[p[:-1]], rows[p], rows[p], None)]
+        return go.Scatter(x=x, y=y, mode="lines", line={"color": colour, "width": width}, hoverinfo="skip")
+
+    def name(label: LabelPath) -> str:
+        hidden = len(look.taxonomy.children(label)) - len(shown.children(label))
+        room = max(12, (84 if label in tips else 60) // shown.depth)
+        text = (
+            chart_text(shorten(label[-1], min(room, 34))) + note(label) + (f" (+{hidden})" if hidden else "")
+        )
+        return f"<b>{text}</b>" if label == chosen else text
+
+    labels = list(shown)
+    indices = [look.taxonomy.index(label) for label in labels]
+    nodes = go.Scatter(
+        x=[len(label) for label in labels],
+        y=[rows[label] for label in labels],
+        customdata=indices,
+        mode="markers+text",
+        text=[name(label) for label in labels],
+        textposition=["middle right" if label in tips else "top right" for label in labels],
+        textfont={"size": 12},
+        marker={
+            "size": [8 + 14 * sizes(label) ** 0.5 for label in labels],
+            "color": [look.colours[index] for index in indices],
+            "symbol": ["diamond" if label == chosen else "circle" for label in labels],
+            "line": {"color": GREY, "width": 1},
+            "opacity": 1,
+        },
+        unselected={"marker": {"opacity": 1}},
+        hovertext=[look.hover(label) for label in labels],
+        hoverinfo="text",
+        cliponaxis=False,
+    )
+    hidden_axis = {"visible": False, "fixedrange": True}
+    return go.Figure([links(labels, LINE, 1), links(lineage(chosen), GREY, 2.5), nodes]).update_layout(
+        height=max(220, _ROW_PIXELS * len(tips) + 40),
+        margin={"l": 0, "r": 0, "t": 10, "b": 0},
+        showlegend=False,
+        hovermode="closest",
+        dragmode=False,
+        xaxis=hidden_axis | {"range": [0.65, shown.depth + 1.25]},
+        yaxis=hidden_axis | {"range": [len(tips) - 0.3, -0.9]},
+    )

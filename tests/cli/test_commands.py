@@ -1,0 +1,122 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from htc_core import cli
+from htc_core.runs.folder import Run
+from tests.support import AWKWARD_TEXTS, htc
+
+
+@pytest.fixture
+def call(monkeypatch, capsys):
+    """The command in this process: its exit status, standard output and standard error."""
+
+    def go(*arguments):
+        monkeypatch.setattr(sys, "argv", ["htc", *map(str, arguments)])
+        with pytest.raises(SystemExit) as end:
+            cli.main()
+        return end.value.code, *capsys.readouterr()
+
+    return go
+
+
+def lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def test_train_prints_only_the_folder_and_its_results_are_there(encoder, data_file, workspace):
+    result = htc(
+        "train", data_file, "--dev", data_file, "--preset", "quick", "--encoder", encoder, "--seed", 3
+    )
+    assert (result.returncode, result.stdout) == (0, f"{workspace.home / 'planted'}\n")
+    assert "on the dev split" in result.stderr and "leak" in result.stderr
+    manifest = workspace.find("planted").manifest
+    assert (manifest.settings.seed, manifest.data.documents) == (3, {"train": 120, "dev": 120, "test": 0})
+
+
+def test_check_prints_the_contracts_json(call, tmp_path):
+    (tmp_path / "a.csv").write_text("text,label\nhello,A > x\nbye,A\n")
+    status, out, _ = call("check", tmp_path / "a.csv", "--json")
+    report = json.loads(out)
+    assert (status, report["documents"]) == (0, 2)
+    assert report["labels"] == [{"path": ["A"], "documents": 2}, {"path": ["A", "x"], "documents": 1}]
+    assert "A › x" in report["warnings"][0]
+    assert "        1    x\n" in call("check", tmp_path / "a.csv")[1]
+
+
+def test_predict_gives_one_result_for_each_row_in_order(call, run, tmp_path):
+    (tmp_path / "in.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in AWKWARD_TEXTS))
+    rows = lines(call("predict", "planted", tmp_path / "in.jsonl")[1])
+    assert [row["text"] for row in rows] == AWKWARD_TEXTS
+    assert rows[5] == {"text": "", "paths": [], "truncated": False}
+    assert rows[-1]["truncated"] and rows[-1]["paths"][0].keys() == {"path", "probability"}
+    assert call("predict", run.folder, tmp_path / "in.jsonl", "--out", tmp_path / "out")[:2] == (0, "")
+    assert lines((tmp_path / "out").read_text(encoding="utf-8")) == rows
+
+
+def test_explain_takes_gold_labels_where_a_row_has_them(call, run, tmp_path):
+    (tmp_path / "in.csv").write_text("text,label\nthe walrus,Shipping > Late\nthe walrus,\n")
+    gold, predicted = lines(call("explain", "planted", tmp_path / "in.csv")[1])
+    assert (gold["source"], [label["path"] for label in gold["labels"]]) == (
+        "gold",
+        [["Shipping"], ["Shipping", "Late"]],
+    )
+    assert (predicted["source"], predicted["labels"][-1]["path"]) == ("predicted", ["Billing", "Other"])
+    walrus = predicted["labels"][-1]["words"][1]
+    assert walrus == {"start": 4, "end": 10, "score": walrus["score"], "kept": True}
+
+
+def test_explain_warns_about_the_papers_generator(call, paper_trained, data_file):
+    assert "as well as chance" in call("explain", paper_trained.folder, data_file)[2]
+
+
+def test_evaluate_scores_what_predict_outputs_and_names_unknown_labels(call, run, tmp_path):
+    stored = json.loads(call("evaluate", "planted", "--json")[1])
+    afresh = json.loads(call("evaluate", "planted", run.folder / "splits" / "test.jsonl", "--json")[1])
+    assert stored == afresh | {"split": "test"} and stored["documents"] == 60
+    (tmp_path / "new.csv").write_text("text,label\nthe walrus,Billing > New\n")
+    _, out, err = call("evaluate", "planted", tmp_path / "new.csv", "--json")
+    assert (json.loads(out)["micro_f1"], json.loads(out)["macro_f1"]) == (0.5, pytest.approx(1 / 3))
+    assert "Billing › New" in err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["check", "missing.csv"], "There is no file missing.csv"),
+        (["train", "{data}", "--epochs", "-1"], "epochs cannot be -1"),
+        (["train", "{data}", "--out", "{run}"], "already holds a run"),
+        (["train", "{data}", "--device", "cuda:99"], "no device 'cuda:99'"),
+        (["train", "{data}", "--encoder", "no/such"], "'no/such' could not be fetched"),
+        (["train", "{data}", "--from-run", "planted", "--preset", "paper"], "Use --preset standard"),
+        (["predict", "nothing", "{data}"], "There is no run 'nothing'"),
+        (["predict", "planted", "{data}", "--out", "{data}"], "is the input file"),
+        (["app", "--host", "0.0.0.0"], "needs a sign-in"),
+    ],
+)
+def test_a_mistake_exits_with_2_and_one_message(call, run, data_file, arguments, words):
+    status, out, err = call(*(word.format(data=data_file, run=run.folder) for word in arguments))
+    assert (status, out) == (2, "")
+    assert words in err.splitlines()[-1] and "Traceback" not in err
+
+
+def test_resume_finishes_a_failed_run_once_its_cause_is_mended(call, encoder, data_file, tmp_path):
+    out = tmp_path / "run"
+    assert (
+        call("train", data_file, "--preset=quick", "--encoder", encoder, "--device=cuda:99", "--out", out)[0]
+        == 2
+    )
+    assert call("resume", out, "--device=cpu")[:2] == (0, f"{out}\n")
+    assert Run(out).status().state == "finished"
+
+
+def test_importing_the_package_and_checking_a_file_load_no_heavy_library(data_file, encoder):
+    script = (
+        "import sys, htc_core, htc_core.cli\n"
+        f"htc_core.cli.app(['check', {str(data_file)!r}, '--encoder', {encoder!r}], standalone_mode=False)\n"
+        "print({'torch', 'streamlit', 'transformers'} & set(sys.modules))"
+    )
+    output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert "reads every text whole" in output and output.endswith("set()\n")

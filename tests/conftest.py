@@ -1,0 +1,68 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
+)
+for name in ("HTC_PASSWORD", "HTC_READ_ONLY", "HTC_ALLOWED_EMAILS"):
+    os.environ.pop(name, None)
+
+import htc_core  # noqa: E402
+from htc_core.runs.folder import Run  # noqa: E402
+from htc_core.runs.workspace import Workspace  # noqa: E402
+from tests import support  # noqa: E402
+
+try:
+    from hypothesis import settings
+except ImportError:  # the GPU tests run without it
+    pass
+else:
+    settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+    settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _never_the_real_workspace(tmp_path_factory):
+    os.environ["HTC_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.setenv("HTC_HOME", str(tmp_path / "home"))
+    (tmp_path / "home").mkdir()
+    return Workspace()
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    return str(support.build_encoder(tmp_path_factory.mktemp("encoder")))
+
+
+@pytest.fixture(scope="session")
+def trained(encoder, tmp_path_factory):
+    """The standard preset, on the planted corpus. Tests must not change its folder."""
+    settings = htc_core.Settings(encoder=encoder, epochs=2, device="cpu")
+    data = support.dataset(support.planted_documents(400))
+    return htc_core.train(data, settings, out=tmp_path_factory.mktemp("runs") / "planted")
+
+
+@pytest.fixture(scope="session")
+def paper_trained(encoder, tmp_path_factory):
+    settings = htc_core.Settings(preset="paper", encoder=encoder, epochs=1, device="cpu")
+    data = support.dataset(support.planted_documents(60))
+    return htc_core.train(data, settings, out=tmp_path_factory.mktemp("runs") / "paper")
+
+
+@pytest.fixture
+def run(trained, workspace):
+    """A copy of the trained run, in a workspace of the test's own."""
+    return Run(shutil.copytree(trained.folder, workspace.home / "planted"))
+
+
+@pytest.fixture
+def data_file(tmp_path):
+    return support.write_jsonl(tmp_path / "planted.jsonl", support.planted_documents(120))

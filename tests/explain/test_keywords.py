@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+import torch
+
+from htc_core import Document
+from htc_core.explain.attention import label_attention
+from htc_core.explain.keywords import score_words
+from htc_core.explain.results import Draw
+from htc_core.inference.predictor import Predictor
+from htc_core.runs.folder import Run
+from tests.support import PLANTED, planted_documents
+
+REFUND = ("Billing", "Refund")
+
+
+@pytest.fixture(scope="module")
+def predictor(trained):
+    return Predictor.open(Run(trained.folder), "cpu")
+
+
+def test_the_planted_word_ranks_first_and_few_words_are_kept(trained):
+    documents = planted_documents(200, seed=1)
+    first, kept = [], []
+    for document, explanation in zip(documents, trained.explain(documents), strict=True):
+        best = max(explanation.labels[-1].words, key=lambda word: word.score)
+        first.append(document.text[best.start : best.end] == PLANTED[document.labels[0]])
+        kept += [word.kept for word in explanation.labels[0].words]
+    assert np.mean(first) >= 0.95
+    assert 0 < np.mean(kept) < 0.3
+
+
+def test_a_parents_score_adds_only_its_descendants_on_the_explained_paths(predictor):
+    ids = torch.tensor(predictor.tokenizer(["apricot"])[0].ids).long()
+    weights = predictor.model.token_logits(ids, predictor.label_vectors)[0].exp()
+    own = dict(zip(predictor.taxonomy, (weights / (1 + weights.sum())).tolist(), strict=True))
+    found = score_words(predictor, "apricot", [REFUND, ("Account",)])
+    assert found.labels == [("Account",), ("Billing",), REFUND]
+    expected = [own["Account",], own["Billing",] + own[REFUND], own[REFUND]]
+    assert found.scores[0] == pytest.approx(expected, abs=2e-6)
+    assert found.total[0] == pytest.approx(expected[0] + expected[1], abs=2e-6)
+
+
+def test_only_a_draw_has_noise_and_its_seed_repeats_it(predictor):
+    def scores(draw):
+        return score_words(predictor, "the apricot was", [REFUND], draw).scores.tolist()
+
+    assert scores(None) == scores(None) != scores(Draw(1.0, 3))
+    assert scores(Draw(1.0, 3)) == scores(Draw(1.0, 3)) != scores(Draw(1.0, 4))
+    assert scores(Draw(1.0, 3)) != scores(Draw(0.5, 3))
+
+
+def test_a_gold_label_that_the_model_never_saw_scores_zero(trained):
+    (explanation,) = trained.explain(Document("the apricot", (("Billing", "New"),)))
+    billing, new = explanation.labels
+    assert (explanation.source, billing.known, new.known) == ("gold", True, False)
+    assert [word.score for word in new.words] == [0, 0]
+
+
+def test_the_aligned_generator_reads_past_the_window_and_the_papers_does_not(trained, paper_trained):
+    document = Document("the " * 100 + "apricot", (REFUND,))
+    assert len(trained.explain(document)[0].labels[0].words) == 101
+    assert len(paper_trained.explain(document)[0].labels[0].words) == 64
+
+
+def test_corpus_keywords_begin_with_the_planted_words(trained):
+    keywords = Run(trained.folder).keywords()
+    assert keywords[REFUND][0].word == "apricot"
+    assert {keyword.word for keyword in keywords["Billing",][:2]} == {"apricot", "walrus"}
+
+
+def test_attention_is_a_distribution_for_each_head(predictor):
+    attention = label_attention(predictor)
+    assert attention.shape == (8, 8, 8)
+    assert attention.sum(-1) == pytest.approx(np.ones((8, 8)), abs=1e-5)
+    assert np.abs(attention[0] - attention[1]).max() > 0.01

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+from htc_core.explain.keywords import WordScores
+from htc_core.explain.words import find_words
+
+
+@pytest.mark.parametrize(
+    ("text", "offsets", "words", "token_word"),
+    [
+        ("un-refundable", [(0, 2), (2, 3), (3, 9), (9, 13)], ["un", "-", "refundable"], [0, 1, 2, 2]),
+        (
+            "don't pay 1.50",
+            [(0, 3), (3, 4), (4, 5), (5, 9), (9, 14)],
+            ["don't", "pay", "1.50"],
+            [0, 0, 0, 1, 2],
+        ),
+        ("a  b", [(0, 1), (1, 2), (2, 4)], ["a", "b"], [0, -1, 1]),
+        ("我的包裹", [(0, 1), (1, 2), (2, 4)], ["我", "的", "包裹"], [0, 1, 2]),
+        ("a 📦", [(0, 1), (1, 3), (2, 3), (2, 3)], ["a", "📦"], [0, 1, 1, 1]),
+        ("cafe\u0301 x", [(0, 4)], ["cafe\u0301"], [0]),
+        ("", [], [], []),
+    ],
+)
+def test_tokens_are_gathered_into_whole_words(text, offsets, words, token_word):
+    found = find_words(text, np.array(offsets, dtype=int).reshape(-1, 2))
+    assert [text[start:end] for start, end in found.spans] == words
+    assert found.token_word.tolist() == token_word
+
+
+def test_a_word_takes_its_highest_piece():
+    found = find_words("abcd e", np.array([(0, 2), (2, 4), (5, 6)]))
+    assert found.highest(np.array([0.1, 0.7, 0.2])).tolist() == [0.7, 0.2]
+
+
+def test_the_kept_text_joins_neighbours_as_they_were_typed():
+    spans = np.array([(0, 1), (1, 2), (3, 6), (7, 10)])
+    found = WordScores("包裹 not due", [], spans, np.zeros((4, 0)), np.array([0.5, 0.5, 0.01, 0.03]), 10)
+    assert (found.kept_text(0.02), found.share_kept(0.02)) == ("包裹 due", 0.75)

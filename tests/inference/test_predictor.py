@@ -1,0 +1,74 @@
+import shutil
+
+import pytest
+import torch
+
+import htc_core
+from htc_core import UserError
+from htc_core.inference import passes
+from htc_core.inference.predictor import Predictor
+from htc_core.inference.storage import save_model
+from tests.support import AWKWARD_TEXTS, planted_documents
+
+
+def test_a_text_gets_the_same_answer_alone_or_in_a_batch(trained):
+    together = trained.predict(AWKWARD_TEXTS)
+    assert [prediction.text for prediction in together] == AWKWARD_TEXTS
+    for prediction in together:
+        (alone,) = trained.predict(prediction.text)
+        assert alone.labels == prediction.labels
+        assert bool(prediction.paths) == bool(prediction.text.strip())
+        for one, other in zip(alone.paths, prediction.paths, strict=True):
+            assert one.probability == pytest.approx(other.probability, abs=2e-4)
+    assert [prediction.truncated for prediction in together] == [False] * 8 + [True]
+
+
+def test_repeating_a_long_text_leaves_its_answer_alone(trained):
+    text = "the walrus was in there " * 20
+    once, often = trained.predict([text, text * 30])
+    assert once.labels == often.labels
+    assert once.paths[0].probability == pytest.approx(often.paths[0].probability, abs=2e-4)
+
+
+def test_saving_and_loading_give_equal_outputs(run):
+    model = Predictor.open(run, "cpu").model
+    torch.manual_seed(0)
+    for weight in model.parameters():
+        weight += torch.randn_like(weight) * 0.01  # so that weights left over from before would show
+    before = Predictor(model, run.taxonomy, run.model_card().rule)
+    save_model(run, model, run.model_card())
+    after = Predictor.open(run, "cpu")
+    texts = [document.text for document in planted_documents(20)] + AWKWARD_TEXTS
+    assert before.score(texts)[1].tolist() == after.score(texts)[1].tolist()
+    assert torch.equal(before.label_vectors, after.label_vectors)
+
+
+def test_a_moved_run_gives_its_stored_predictions(run, tmp_path):
+    stored = run.predicted_paths()
+    texts = [document.text for document in run.documents("test")]
+    moved = shutil.move(run.folder, tmp_path / "elsewhere")
+    assert [prediction.labels for prediction in htc_core.load(moved).predict(texts)] == stored
+
+
+def test_pickled_weights_in_a_run_are_never_opened(run):
+    folder = run.model_folder / "encoder"
+    torch.save(
+        Predictor.open(run, "cpu").model.encoder.transformer.state_dict(), folder / "pytorch_model.bin"
+    )
+    (folder / "model.safetensors").unlink()
+    with pytest.raises(UserError, match="damaged"):
+        htc_core.load(run.folder)
+
+
+def test_a_batch_that_does_not_fit_is_halved(run, monkeypatch):
+    model = Predictor.open(run, "cpu").model
+    texts = model.encoder.tokenizer([document.text for document in planted_documents(9)])
+    whole, read = passes.encode(model, texts), model.encoder.read
+
+    def small_memory(window):
+        if len(window.ids) > 2:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return read(window)
+
+    monkeypatch.setattr(model.encoder, "read", small_memory)
+    torch.testing.assert_close(passes.encode(model, texts), whole)

@@ -1,0 +1,35 @@
+"""A CUDA job, started as the Train page starts it. These need no streamlit and no network."""
+
+import pytest
+import torch
+
+import htc_core
+from htc_core import Settings
+from htc_core.jobs import launcher
+from htc_core.jobs.request import Request
+from htc_core.runs.folder import LOG
+from tests.support import planted_documents, wait_until
+
+pytestmark = [
+    pytest.mark.gpu,
+    pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU"),
+]
+
+
+@pytest.mark.parametrize("preset", ["standard", "quick", "paper"])
+def test_a_cuda_job_trains_in_mixed_precision_and_predicts_anywhere(preset, encoder, data_file, workspace):
+    settings = Settings(preset=preset, encoder=encoder, epochs=2, device="cuda")
+    run = launcher.start(Request(data_file, settings=settings), preset, workspace)
+    wait_until(lambda: not run.status().active, seconds=400)
+    status = run.status()
+    assert status.state == "finished", (run.folder / LOG).read_text()
+    assert torch.cuda.get_device_name(0) in status.device and (
+        "bf16" in status.device or "fp16" in status.device
+    )
+    assert preset == "paper" or status.held_out.micro_f1 > 0.9
+
+    texts = [document.text for document in planted_documents(20, seed=1)]
+    on_gpu, on_cpu = (htc_core.load(run.folder, device) for device in ("cuda", "cpu"))
+    for one, other in zip(on_gpu.predict(texts), on_cpu.predict(texts), strict=True):
+        assert one.paths[0].probability == pytest.approx(other.paths[0].probability, abs=0.01)
+    assert len(on_gpu.explain(texts[0])[0].labels[0].words) == len(texts[0].split())

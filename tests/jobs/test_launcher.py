@@ -1,0 +1,70 @@
+import shlex
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from htc_core import ReadOptions, Settings, UserError, cli
+from htc_core.jobs import launcher
+from htc_core.jobs.queue import turn
+from htc_core.jobs.request import Request
+from tests.support import wait_until
+
+
+def test_a_job_queues_is_not_duplicated_stops_and_resumes(encoder, data_file, workspace):
+    request = Request(data_file, settings=Settings(encoder=encoder, epochs=1, device="cpu"))
+    with turn(workspace, "earlier", ["cpu"], pytest.fail):
+        with ThreadPoolExecutor() as pool:
+            run, twin = pool.map(lambda name: launcher.start(request, name, workspace), ["one", "two"])
+        assert [found.name for found in workspace.runs()] == [run.name] == [twin.name]
+        wait_until(lambda: run.status().detail == "after earlier")
+        assert run.status().state == "queued"
+        with pytest.raises(UserError, match="is training"):
+            workspace.delete(run)
+        run.request_stop()
+        wait_until(lambda: run.status().state == "interrupted" and not run.stop_requested)
+    launcher.resume(run, workspace)
+    wait_until(lambda: not run.status().active)
+    assert run.status().state == "finished"
+    with pytest.raises(UserError, match="already a run named"):
+        launcher.start(request, run.name, workspace)
+
+
+def test_a_bad_file_gives_its_message_and_leaves_no_run(workspace, tmp_path):
+    (tmp_path / "bad.csv").write_text("level1,level2\na,b\na,b\n")
+    with pytest.raises(UserError, match=r"^bad\.csv has no text column"):
+        launcher.start(Request(tmp_path / "bad.csv"), "bad", workspace)
+    assert not (workspace.home / "bad").exists()
+
+
+def test_jobs_take_turns_in_order_on_one_device_only(workspace):
+    order, waiting = [], set()
+
+    def job(name):
+        with turn(workspace, name, ["cuda:0", "cuda:1"], lambda _: waiting.add(name)):
+            order.append(name)
+
+    threads = [threading.Thread(target=job, args=(name,)) for name in "abc"]
+    with turn(workspace, "first", ["cuda:1"], pytest.fail):
+        for name, thread in zip("abc", threads, strict=True):
+            thread.start()
+            wait_until(lambda name=name: name in waiting)
+        with turn(workspace, "elsewhere", ["cpu"], pytest.fail):
+            assert order == []
+    for thread in threads:
+        thread.join()
+    assert order == ["a", "b", "c"]
+
+
+def test_the_command_shown_parses_back_to_the_same_request(monkeypatch, tmp_path):
+    options = ReadOptions("cp1252", "\t", "--out", 0, ("a b", "$(x)"), ("-l",), "paths", " > ", "", True)
+    settings = Settings(preset="paper", encoder="it's; odd", gamma=0.005, seed=3, learning_rate=1e-5)
+    request = Request(
+        tmp_path / "a b.csv", Path("d"), Path("t"), Path("x"), options, settings, Path("earlier")
+    )
+    parsed = []
+    monkeypatch.setattr("htc_core.cli.training._carry_out", lambda *given: parsed.extend(given))
+    CliRunner().invoke(cli.app, shlex.split(launcher.command_text(request.arguments(Path("out"))))[1:])
+    assert parsed == [request, Path("out"), False]

@@ -1,0 +1,64 @@
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import htc_core
+from htc_core import Settings
+from htc_core.jobs.execution import execute
+from htc_core.jobs.submission import train_run
+from htc_core.runs.folder import Run
+from htc_core.training.progress import Progress
+from tests.support import planted_documents, write_jsonl
+
+
+@pytest.fixture(scope="module")
+def unbroken(encoder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("resume")
+    data = write_jsonl(folder / "data.jsonl", planted_documents(330, most_paths=2))
+    htc_core.train(data, Settings(encoder=encoder, epochs=2, device="cpu"), out=folder / "run")
+    return data, Run(folder / "run")
+
+
+def finish_and_compare(run, reference):
+    assert run.status().state == "interrupted"
+    with run.locked():
+        execute(run)
+    assert run.status().state == "finished"
+    assert run.metrics() == reference.metrics()
+    assert run.predictions_file.read_bytes() == reference.predictions_file.read_bytes()
+    assert not run.checkpoint_file.exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there is no SIGKILL")
+@pytest.mark.parametrize(
+    ("phase", "reports"), [("generator", 155), ("reading", 2), ("head", 3), ("joint", 7), ("results", 9)]
+)
+def test_a_killed_run_goes_on_to_the_same_end(unbroken, encoder, tmp_path, phase, reports):
+    data, reference = unbroken
+    flags = ["--encoder", encoder, "--epochs=2", "--device=cpu", "--out", tmp_path / "run"]
+    script = [sys.executable, Path(__file__).with_name("killed_job.py"), phase, str(reports)]
+    assert subprocess.run([*script, "train", data, *flags], timeout=200).returncode == -signal.SIGKILL
+    run = Run(tmp_path / "run")
+    assert run.checkpoint_file.exists()
+    finish_and_compare(run, reference)
+
+
+def test_a_stopped_run_can_be_inspected_and_goes_on_to_the_same_end(unbroken, tmp_path, monkeypatch):
+    data, reference = unbroken
+    log = Progress.log
+
+    def stop_in_the_second_epoch(self, phase, step, **values):
+        log(self, phase, step, **values)
+        if values.get("epoch", 0) > 1:
+            self.run.request_stop()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Progress, "log", stop_in_the_second_epoch)
+        run = train_run(
+            htc_core.read_dataset(data), None, None, reference.manifest.settings, tmp_path / "run"
+        )
+    assert run.has_results and run.status().message == "Stopped on request."
+    finish_and_compare(run, reference)

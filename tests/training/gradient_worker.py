@@ -1,0 +1,38 @@
+"""Saves the gradients of one joint step. Run alone, or as several processes by torchrun."""
+
+import sys
+
+import torch
+from safetensors.torch import save_file
+
+from htc_core import Settings
+from htc_core.model import generator
+from htc_core.model.encoder import load_encoder
+from htc_core.training.building import build_model
+from htc_core.training.checkpoints import Checkpoint
+from htc_core.training.examples import Examples
+from htc_core.training.joint import Stepper
+from htc_core.training.team import assemble
+from tests.support import dataset, planted_documents
+
+
+def save_gradients(encoder_folder, out):
+    data = dataset(planted_documents(8))
+    with assemble("cpu") as team:
+        settings = Settings(
+            encoder=encoder_folder, batch_size=8 // team.size, contrastive_weight=1, gamma=1e-3
+        )
+        encoder = load_encoder(settings)
+        examples = Examples(data.documents, data.taxonomy, encoder.tokenizer)
+        model = build_model(encoder, data.taxonomy, examples, settings).eval()
+        stepper = Stepper(model, examples, team, Checkpoint("joint", 0))
+        stepper.accumulate_gradients(stepper.own_batch())
+        if team.rank == 0:
+            save_file(
+                {name: weight.grad for name, weight in model.named_parameters() if weight.requires_grad}, out
+            )
+
+
+if __name__ == "__main__":
+    generator.gumbel_noise = lambda like, _: torch.zeros_like(like)  # each process would draw its own
+    save_gradients(*sys.argv[1:])

@@ -1,0 +1,49 @@
+"""Two CPU processes on loopback."""
+
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from htc_core import Settings
+from htc_core.jobs import launcher
+from htc_core.jobs.request import Request
+from htc_core.runs.folder import LOG
+from tests.support import wait_until
+from tests.training.gradient_worker import save_gradients
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="torchrun needs a POSIX system")
+
+
+@pytest.fixture(autouse=True)
+def _loopback_only(monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
+
+
+def test_gradients_match_one_process_on_the_joined_batch(encoder, tmp_path, monkeypatch):
+    monkeypatch.setattr("htc_core.model.generator.gumbel_noise", lambda like, _: torch.zeros_like(like))
+    save_gradients(encoder, tmp_path / "one")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    launch = ["--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
+    worker = [Path(__file__).with_name("gradient_worker.py"), encoder, tmp_path / "two"]
+    subprocess.run([sys.executable, "-m", "torch.distributed.run", *launch, *worker], check=True, timeout=200)
+    one, two = load_file(tmp_path / "one"), load_file(tmp_path / "two")
+    assert one["projection.0.weight"].abs().max() > 1e-3
+    torch.testing.assert_close(two, one, rtol=1e-3, atol=1e-6)
+
+
+def test_the_launcher_trains_with_two_processes(encoder, data_file, workspace):
+    request = Request(data_file, settings=Settings(encoder=encoder, epochs=2, batch_size=5, device="cpu"))
+    run = launcher.start(request, "pair", workspace, processes=2)
+    wait_until(lambda: not run.status().active)
+    status = run.status()
+    assert (status.state, status.processes, status.joint_epochs) == ("finished", 2, 2), (
+        run.folder / LOG
+    ).read_text()
+    assert run.metrics()[-1]["step"] == 2 * -(-len(run.documents("train")) // 10)
+    assert status.held_out.micro_f1 > 0.9

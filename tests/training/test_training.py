@@ -1,0 +1,164 @@
+import errno
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+
+import htc_core
+from htc_core import Document, Settings, Taxonomy, UserError, read_dataset
+from htc_core.inference.storage import load_model
+from htc_core.model.encoder import load_encoder
+from htc_core.model.hgclr import HGCLR
+from htc_core.runs.folder import Run
+from htc_core.scoring.metrics import F1Scores
+from htc_core.training import selection
+from htc_core.training.building import inherit
+from htc_core.training.examples import epoch_batches
+from tests.support import dataset, planted_documents
+
+
+@pytest.fixture
+def train(encoder, tmp_path, monkeypatch):
+    monkeypatch.setattr("htc_core.training.warm_start.generator_steps", lambda _: 100)
+
+    def go(name="run", data=None, from_run=None, **values):
+        settings = Settings(**{"encoder": encoder, "epochs": 1, "device": "cpu"} | values)
+        htc_core.train(
+            data or dataset(planted_documents(90)), settings, out=tmp_path / name, from_run=from_run
+        )
+        return Run(tmp_path / name)
+
+    return go
+
+
+def script_dev_scores(monkeypatch, scores):
+    remaining = iter(scores)
+    monkeypatch.setattr(selection, "fit_rule", lambda rule, *_: (rule, F1Scores(s := next(remaining), s, {})))
+
+
+def test_the_standard_preset_learns_ragged_paths_and_logs_every_term(trained):
+    assert trained.evaluate().micro_f1 > 0.97
+    assert trained.predict("the violin was there in a")[0].labels == (("Shipping", "Late"),)
+    assert trained.predict("the lantern was there in a")[0].labels == (("Shipping", "Late", "Customs"),)
+    run = Run(trained.folder)
+    assert list(dict.fromkeys(point["phase"] for point in run.metrics())) == ["generator", "head", "joint"]
+    assert {"text_loss", "kept_loss", "contrastive_loss", "keyword_loss", "share_kept"} < run.metrics()[
+        -2
+    ].keys()
+    assert (run.status().state, run.status().joint_epochs) == ("finished", 2)
+
+
+def test_several_paths_for_a_document_are_learned(train):
+    model = htc_core.load(train(data=dataset(planted_documents(300, most_paths=3))).folder)
+    assert model.evaluate().micro_f1 > 0.9
+    (prediction,) = model.predict("the walrus was in there with a meteor and they said it")
+    assert set(prediction.labels) == {("Billing", "Other"), ("Account",)}
+
+
+def test_the_paper_preset_has_no_warm_start_and_no_vote(paper_trained):
+    run = Run(paper_trained.folder)
+    assert {point["phase"] for point in run.metrics()} == {"joint"}
+    assert (run.model_card().rule.mode, run.model_card().rule.vote_weight) == ("paper", 0)
+
+
+@pytest.mark.parametrize(("preset", "frozen"), [("quick", True), ("standard", False)])
+def test_only_quick_leaves_the_encoder_as_it_was(train, encoder, monkeypatch, preset, frozen):
+    script_dev_scores(monkeypatch, [0.1, 0.2])
+    after = load_file(train(preset=preset).model_folder / "encoder" / "model.safetensors")
+    before = load_file(f"{encoder}/model.safetensors")
+    assert all(torch.equal(before[name], after[name]) for name in before) == frozen
+
+
+def test_a_seed_repeats_a_run_and_another_does_not(train):
+    first, again, other = train("first"), train("again"), train("other", seed=1)
+    assert first.metrics() == again.metrics() != other.metrics()
+    assert first.predictions_file.read_bytes() == again.predictions_file.read_bytes()
+
+
+def test_the_best_epoch_is_kept_and_training_stops_early(train, monkeypatch):
+    script_dev_scores(monkeypatch, [0.5, 0.4, 0.7, 0.6, 0.7, 0.9])
+    run = train(epochs=9, patience=2)
+    assert (run.model_card().epoch, run.status().joint_epochs, run.status().state) == (2, 4, "finished")
+
+
+def test_eight_rows_and_an_unused_label_train(train, tmp_path):
+    rows = [f"{d.text},{d.labels[0][0]}" for d in planted_documents(8)]
+    (tmp_path / "tiny.csv").write_text("\n".join(["text,label", *rows]))
+    data = read_dataset(
+        tmp_path / "tiny.csv", Taxonomy([("Billing",), ("Shipping",), ("Account",), ("Unused",)])
+    )
+    model = htc_core.load(train(data=data).folder)
+    assert ("Unused",) in model.taxonomy
+    assert model.predict("unused unused")[0].labels in ((("Billing",),), (("Shipping",),), (("Account",),))
+
+
+def test_an_epoch_holds_every_document_once():
+    lengths = np.random.default_rng(0).integers(1, 99, 1003)
+    batches = epoch_batches(lengths, 16, seed=0, epoch=0, by_length=True)
+    assert sorted(index for batch in batches for index in batch) == list(range(1003))
+    assert np.mean([np.ptp(lengths[batch]) for batch in batches]) < 15
+    assert batches != epoch_batches(lengths, 16, seed=0, epoch=1, by_length=True)
+
+
+def test_running_out_of_memory_splits_the_batch(train, monkeypatch):
+    forward = HGCLR.forward
+
+    def small_memory(self, window, bags, gold):
+        if len(gold) > 4:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return forward(self, window, bags, gold)
+
+    monkeypatch.setattr(HGCLR, "forward", small_memory)
+    status = train().status()
+    assert (status.state, status.joint_epochs) == ("finished", 1)
+    assert "accumulated in 4 pieces" in status.notices[0]
+
+
+def test_a_nan_loss_ends_in_a_message_with_the_best_model_intact(train, tmp_path):
+    with pytest.raises(UserError, match="lower learning rate"):
+        train(learning_rate=1e30)
+    run = Run(tmp_path / "run")
+    assert (run.status().state, run.model_card().epoch, run.has_results) == ("failed", 0, True)
+    assert htc_core.load(run.folder).predict("a walrus of the")[0].labels == (("Billing", "Other"),)
+
+
+def test_a_full_disk_ends_in_a_message_with_the_best_model_intact(train, tmp_path, monkeypatch):
+    from htc_core.inference import storage
+
+    script_dev_scores(monkeypatch, [0.1, 0.2])
+    save_file = storage.save_file
+
+    def fills_up(tensors, path):
+        if (tmp_path / "run" / "model").exists():
+            raise OSError(errno.ENOSPC, "No space left on device")
+        save_file(tensors, path)
+
+    monkeypatch.setattr(storage, "save_file", fills_up)
+    with pytest.raises(UserError, match="is full"):
+        train()
+    assert "is full" in Run(tmp_path / "run").status().message
+    assert htc_core.load(tmp_path / "run").predict("a walrus of the")[0].labels == (("Billing", "Other"),)
+
+
+def test_shared_labels_keep_their_weights_when_others_come_and_go(run):
+    tree = Taxonomy([("Aardvark",), ("Billing", "Refund")])
+    model = HGCLR(load_encoder(run.manifest.settings), tree, run.manifest.settings)
+    fresh = model.head.weight[0].clone()
+    inherit(model, tree, run)
+    earlier, row = load_model(run), run.taxonomy.index(("Billing", "Refund"))
+    for name, value in model.own_weights().items():
+        if value.ndim and len(value) == len(tree):
+            assert torch.equal(value[2], earlier.own_weights()[name][row]), name
+    assert torch.equal(model.head.weight[0], fresh)
+    assert torch.equal(model.generator.key.weight, earlier.generator.key.weight)
+
+
+def test_a_run_started_from_another_remembers_what_the_new_data_does_not_teach(train, trained):
+    documents = [d for d in planted_documents(40, seed=2) if d.labels[0][0] == "Shipping"]
+    documents += [Document(f"{word} of the", (("New",),)) for word in ("many", "many many", "she many")]
+    documents += [Document("of the and", (("Billing", "Refund"),))]  # no apricot here
+    model = htc_core.load(train(data=dataset(documents), from_run=trained.folder, epochs=0).folder)
+    words = model.explain(Document("apricot", (("Billing", "Refund"),)))[0].labels[-1].words
+    assert words[0].kept and words[0].score > 0.1
+    assert ("New",) in model.taxonomy and ("Account",) not in model.taxonomy
