@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from htc_core.data.headings import names_a_level
+from htc_core.data.headings import names_a_level, numbered
 from htc_core.data.layouts import Cell, LabelError, Layout, NameIndex
 from htc_core.data.options import ReadOptions
 from htc_core.data.spelling import spelling_key
@@ -42,7 +42,8 @@ def guess_layout(
     if path_separator is None:
         plain_cells = len(columns) == 1 and not lists and options.layout in (None, "paths")
         path_separator = _path_separator(texts, OTHER_PATH_SEPARATORS if plain_cells else (), list_separator)
-        if len(columns) > 1 and path_separator and not _columns_share_roots(rows, path_separator):
+        levels = all(numbered(column) and names_a_level(column) for column in columns)
+        if len(columns) > 1 and path_separator and not _columns_hold_paths(rows, path_separator, levels):
             path_separator = ""
     doubts: list[str] = []
     if list_separator is None:
@@ -70,12 +71,14 @@ def guess_layout(
     return replace(layout, path_separator="") if layout.kind != "paths" else layout, doubts
 
 
-def _columns_share_roots(rows: Rows, separator: str) -> bool:
+def _columns_hold_paths(rows: Rows, separator: str, levels: bool) -> bool:
     """Whether later columns hold whole paths too, and not names that happen to contain the separator."""
     texts = [[cell for cell in cells if isinstance(cell, str)] for cells in rows]
+    later = [(cells[0], cell) for cells in texts for cell in cells[1:] if cell.strip()]
+    if levels:  # as in "Billing", "Billing > Refund"
+        return bool(later) and all(cell.startswith(first + separator) for first, cell in later)
     roots = {cell.split(separator)[0] for cells in texts for cell in cells[:1]}
-    later = [cell for cells in texts for cell in cells[1:] if cell.strip()]
-    paths = [cell for cell in later if separator in cell and cell.split(separator)[0] in roots]
+    paths = [cell for _, cell in later if separator in cell and cell.split(separator)[0] in roots]
     return len(paths) > len(later) / 2
 
 

@@ -15,6 +15,7 @@ from htc_core.settings import Settings
 GENERATOR_BATCH = 32
 HEAD_ITERATIONS = 60
 
+_PROBE_SECONDS = 0.6  # idle cores take a while to reach their speed
 _EFFICIENCY = 0.7  # of a plain matrix product's speed, which a whole transformer reaches
 _JOINT_PASSES = 4.2  # forward and backward over the text and the kept-only text, in forward passes
 _STEP_SECONDS = 0.006  # of Python, for each step and layer
@@ -29,8 +30,8 @@ def generator_steps(documents: int) -> int:
 def flops_per_second(device: torch.device) -> float:
     size = 768 if device.type == "cpu" else 4096
     matrix = torch.ones(size, size, device=device, dtype=torch.float16 if device.type == "cuda" else None)
-    seconds = []
-    for _ in range(8):
+    seconds: list[float] = []
+    while len(seconds) < 3 or sum(seconds) < _PROBE_SECONDS:
         start = time.perf_counter()
         (matrix @ matrix)[0, 0].item()
         seconds.append(time.perf_counter() - start)

@@ -25,15 +25,13 @@ def keyword_groups(model: HGCLR, rate: float) -> Groups:
 
 def joint_groups(model: HGCLR) -> Groups:
     settings = model.settings
-    groups: Groups = [
-        (model.encoder.parameters(), settings.learning_rate),
-        ([*model.head.parameters(), *model.projection.parameters()], settings.head_learning_rate),
-    ]
+    rate = settings.head_learning_rate
+    groups: Groups = [(model.encoder.parameters(), settings.learning_rate), (model.projection.parameters(), rate)]
     if settings.aligned:  # the warm start has all but fitted these
-        return groups + keyword_groups(model, settings.head_learning_rate / 10)
+        return [*groups, (model.head.parameters(), rate / 10), *keyword_groups(model, rate / 10)]
     return [
         *groups,
-        ([*model.graphormer.parameters(), *model.generator.parameters()], settings.head_learning_rate),
+        *((part.parameters(), rate) for part in (model.head, model.graphormer, model.generator)),
     ]
 
 

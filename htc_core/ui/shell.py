@@ -8,12 +8,12 @@ import streamlit as st
 from plotly.graph_objects import Figure
 
 from htc_core.errors import UserError
-from htc_core.resources import ASSETS
+from htc_core.resources import APP_FOLDER, ASSETS
 from htc_core.ui.text import literal
 
-DOCUMENT_PAGE = "pages/document.py"
-HIERARCHY_PAGE = "pages/hierarchy.py"
-TRAIN_PAGE = "pages/train.py"
+DOCUMENT_PAGE = APP_FOLDER / "pages" / "document.py"
+HIERARCHY_PAGE = APP_FOLDER / "pages" / "hierarchy.py"
+TRAIN_PAGE = APP_FOLDER / "pages" / "train.py"
 
 
 def decorate() -> None:

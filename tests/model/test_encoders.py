@@ -40,9 +40,8 @@ def test_the_short_second_pass_equals_hiding_the_other_tokens(settings):
     assert_close(short, model.encoder(embeddings, keep), atol=tolerance, rtol=0)
 
 
-def test_each_family_trains_reloads_and_explains_whole_words(settings, tmp_path, monkeypatch):
-    monkeypatch.setattr("htc_core.training.warm_start.generator_steps", lambda _: 120)
-    model = htc_core.train(support.dataset(support.planted_documents(150)), settings, out=tmp_path / "run")
+def test_each_family_trains_reloads_and_explains_whole_words(settings, tmp_path):
+    model = htc_core.train(support.dataset(support.planted_documents(300)), settings, out=tmp_path / "run")
     assert model.evaluate().micro_f1 > 0.9
     for explanation in model.explain(support.AWKWARD_TEXTS):
         text = explanation.text
