@@ -78,19 +78,21 @@ function showTip(root, tip, node, data) {
   node.setAttribute("aria-describedby", tip.id);
 }
 
-export default function ({ parentElement, data }) {
+export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".highlight");
   const [legend, box, tip] = [".legend", ".text", ".tip"].map((name) => root.querySelector(name));
 
-  // The choice of label outlives a redraw, such as a move of the gamma slider.
-  function draw() {
-    const found = data.labels.findIndex((label) => label.path === root.chosenPath);
-    const chosen = found < 0 ? null : found;
+  // A click on a label is drawn at once. When the server confirms it, there is nothing left to draw.
+  function draw(chosen) {
+    const picture = JSON.stringify({ ...data, chosen });
+    if (picture === root.picture) return;
+    root.picture = picture;
+    tip.hidden = true;
     drawText(box, data, chosen);
     drawLegend(legend, data, chosen, (index) => {
-      root.chosenPath = index === null ? null : data.labels[index].path;
-      draw();
+      draw(index);
       legend.children[index === null ? 0 : index + 1].focus();
+      setTriggerValue("picked", { index });
     });
   }
 
@@ -107,6 +109,5 @@ export default function ({ parentElement, data }) {
   root.listening = new AbortController();
   box.addEventListener("focusin", show, { signal: root.listening.signal });
   box.addEventListener("focusout", hide, { signal: root.listening.signal });
-  hide();
-  draw();
+  draw(data.chosen);
 }

@@ -8,20 +8,26 @@ from htc_core.data.documents import Dataset, Document
 from htc_core.data.options import ReadOptions
 from htc_core.data.reading import read_dataset
 from htc_core.errors import UserError
+from htc_core.evaluation.comparison import Comparison
 from htc_core.evaluation.report import Evaluation
+from htc_core.evaluation.review import Review
 from htc_core.explain.results import Explanation
+from htc_core.explain.verdict import Faithfulness
 from htc_core.inference.results import Prediction
 from htc_core.settings import Settings
 from htc_core.taxonomy import Taxonomy
 
 __all__ = [
+    "Comparison",
     "Dataset",
     "Document",
     "Evaluation",
     "Explanation",
+    "Faithfulness",
     "Model",
     "Prediction",
     "ReadOptions",
+    "Review",
     "Settings",
     "Taxonomy",
     "UserError",

@@ -1,17 +1,28 @@
 """The public Python names. Torch is imported only once a model is trained or loaded."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from htc_core.data.documents import Dataset, Document
-from htc_core.data.reading import read_dataset, read_like
-from htc_core.evaluation.report import Evaluation, evaluate, evaluate_stored
+from htc_core.data.formats import read_table
+from htc_core.data.options import ReadOptions
+from htc_core.data.reading import read_dataset, read_like, texts_from_table
+from htc_core.errors import UserError
+from htc_core.evaluation.comparison import Comparison, compare
+from htc_core.evaluation.gathering import gather
+from htc_core.evaluation.html_report import report_html
+from htc_core.evaluation.report import Evaluation, evaluate
+from htc_core.evaluation.review import SUSPECTS, Review
 from htc_core.explain.results import Explanation
+from htc_core.explain.verdict import FULL_DOCUMENTS, Faithfulness
+from htc_core.inference import export
 from htc_core.inference.results import Prediction
 from htc_core.jobs.submission import train_run
 from htc_core.runs.folder import Run
 from htc_core.runs.workspace import Workspace
+from htc_core.scoring.precision import USUAL_PRECISIONS, threshold_for
 from htc_core.settings import Settings
 from htc_core.taxonomy import Taxonomy
 
@@ -31,9 +42,36 @@ class Model:
         self.settings: Settings = run.manifest.settings
         self.taxonomy: Taxonomy = run.taxonomy
 
-    def predict(self, texts: str | Iterable[str]) -> list[Prediction]:
-        """One prediction for each text, in order."""
-        return list(self._predictor.predict([texts] if isinstance(texts, str) else texts))
+    def predict(
+        self, texts: str | Iterable[str], precision: float | None = None, keywords: bool = False
+    ) -> list[Prediction]:
+        """One prediction for each text, in order. With a `precision`, paths go only as deep as it allows."""
+        from htc_core.explain.keywords import with_keywords
+
+        threshold = (
+            None if precision is None else threshold_for(self._run.model_card().precision_curve, precision)
+        )
+        return [
+            (with_keywords(self._predictor, prediction) if keywords else prediction).backed_off(threshold)
+            for prediction in self._predictor.predict([texts] if isinstance(texts, str) else texts)
+        ]
+
+    def predict_file(
+        self,
+        source: str | Path,
+        out: str | Path,
+        precision: float | None = None,
+        options: ReadOptions | None = None,
+    ) -> None:
+        """Write the file's rows with their predictions and keywords, as .csv, .xlsx or JSON Lines."""
+        if Path(out).resolve() == Path(source).resolve():
+            raise UserError(f"{out} is the input file. Give the output another name.")
+        table = read_table(Path(source), options or ReadOptions(), plain_lines=True)
+        data = texts_from_table(table)
+        for warning in data.warnings:
+            warnings.warn(warning, stacklevel=2)
+        predictions = self.predict((document.text for document in data.documents), precision, keywords=True)
+        export.write_rows(export.join(table, predictions), self.taxonomy.depth, Path(out))
 
     def explain(self, texts: str | Document | Iterable[str | Document]) -> list[Explanation]:
         """Keywords for each document's gold labels, or for its predicted ones where it has none."""
@@ -42,18 +80,38 @@ class Model:
         items = [texts] if isinstance(texts, str | Document) else texts
         return list(explain(self._predictor, (Document(i) if isinstance(i, str) else i for i in items)))
 
-    def evaluate(self, data: Source | None = None) -> Evaluation:
-        """F1 on labelled data; without any, on the run's held-out split."""
-        split = None
-        if data is None:
-            if self._run.has_results:
-                return evaluate_stored(self._run)
-            split = self._run.manifest.data.held_out
-            documents = self._run.documents(split)
-        else:
-            documents = _dataset(data, self.taxonomy).documents
-        predictions = self._predictor.predict(document.text for document in documents)
-        return evaluate(documents, (prediction.labels for prediction in predictions), self.taxonomy, split)
+    def evaluate(
+        self,
+        data: Source | None = None,
+        baseline: bool = False,
+        precisions: Sequence[float] = USUAL_PRECISIONS,
+    ) -> Evaluation:
+        """Scores on labelled data; without any, on the run's held-out split."""
+        documents = None if data is None else _dataset(data, self.taxonomy).documents
+        return evaluate(
+            self._run, gather(self._run, documents, lambda: self._predictor, baseline), precisions
+        )
+
+    def report(self, evaluation: Evaluation) -> str:
+        """The evaluation as a self-contained HTML page."""
+        return report_html(self._run, evaluation)
+
+    def faithfulness(self, documents: int = FULL_DOCUMENTS) -> Faithfulness:
+        """Test the keywords against Integrated Gradients and chance, on so many held-out documents."""
+        from htc_core.explain.faithfulness import measure
+
+        return measure(self._predictor, self._run.documents(self._run.manifest.data.held_out), documents)
+
+    def compare(self, other: "Model") -> Comparison:
+        return compare(self._run, other._run)
+
+    def review(self) -> Review:
+        """The training labels that are likely wrong. The first call works them out, and stores them."""
+        from htc_core.evaluation.suspects import find_suspects
+
+        if not (self.folder / SUSPECTS).exists():
+            self._run.write_record(self.folder / SUSPECTS, find_suspects(self._run, self._predictor))
+        return Review(self._run)
 
 
 def load(run: str | Path, device: str = "auto") -> Model:

@@ -47,10 +47,10 @@ class Settings(BaseModel):
     max_length: int = Field(default=256, ge=8)
     batch_size: int = Field(default=16, ge=1)
     seed: int = Field(default=0, ge=0, lt=2**32)
-    learning_rate: float = Field(default=1e-4, gt=0)
+    learning_rate: float = Field(default=5e-5, gt=0)
     head_learning_rate: float = Field(default=1e-3, gt=0)
     gamma: float = Field(default=0.02, gt=0, lt=1)
-    contrastive_weight: float = Field(default=0.01, ge=0)
+    contrastive_weight: float = Field(default=0.001, ge=0)
     contrastive_temperature: float = Field(default=0.2, gt=0)
     gumbel_temperature: float = Field(default=1.0, gt=0)
 

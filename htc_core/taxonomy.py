@@ -1,6 +1,7 @@
 """The label tree. A label's identity is its path: a tuple of names, root first."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 LabelPath = tuple[str, ...]
@@ -30,6 +31,10 @@ def is_within(path: LabelPath, branch: LabelPath) -> bool:
 
 def show_path(path: Sequence[str]) -> str:
     return " › ".join(path)
+
+
+def show_paths(paths: Iterable[Sequence[str]]) -> str:
+    return "; ".join(map(show_path, paths))
 
 
 class Taxonomy:
@@ -77,6 +82,14 @@ class Taxonomy:
     @property
     def depth(self) -> int:
         return max(map(len, self.paths), default=0)
+
+    @cached_property
+    def families(self) -> dict[int, list[int]]:
+        """The indices of each parent's children, the root's first, in tree order."""
+        families: dict[int, list[int]] = {}
+        for child, parent in enumerate(self.parents):
+            families.setdefault(parent, []).append(child)
+        return families
 
     def index(self, path: LabelPath) -> int:
         """The label's position in `paths`, which is also its column in every score array."""

@@ -13,7 +13,9 @@ def test_the_wheel_holds_the_dashboard_and_finds_it_from_any_folder(tmp_path):
         wheel.extractall(tmp_path / "site")
     script = "from htc_core.resources import APP_FOLDER; print(APP_FOLDER, end='')"
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-    found = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    found = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
     folder = (tmp_path / "site" / "htc_core" / "_app").resolve()
     assert found.stdout == str(folder)
     for name in ("app.py", "pages/document.py", "assets/highlight.js", "assets/demo_labels.csv"):

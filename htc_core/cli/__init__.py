@@ -3,12 +3,14 @@
 import io
 import os
 import sys
+from pathlib import Path
 
 import typer
 
-from htc_core.cli import dashboard, training, using
+from htc_core.cli import dashboard, judging, mending, terminal, training, using
 from htc_core.errors import UserError
 from htc_core.jobs.launcher import ERROR_PREFIX
+from htc_core.jobs.reporting import TASK_VARIABLE, reporting
 
 app = typer.Typer(
     help="Train a hierarchical text classifier, and see why it decides what it decides.",
@@ -20,7 +22,14 @@ app = typer.Typer(
 app.command("app")(dashboard.serve)
 for command in (training.demo, training.check, training.train, training.resume):
     app.command()(command)
-for command in (using.predict, using.explain, using.evaluate):
+for command in (
+    using.predict,
+    using.explain,
+    judging.evaluate,
+    judging.faithfulness,
+    judging.compare,
+    mending.review,
+):
     app.command()(command)
 
 
@@ -28,8 +37,14 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8, whatever the locale
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # Torch's idle threads spin by default, which slows it several times over beside a busy browser.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     try:
-        app(prog_name="htc")
+        if folder := os.environ.pop(TASK_VARIABLE, None):
+            with reporting(Path(folder)) as terminal.task:
+                app(prog_name="htc", standalone_mode=False)
+        else:
+            app(prog_name="htc")
     except UserError as error:
         print(f"{ERROR_PREFIX}{error}", file=sys.stderr)
         sys.exit(2)

@@ -31,7 +31,8 @@ def serve(
     ] = False,
 ) -> None:
     """Open the dashboard."""
-    policy.require_sign_in(host)
+    if not policy.is_loopback(host):  # before any port is opened; each page asks again
+        policy.require_sign_in(host)
     port = _free_port(host, port)
     shown = "localhost" if host in ("0.0.0.0", "::") else host
     url = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}"

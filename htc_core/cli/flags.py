@@ -5,12 +5,15 @@ import inspect
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from htc_core.data.options import LayoutKind, ReadOptions, separator_from_word
 from htc_core.settings import Preset, Settings
 
 Command = Callable[..., None]
+RunName = Annotated[str, Argument(help="A run's folder, or its name in the workspace.")]
+Device = Annotated[str, Option(help="auto, cpu, mps, cuda or cuda:N.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 def read_options(

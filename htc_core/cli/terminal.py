@@ -11,12 +11,16 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from htc_core.errors import UserError, first_line
+from htc_core.jobs.reporting import Reporter
 from htc_core.runs import files
 from htc_core.runs.records import Status, duration
+from htc_core.ticks import Tick
 from htc_core.training.progress import Watcher
 
 Item = TypeVar("Item")
 _LOG_SECONDS = 30
+
+task: Reporter | None = None  # set where a page started this command
 
 
 def say(text: str) -> None:
@@ -26,15 +30,34 @@ def say(text: str) -> None:
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         say(f"Warning: {warning}")
+        if task:
+            task.notice(warning)
 
 
-def counted(items: Iterable[Item], total: int, description: str) -> Iterator[Item]:
-    """With a progress bar, where standard error is a terminal."""
+@contextmanager
+def progress(description: str) -> Iterator[Tick]:
+    """A bar where standard error is a terminal, and a report where the command is a page's task."""
     console = Console(stderr=True)
     with Progress(
         console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
     ) as bar:
-        yield from bar.track(items, total, description=description)
+        line = bar.add_task(description, total=1.0)
+
+        def tick(share: float) -> None:
+            if not bar.disable:
+                bar.update(line, completed=share)
+            if task:
+                task.advance(description, share)
+
+        yield tick
+
+
+def counted(items: Iterable[Item], total: int, description: str) -> Iterator[Item]:
+    with progress(description) as tick:
+        tick(0)
+        for done, item in enumerate(items, 1):
+            yield item
+            tick(done / total)
 
 
 @contextmanager
@@ -44,7 +67,7 @@ def training_display() -> Iterator[Watcher]:
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
     bar = Progress(*columns, TextColumn("{task.fields[left]}"), console=console, transient=True)
     bar.disable = not console.is_terminal
-    task = bar.add_task("Starting", total=1.0, left="")
+    line = bar.add_task("Starting", total=1.0, left="")
     last_activity, last_time, notices = "", 0.0, 0
 
     def watch(status: Status) -> None:
@@ -53,7 +76,7 @@ def training_display() -> Iterator[Watcher]:
             say(notice)
         notices = len(status.notices)
         left = f"about {duration(status.seconds_left)} left" if status.seconds_left else ""
-        bar.update(task, description=status.activity, completed=status.progress, left=left)
+        bar.update(line, description=status.activity, completed=status.progress, left=left)
         due = status.activity != last_activity or time.monotonic() - last_time > _LOG_SECONDS
         if bar.disable and due and status.active and (status.phase != "waiting" or status.detail):
             say(f"{status.progress:4.0%} {status.activity}" + (f", {left}" if left else ""))
@@ -63,23 +86,38 @@ def training_display() -> Iterator[Watcher]:
         yield watch
 
 
-def check_output(out: Path | None, source: Path) -> None:
+def check_output(out: Path | None, source: Path | None) -> None:
     """Before the work, so that none is wasted."""
     if out and (out.is_dir() or not out.parent.is_dir()):
-        raise UserError(f"{out} cannot be written. Give --out a file's name in a folder that exists.")
-    if out and out.exists() and source.exists() and out.samefile(source):
-        raise UserError(f"{out} is the input file. Give --out another name.")
+        raise UserError(f"{out} cannot be written. Give a file's name in a folder that exists.")
+    if out and source and out.exists() and source.exists() and out.samefile(source):
+        raise UserError(f"{out} is the input file. Give the output another name.")
 
 
-def write_results(rows: Iterable[dict[str, Any]], total: int, description: str, out: Path | None) -> None:
-    """As JSON Lines, to `out` or to standard output."""
-    if out is None:
-        sys.stdout.writelines(
-            map(files.json_line, rows if sys.stdout.isatty() else counted(rows, total, description))
-        )
-        return
+@contextmanager
+def writing(out: Path) -> Iterator[None]:
     try:
-        files.write_lines(out, counted(rows, total, description))
+        yield
     except OSError as error:
-        raise UserError(f"{out} cannot be written ({first_line(error)}). Choose another --out.") from None
-    say(f"Wrote {total:,} rows to {out}")
+        raise UserError(
+            f"{out} cannot be written ({first_line(error)}). Check its folder and the free space."
+        ) from None
+    say(f"Wrote {out}")
+
+
+def print_lines(rows: Iterable[dict[str, Any]], total: int, description: str) -> None:
+    """As JSON Lines. A bar would garble them on a terminal."""
+    sys.stdout.writelines(
+        map(files.json_line, rows if sys.stdout.isatty() else counted(rows, total, description))
+    )
+
+
+def printable(text: str) -> str:
+    """A user's text, without any character that a terminal would obey."""
+    return text if text.isprintable() else repr(text)
+
+
+def print_table(rows: list[list[str]]) -> None:
+    cells = [list(map(printable, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    print("", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells), sep="\n")

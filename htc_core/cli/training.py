@@ -7,12 +7,13 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from htc_core.cli.flags import read_options, setting_values, with_flags
-from htc_core.cli.terminal import say, training_display, warn
+from htc_core.cli.flags import AsJson, RunName, read_options, setting_values, with_flags
+from htc_core.cli.terminal import printable, say, training_display, warn
 from htc_core.data.checks import check_data
 from htc_core.data.demo import DEMO_EPOCHS
 from htc_core.data.options import ReadOptions
 from htc_core.errors import count
+from htc_core.explain import verdict
 from htc_core.jobs.execution import execute
 from htc_core.jobs.launcher import command_text
 from htc_core.jobs.request import Request
@@ -43,7 +44,7 @@ def check(
     taxonomy: TaxonomyFile = None,
     encoder: Annotated[str | None, Option(help="The encoder whose tokenizer to check with.")] = None,
     max_length: Annotated[int | None, Option(help="Tokens that the encoder will read.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
     *,
     options: ReadOptions,
 ) -> None:
@@ -57,8 +58,7 @@ def check(
     print(f"{count(len(report.data.documents), 'document')}, {count(len(tree), 'label')}, depth {tree.depth}")
     print(*report.data.reading, *report.notes, "", sep="\n")
     for path in tree:
-        name = path[-1] if path[-1].isprintable() else repr(path[-1])
-        print(f"{report.counts[path]:>9,}  {'  ' * (len(path) - 1)}{name}")
+        print(f"{report.counts[path]:>9,}  {'  ' * (len(path) - 1)}{printable(path[-1])}")
     sys.stdout.flush()
     warn(report.warnings)
 
@@ -77,7 +77,7 @@ def train(
     options: ReadOptions,
 ) -> None:
     """Train a model, and print its run folder."""
-    _carry_out(Request(data, dev, test, taxonomy, options, Settings(**values), from_run), out, overwrite)
+    carry_out(Request(data, dev, test, taxonomy, options, Settings(**values), from_run), out, overwrite)
 
 
 @with_flags(values=setting_values)
@@ -86,11 +86,11 @@ def demo(
 ) -> None:
     """Build the demo corpus from installed libraries' docstrings, and train on it."""
     defaults = {"epochs": DEMO_EPOCHS} if values["preset"] != "quick" else {}
-    _carry_out(Request(None, settings=Settings(**defaults | values), from_run=from_run), out, overwrite)
+    carry_out(Request(None, settings=Settings(**defaults | values), from_run=from_run), out, overwrite)
 
 
 def resume(
-    run: Annotated[str, Argument(help="A run's folder, or its name in the workspace.")],
+    run: RunName,
     device: Annotated[str | None, Option(help="Another device than the run began on.")] = None,
 ) -> None:
     """Go on with an interrupted run from its last checkpoint."""
@@ -114,7 +114,7 @@ def _followed(device: str) -> bool:
     return is_follower()
 
 
-def _carry_out(request: Request, out: Path | None, overwrite: bool) -> None:
+def carry_out(request: Request, out: Path | None, overwrite: bool) -> None:
     if _followed(request.settings.device):
         return
     settings = request.settings
@@ -138,6 +138,8 @@ def _conclude(run: Run) -> None:
             f"Micro-F1 {status.held_out.micro_f1:.3f} and macro-F1 {status.held_out.macro_f1:.3f} on the "
             f"{run.manifest.data.held_out} split, after {duration(status.seconds)} on {status.device}."
         )
+    if run.has_results:
+        say(str(verdict.of_run(run)))
     print(run.folder)
     if status.state != "finished":
         say(f"{status.message} To go on: {command_text(['resume', str(run.folder)])}")

@@ -13,6 +13,12 @@ _SPACE = re.compile(r"[\s\ufeff]*")
 _EXAMPLE = '{"text": "...", "labels": [["Parent", "Child"]]}'
 
 
+class Number(str):
+    """A JSON number, as it was written."""
+
+    __slots__ = ()
+
+
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     result = dict(pairs)
     if len(result) < len(pairs):
@@ -21,7 +27,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _DECODER = json.JSONDecoder(
-    parse_int=str, parse_float=str, parse_constant=lambda _: None, object_pairs_hook=_object
+    parse_int=Number, parse_float=Number, parse_constant=lambda _: None, object_pairs_hook=_object
 )
 
 

@@ -63,7 +63,10 @@ def read_texts(
     path: str | Path, known: Taxonomy | None = None, options: ReadOptions | None = None
 ) -> Dataset:
     """A document for every row, blank ones too. Labels are read only where `known` ones are given."""
-    table = read_table(Path(path), options or ReadOptions(), plain_lines=True)
+    return texts_from_table(read_table(Path(path), options or ReadOptions(), plain_lines=True), known)
+
+
+def texts_from_table(table: Table, known: Taxonomy | None = None) -> Dataset:
     return _read(table, known, "optional" if known else "ignored")
 
 

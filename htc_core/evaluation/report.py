@@ -1,46 +1,163 @@
 """How well predicted paths match the gold ones."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from htc_core.data.documents import Document
+from htc_core.errors import count, some
+from htc_core.evaluation.confidence import AtPrecision, at_precision, reliability_bins
+from htc_core.evaluation.confusions import Confusion, most_confused
+from htc_core.evaluation.sample import Sample
 from htc_core.runs.folder import Run
-from htc_core.scoring.metrics import f1_scores
-from htc_core.taxonomy import LabelPath, Taxonomy
+from htc_core.scoring.calibration import Bin, calibration_error
+from htc_core.scoring.intervals import Estimate, estimates
+from htc_core.scoring.precision import USUAL_PRECISIONS
+from htc_core.taxonomy import LabelPath, show_path, with_ancestors
+
+LISTED_CONFUSIONS = 20
+_SCORES = {
+    "micro_f1": ("Micro-F1", "Every label decision counts alike, so common labels weigh most."),
+    "macro_f1": ("Macro-F1", "The mean of the labels' F1, so rare labels weigh as much as common ones."),
+    "hierarchical_precision": (
+        "Hierarchical precision",
+        "Of the labels on predicted paths, the share that is gold.",
+    ),
+    "hierarchical_recall": (
+        "Hierarchical recall",
+        "Of the labels on gold paths, the share that is predicted.",
+    ),
+    "hierarchical_f1": ("Hierarchical F1", "The harmonic mean of those two, which equals micro-F1."),
+    "exact_path_accuracy": (
+        "Exact-path accuracy",
+        "The share of documents with all their paths right, and no others.",
+    ),
+}
+
+
+def describe_score(key: str) -> tuple[str, str]:
+    """Its name, and what it means."""
+    level = key.split("_")[1]
+    return _SCORES.get(key) or (f"Level {level} F1", f"Micro-F1 over the labels of level {level} alone.")
+
+
+class LabelScore(NamedTuple):
+    path: LabelPath
+    gold: int
+    predicted: int
+    right: int
+
+    @property
+    def precision(self) -> float | None:
+        return self.right / self.predicted if self.predicted else None
+
+    @property
+    def recall(self) -> float | None:
+        return self.right / self.gold if self.gold else None
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.right / (self.gold + self.predicted)
 
 
 @dataclass(frozen=True)
 class Evaluation:
     documents: int
-    micro_f1: float
-    macro_f1: float
     split: str | None  # the run's split that was scored; None for other documents
-    label_f1: dict[LabelPath, float]
+    scores: dict[str, Estimate]
+    baseline: dict[str, Estimate] | None
+    labels: list[LabelScore]  # each one that is gold or predicted at least once
     unknown_labels: list[LabelPath]  # gold labels that the model never saw; they count as missed
+    confusions: list[Confusion]
+    reliability: list[Bin]
+    at_precision: list[AtPrecision]
+
+    @property
+    def micro_f1(self) -> float:
+        return self.scores["micro_f1"].value
+
+    @property
+    def macro_f1(self) -> float:
+        return self.scores["macro_f1"].value
+
+    @property
+    def calibration_error(self) -> float:
+        return calibration_error(self.reliability)
+
+    @property
+    def scope(self) -> str:
+        where = {
+            None: "",
+            "test": " of the test split",
+            "dev": " of the dev split, which training was tuned on",
+        }
+        return count(self.documents, "document") + where[self.split]
+
+    @property
+    def warnings(self) -> list[str]:
+        if not self.unknown_labels:
+            return []
+        gold = {label.path: label.gold for label in self.labels}
+        names = [f"{show_path(path)} ({count(gold[path], 'document')})" for path in self.unknown_labels]
+        return [
+            f"{count(len(names), 'gold label')} that the model never saw, counted as missed: "
+            f"{some(names, 10)}."
+        ]
 
     def to_json(self) -> dict[str, Any]:
         return {
             "documents": self.documents,
-            "micro_f1": self.micro_f1,
-            "macro_f1": self.macro_f1,
+            **_scores_json(self.scores),
             "split": self.split,
+            "baseline": self.baseline and _scores_json(self.baseline),
             "unknown_labels": [list(path) for path in self.unknown_labels],
+            "calibration_error": self.calibration_error,
+            "reliability": [entry._asdict() for entry in self.reliability],
+            "at_precision": [entry._asdict() for entry in self.at_precision],
+            "labels": [
+                label._asdict()
+                | {
+                    "path": list(label.path),
+                    "precision": label.precision,
+                    "recall": label.recall,
+                    "f1": label.f1,
+                }
+                for label in self.labels
+            ],
+            "confusions": [
+                {"gold": list(gold), "predicted": list(predicted), "documents": len(documents)}
+                for gold, predicted, documents in self.confusions[:LISTED_CONFUSIONS]
+            ],
         }
 
 
-def evaluate(
-    documents: Sequence[Document],
-    predicted: Iterable[Iterable[LabelPath]],
-    taxonomy: Taxonomy,
-    split: str | None = None,
-) -> Evaluation:
-    scores = f1_scores((document.labels for document in documents), predicted)
-    unknown = [label for label in scores.by_label if label not in taxonomy]
-    return Evaluation(len(documents), scores.micro, scores.macro, split, scores.by_label, unknown)
+def _scores_json(scores: dict[str, Estimate]) -> dict[str, Any]:
+    intervals = {name: [score.low, score.high] for name, score in scores.items()}
+    return {name: score.value for name, score in scores.items()} | {"intervals": intervals}
 
 
-def evaluate_stored(run: Run) -> Evaluation:
-    """On the held-out split, from the predictions that training stored."""
-    split = run.manifest.data.held_out
-    return evaluate(run.documents(split), run.predicted_paths(), run.taxonomy, split)
+def label_scores(sample: Sample) -> list[LabelScore]:
+    gold, predicted, right = Counter[LabelPath](), Counter[LabelPath](), Counter[LabelPath]()
+    for wanted, given in zip(
+        map(with_ancestors, sample.gold), map(with_ancestors, sample.predicted), strict=True
+    ):
+        gold.update(wanted)
+        predicted.update(given)
+        right.update(wanted & given)
+    return [LabelScore(path, gold[path], predicted[path], right[path]) for path in sorted(gold | predicted)]
+
+
+def evaluate(run: Run, sample: Sample, precisions: Sequence[float] = USUAL_PRECISIONS) -> Evaluation:
+    card, labels = run.model_card(), label_scores(sample)
+    trained = with_ancestors(run.taxonomy.paths[index] for index in card.rule.endings)
+    return Evaluation(
+        documents=len(sample.documents),
+        split=sample.split,
+        scores=estimates(sample.gold, sample.predicted),
+        baseline=None if sample.baseline is None else estimates(sample.gold, sample.baseline),
+        labels=labels,
+        unknown_labels=[label.path for label in labels if label.gold and label.path not in trained],
+        confusions=most_confused(sample.gold, sample.predicted),
+        reliability=reliability_bins(sample),
+        at_precision=[at_precision(sample, card.precision_curve, p, run.taxonomy.depth) for p in precisions],
+    )

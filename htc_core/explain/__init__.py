@@ -1,1 +1,1 @@
-"""Keywords and label attention."""
+"""Keywords, attributions, faithfulness and label attention."""

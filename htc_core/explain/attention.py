@@ -1,13 +1,55 @@
-"""The Graphormer's attention among labels. It is the same for every document."""
+"""The Graphormer's attention among labels, term by term. It is the same for every document."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from htc_core.inference.predictor import Predictor
+from htc_core.model.graphormer import TREE_PRIOR
+from htc_core.taxonomy import LabelPath
 
 
-@torch.no_grad()
-def label_attention(predictor: Predictor) -> np.ndarray:
-    """(heads, from label, to label), labels in tree order."""
+class Attention(NamedTuple):
+    """From some labels, the rows, to all of them in tree order. Weights are the softmax of the terms' sum."""
+
+    weights: np.ndarray  # (rows, labels)
+    content: np.ndarray
+    spatial: np.ndarray
+    edge: np.ndarray
+    prior: np.ndarray  # the weights that the spatial term alone gave before training
+    distance: np.ndarray
+
+
+def starting_slope(predictor: Predictor) -> float:
+    return TREE_PRIOR if predictor.settings.aligned else 0.0
+
+
+def label_attention(predictor: Predictor, labels: Sequence[LabelPath], head: int | None = None) -> Attention:
+    """Of one head, or the mean of all. Only the rows asked for are worked out."""
+    graphormer, rows = predictor.model.graphormer, [predictor.taxonomy.index(label) for label in labels]
+    terms = graphormer.terms(graphormer.features(predictor.model.name_vectors()), rows)
+    heads = slice(None) if head is None else slice(head, head + 1)
+    distance = graphormer.distance[rows]
+    prior = (starting_slope(predictor) * distance).softmax(-1)
+    arrays = (
+        terms.attention()[heads].mean(0),
+        terms.content[heads].mean(0),
+        terms.spatial,
+        terms.edge,
+        prior,
+        distance,
+    )
+    return Attention(*(array.cpu().numpy() for array in arrays))
+
+
+def spatial_term(predictor: Predictor) -> tuple[np.ndarray, np.ndarray]:
+    """For each distance from 0: the term before training, and now."""
     graphormer = predictor.model.graphormer
-    return graphormer.attention(graphormer.features(predictor.model.name_vectors())).cpu().numpy()
+    learned = graphormer.spatial[: int(graphormer.distance.max()) + 1].cpu().numpy()
+    return starting_slope(predictor) * np.arange(len(learned)), learned
+
+
+def other_branches(paths: Sequence[LabelPath], weights: np.ndarray, label: LabelPath, most: int) -> list[int]:
+    """The labels under other top-level ones that get the most attention, given `label`'s row."""
+    return [int(i) for i in np.argsort(-weights, kind="stable") if paths[i][0] != label[0]][:most]

@@ -2,17 +2,19 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 
 from htc_core.data.documents import Document
 from htc_core.explain.results import Draw, Explanation, LabelWords, Word
-from htc_core.explain.words import find_words
+from htc_core.explain.words import Words, find_words
 from htc_core.inference.predictor import Predictor
+from htc_core.inference.results import Prediction
 from htc_core.taxonomy import LabelPath, is_within, with_ancestors
 
+TOP_KEYWORDS = 5
 _TOKEN_CHUNK = 2048
 _DOCUMENT_CHUNK = 256
 
@@ -33,6 +35,15 @@ class WordScores:
     def share_kept(self, gamma: float) -> float:
         return float((self.total > gamma).mean()) if len(self.total) else 0.0
 
+    def top_words(self, gamma: float, most: int) -> list[str]:
+        """The strongest different kept words."""
+        words: dict[str, str] = {}
+        for index in np.argsort(-self.total, kind="stable").tolist():
+            if self.total[index] <= gamma or len(words) == most:
+                break
+            words.setdefault(self.word(index).casefold(), self.word(index))
+        return list(words.values())
+
     def kept_text(self, gamma: float) -> str:
         """The kept words, with a space wherever something stood between two of them."""
         pieces, previous_end = [], None
@@ -42,24 +53,30 @@ class WordScores:
         return "".join(pieces)
 
 
+def read_words(predictor: Predictor, text: str) -> tuple[np.ndarray, Words, int]:
+    """The ids of the tokens that the model reads, their words, and the character where the window ends."""
+    tokens = predictor.tokenizer([text])[0]
+    capacity = predictor.tokenizer.capacity
+    read = len(tokens) if predictor.settings.aligned else capacity  # the paper's model stops at the window
+    window_end = int(tokens.offsets[capacity - 1, 1]) if len(tokens) > capacity else len(text)
+    return tokens.ids[:read], find_words(text, tokens.offsets[:read]), window_end
+
+
 def score_words(
     predictor: Predictor, text: str, paths: Iterable[LabelPath], draw: Draw | None = None
 ) -> WordScores:
     """Without a `draw`, the scores carry no noise. Labels that the model never saw score 0."""
     labels = sorted(with_ancestors(paths))
-    tokens = predictor.tokenizer([text])[0]
-    capacity = predictor.tokenizer.capacity
-    read = len(tokens) if predictor.settings.aligned else capacity  # the paper's model stops at the window
-    own = _token_probabilities(predictor, tokens.ids[:read], labels, draw)
+    ids, words, window_end = read_words(predictor, text)
+    own = _token_probabilities(predictor, ids, labels, draw)
     within = np.array([[is_within(label, branch) for branch in labels] for label in labels], dtype=float)
-    words = find_words(text, tokens.offsets[:read])
     return WordScores(
         text,
         labels,
         words.spans,
         words.highest(own @ within.reshape(len(labels), len(labels))).round(6).clip(0, 1),
-        words.highest(own.sum(1)).round(6),
-        int(tokens.offsets[capacity - 1, 1]) if len(tokens) > capacity else len(text),
+        words.highest(own.sum(1)),
+        window_end,
     )
 
 
@@ -75,11 +92,18 @@ def _token_probabilities(
     random = torch.Generator().manual_seed(draw.seed) if draw else None
     result = np.zeros((len(ids), len(labels)))
     for start in range(0, len(ids), _TOKEN_CHUNK):
-        chunk = torch.as_tensor(ids[start : start + _TOKEN_CHUNK], dtype=torch.long, device=model.device)
-        token_logits = model.token_logits(chunk, predictor.label_vectors).cpu()
+        token_logits = predictor.token_logits(ids[start : start + _TOKEN_CHUNK])
         shares = model.generator.probabilities(token_logits, temperature, noise=bool(draw), random=random)
         result[start : start + _TOKEN_CHUNK, known] = shares[:, columns].numpy()
     return result
+
+
+def with_keywords(predictor: Predictor, prediction: Prediction) -> Prediction:
+    """A paper run gets none: its words explain nothing, and a result file travels without our warning."""
+    if not predictor.settings.aligned:
+        return replace(prediction, keywords=[])
+    found = score_words(predictor, prediction.text, prediction.labels)
+    return replace(prediction, keywords=found.top_words(predictor.settings.gamma, TOP_KEYWORDS))
 
 
 def explain(predictor: Predictor, documents: Iterable[Document]) -> Iterator[Explanation]:

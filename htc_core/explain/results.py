@@ -5,11 +5,6 @@ from typing import Any, Literal
 
 from htc_core.taxonomy import LabelPath
 
-PAPER_WARNING = (
-    "This run has the paper's generator, which only makes training pairs and ranks words about as well as "
-    "chance. Its words do not explain the prediction. For keywords that do, train with the standard preset."
-)
-
 
 @dataclass(frozen=True)
 class Draw:

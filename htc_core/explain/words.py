@@ -27,6 +27,36 @@ class Words:
         np.maximum.at(scores, self.token_word[inside], token_scores[inside])
         return scores
 
+    def summed(self, token_scores: np.ndarray) -> np.ndarray:
+        """(tokens, ...) to (words, ...)."""
+        scores = np.zeros((len(self), *token_scores.shape[1:]))
+        inside = self.token_word >= 0
+        np.add.at(scores, self.token_word[inside], token_scores[inside])
+        return scores
+
+
+def occurrences(text: str, spans: np.ndarray) -> dict[str, list[int]]:
+    """The positions of each different word, under its first spelling. Case is ignored."""
+    first: dict[str, str] = {}
+    positions: dict[str, list[int]] = {}
+    for position, (start, end) in enumerate(spans.tolist()):
+        word = text[start:end]
+        positions.setdefault(first.setdefault(word.casefold(), word), []).append(position)
+    return positions
+
+
+def delete_words(text: str, spans: np.ndarray) -> str:
+    """The text as if the words had never been typed: no gap is left, and no neighbours run together."""
+    starts, ends = np.sort(spans, axis=0).T.tolist()
+    result, *pieces = (text[start:end] for start, end in zip([0, *ends], [*starts, len(text)], strict=True))
+    for piece in pieces:
+        if not result or result[-1].isspace():
+            piece = piece.removeprefix(" ")
+        elif _UNIT.fullmatch(result[-1] + piece[:1]) and piece:
+            result += " "
+        result += piece
+    return result.rstrip(" ") if pieces else result
+
 
 def find_words(text: str, offsets: np.ndarray) -> Words:
     """The words that the tokens at `offsets` touch. A punctuation mark or an emoji counts as a word."""

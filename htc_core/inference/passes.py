@@ -1,6 +1,6 @@
 """Running the network over many texts, without gradients."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
@@ -10,16 +10,11 @@ from htc_core.model.devices import is_out_of_memory
 from htc_core.model.hgclr import HGCLR
 from htc_core.model.tokens import Tokens, make_bags
 from htc_core.scoring.decoding import Logits
-
-Tick = Callable[[float], None]  # is told the share of the work that is done
+from htc_core.ticks import Tick, no_tick
 
 _CPU_BATCH_TOKENS = 2048  # larger batches fall out of the cache and run slower
 _GPU_BATCH_TOKENS = 16384
 _BAG_BATCH = 64
-
-
-def no_tick(share: float) -> None:
-    """For work whose progress nobody watches."""
 
 
 def length_batches(model: HGCLR, texts: Sequence[Tokens]) -> Iterator[list[int]]:
@@ -56,9 +51,9 @@ def encode(model: HGCLR, texts: Sequence[Tokens], tick: Tick = no_tick) -> Tenso
 
 
 @torch.no_grad()
-def logits(model: HGCLR, texts: Sequence[Tokens], label_vectors: Tensor, tick: Tick = no_tick) -> Logits:
-    """The encoder's logits for each text's window, and the keywords' for the whole text."""
-    encoder = model.head(encode(model, texts, tick).to(model.device)).cpu().numpy()
+def logits(model: HGCLR, texts: Sequence[Tokens], vectors: Tensor, label_vectors: Tensor) -> Logits:
+    """The head's logits for the texts' `vectors`, and the keywords' for the whole texts."""
+    encoder = model.head(vectors.to(model.device)).cpu().numpy()
     keywords = np.zeros_like(encoder)
     for start in range(0, len(texts) if model.settings.aligned else 0, _BAG_BATCH):
         bags = make_bags(texts[start : start + _BAG_BATCH], model.device)

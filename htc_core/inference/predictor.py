@@ -2,20 +2,30 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from htc_core.inference import passes
-from htc_core.inference.results import Prediction, ScoredPath
+from htc_core.inference.results import Prediction
 from htc_core.inference.storage import load_model
 from htc_core.model.devices import choose_device
 from htc_core.model.hgclr import HGCLR
 from htc_core.runs.folder import Run
-from htc_core.scoring.decoding import Rule, decode
+from htc_core.scoring.decoding import Logits, Rule, decode
 from htc_core.taxonomy import Taxonomy
 
 _CHUNK = 256  # texts that are sorted by length together
+
+
+class Scores(NamedTuple):
+    """All that the model works out for some texts."""
+
+    predictions: list[Prediction]
+    probabilities: np.ndarray  # (texts, labels)
+    logits: Logits
+    vectors: np.ndarray  # (texts, width)
 
 
 class Predictor:
@@ -27,6 +37,7 @@ class Predictor:
         self.tokenizer = model.encoder.tokenizer
         with torch.no_grad():
             self.label_vectors = model.label_vectors()
+            self.keys = model.generator.keys(self.label_vectors)
 
     @classmethod
     def open(cls, run: Run, device: str = "auto") -> "Predictor":
@@ -36,18 +47,28 @@ class Predictor:
         """One prediction for each text, in order."""
         remaining = iter(texts)
         while chunk := list(itertools.islice(remaining, _CHUNK)):
-            yield from self.score(chunk)[0]
+            yield from self.score(chunk).predictions
 
-    def score(self, texts: Sequence[str]) -> tuple[list[Prediction], np.ndarray]:
-        """The predictions, and every label's probability as (texts, labels)."""
+    def score(self, texts: Sequence[str]) -> Scores:
         tokens = self.tokenizer(texts)
-        probabilities, answers = decode(
-            passes.logits(self.model, tokens, self.label_vectors), self.taxonomy, self.rule
+        vectors = passes.encode(self.model, tokens)
+        logits = passes.logits(self.model, tokens, vectors, self.label_vectors)
+        decoded = decode(logits, self.taxonomy, self.rule)
+        blank = [not (text.strip() and len(read)) for text, read in zip(texts, tokens, strict=True)]
+        decoded.probabilities[blank] = 0
+        predictions = [
+            Prediction(text, [] if empty else paths, len(read) > self.tokenizer.capacity)
+            for text, read, empty, paths in zip(
+                texts, tokens, blank, decoded.scored_paths(self.taxonomy), strict=True
+            )
+        ]
+        return Scores(predictions, decoded.probabilities, logits, vectors.numpy())
+
+    def token_logits(self, ids: np.ndarray, labels: list[int] | None = None) -> torch.Tensor:
+        """A_ij on the CPU, as (tokens, labels); for all labels unless some are named."""
+        embeddings = self.model.encoder.word_embeddings(
+            torch.as_tensor(ids, dtype=torch.long, device=self.model.device)
         )
-        predictions = []
-        for text, read, row, paths in zip(texts, tokens, probabilities, answers, strict=True):
-            if not (text.strip() and len(read)):
-                row[:], paths = 0, []
-            scored = [ScoredPath(path, round(float(row[self.taxonomy.index(path)]), 4)) for path in paths]
-            predictions.append(Prediction(text, scored, len(read) > self.tokenizer.capacity))
-        return predictions, probabilities
+        return self.model.generator.score(
+            embeddings, self.keys if labels is None else self.keys.only(labels)
+        ).cpu()

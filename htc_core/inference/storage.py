@@ -2,7 +2,7 @@
 
 from safetensors.torch import load_file, save_file
 
-from htc_core.errors import EncoderError, UserError
+from htc_core.errors import EncoderError
 from htc_core.model.encoder import load_encoder
 from htc_core.model.hgclr import HGCLR
 from htc_core.runs.folder import Run
@@ -23,10 +23,7 @@ def save_model(run: Run, model: HGCLR, card: ModelCard) -> None:
 
 def load_model(run: Run) -> HGCLR:
     settings = run.manifest.settings
-    if not run.has_model:
-        status = run.status()
-        remedy = "Wait for it" if status.active else f"Continue it with htc resume {run.folder}"
-        raise UserError(f"The run {run.name!r} has no trained model (it is {status.state}). {remedy}.")
+    run.require_model()
     with run.reading("model"):
         try:
             encoder = load_encoder(settings, saved=run.model_folder / ENCODER)

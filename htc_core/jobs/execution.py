@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 from htc_core.errors import EncoderError, UserError, first_line
 from htc_core.jobs.queue import turn
 from htc_core.runs.folder import Run
+from htc_core.runs.job import StopRequested
 from htc_core.runs.workspace import Workspace
-from htc_core.training.progress import Progress, StopRequested, Watcher
+from htc_core.training.progress import Progress, Watcher
 
 if TYPE_CHECKING:
     from htc_core.training.team import Team
@@ -47,6 +48,7 @@ def execute(run: Run, device: str | None = None, watcher: Watcher | None = None)
 
 def _train(run: Run, device: str, progress: Progress) -> None:
     from htc_core.training import trainer
+    from htc_core.training.results import write_results
     from htc_core.training.team import assemble
 
     def waiting(ahead: str) -> None:
@@ -63,9 +65,9 @@ def _train(run: Run, device: str, progress: Progress) -> None:
                     trainer.fit(run, team, progress)
                 except (StopRequested, UserError):
                     if run.has_model and progress.status.phase != "loading":  # so that it can be inspected
-                        progress.set(held_out=trainer.write_results(run, str(team.device), progress))
+                        progress.set(held_out=write_results(run, str(team.device), progress, final=False))
                     raise
-                score = trainer.write_results(run, str(team.device), progress)
+                score = write_results(run, str(team.device), progress, final=True)
         except StopRequested:
             progress.set(state="interrupted", message="Stopped on request.", seconds_left=None)
         else:

@@ -16,8 +16,13 @@ from filelock import FileLock
 
 from htc_core.data.demo import DEMO_EPOCHS, DEMO_NAME
 from htc_core.errors import UserError
+from htc_core.evaluation.sample import PREDICTIONS
+from htc_core.jobs.reporting import TASK_VARIABLE
 from htc_core.jobs.request import Request
-from htc_core.runs.folder import LOG, MANIFEST, Run
+from htc_core.runs import files
+from htc_core.runs.folder import MANIFEST, Run
+from htc_core.runs.job import LOG, Job
+from htc_core.runs.tasks import ORDER, Task
 from htc_core.runs.workspace import Workspace
 from htc_core.settings import Settings
 
@@ -76,11 +81,25 @@ def resume(run: Run, workspace: Workspace) -> None:
             )
 
 
+def start_task(task: Task, workspace: Workspace) -> None:
+    """Returns once it is queued. One that is under way is left alone, and one that has ended runs again."""
+    with _one_at_a_time(workspace):
+        if task.started and task.status().active:
+            return
+        task.folder.mkdir(parents=True, exist_ok=True)
+        task.status_file.unlink(missing_ok=True)
+        files.write_text(task.folder / ORDER, task.order.model_dump_json())
+        arguments = [task.order.command, str(task.run.folder), *task.order.arguments]
+        if task.order.command == "predict":
+            arguments.append(f"--out={task.folder / PREDICTIONS}")
+        _spawn(arguments, task, workspace, 1, task.status_file.exists)
+
+
 def _one_at_a_time(workspace: Workspace) -> FileLock:
     return FileLock(workspace.own_folder("queue") / "launch")
 
 
-def _log(run: Run) -> list[str]:
+def _log(run: Job) -> list[str]:
     try:
         return (run.folder / LOG).read_text(encoding="utf-8", errors="replace").splitlines()
     except OSError:
@@ -88,11 +107,13 @@ def _log(run: Run) -> list[str]:
 
 
 def _spawn(
-    arguments: list[str], run: Run, workspace: Workspace, processes: int, ready: Callable[[], bool]
+    arguments: list[str], run: Job, workspace: Workspace, processes: int, ready: Callable[[], bool]
 ) -> None:
     command = [sys.executable, "-m", "htc_core", *arguments]
     package_parent = str(Path(__file__).resolve().parents[2])
     environment = os.environ | {"HTC_HOME": str(workspace.home), "PYTHONIOENCODING": "utf-8"}
+    if isinstance(run, Task):
+        environment[TASK_VARIABLE] = str(run.folder)
     if processes > 1:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
@@ -116,4 +137,4 @@ def _spawn(
     if not ready():
         lines = _log(run)[earlier_lines:] or ["it printed nothing"]
         messages = [line.removeprefix(ERROR_PREFIX) for line in lines if line.startswith(ERROR_PREFIX)]
-        raise UserError(messages[0] if messages else f"The training process could not start: {lines[-1]}")
+        raise UserError(messages[0] if messages else f"The process could not start: {lines[-1]}")

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from htc_core.runs.folder import is_held
+from htc_core.runs.job import is_held
 from htc_core.runs.workspace import Workspace
 
 _POLL_SECONDS = 0.5

@@ -37,27 +37,35 @@ class Request:
         return data, dev, test
 
     def arguments(self, out: Path) -> list[str]:
-        """What follows `htc`. Values are joined to their flags, so that none can be taken for a flag."""
-        flags: list[tuple[str, object]] = [
-            ("dev", self.dev),
-            ("test", self.test),
-            ("taxonomy", self.taxonomy),
-        ]
-        for option in fields(self.options):
-            value = getattr(self.options, option.name)
-            if isinstance(value, tuple):
-                flags += [(option.name.removesuffix("s"), column) for column in value]
-            elif option.name.endswith("separator") and value is not None:
-                flags.append((option.name, word_for_separator(value)))
-            else:
-                flags.append((option.name, value))
+        """What follows `htc`."""
         settings = {"preset": self.settings.preset} | self.settings.changes()
         if self.data is None:
             settings["epochs"] = self.settings.epochs  # the demo has a default of its own
-        flags += [*settings.items(), ("from_run", self.from_run), ("out", out)]
-        words = ["demo"] if self.data is None else ["train", str(self.data.absolute())]
-        return words + [
-            f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
-            for name, value in flags
-            if value is not None and value is not False
+        return [
+            *(["demo"] if self.data is None else ["train", str(self.data.absolute())]),
+            *_flags([("dev", self.dev), ("test", self.test), ("taxonomy", self.taxonomy)]),
+            *reading_flags(self.options),
+            *_flags([*settings.items(), ("from_run", self.from_run), ("out", out)]),
         ]
+
+
+def reading_flags(options: ReadOptions) -> list[str]:
+    values: list[tuple[str, object]] = []
+    for option in fields(options):
+        value = getattr(options, option.name)
+        if isinstance(value, tuple):
+            values += [(option.name.removesuffix("s"), column) for column in value]
+        elif option.name.endswith("separator") and value is not None:
+            values.append((option.name, word_for_separator(value)))
+        else:
+            values.append((option.name, value))
+    return _flags(values)
+
+
+def _flags(values: list[tuple[str, object]]) -> list[str]:
+    """Values are joined to their flags, so that none can be taken for a flag."""
+    return [
+        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+        for name, value in values
+        if value is not None and value is not False
+    ]

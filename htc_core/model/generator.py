@@ -1,12 +1,23 @@
 """The Gumbel-softmax generator, which decides which tokens speak for which label."""
 
 import math
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 INITIAL_BIAS = -8.0
+
+
+class Keys(NamedTuple):
+    """The labels' side of A_ij, which is the same for every token."""
+
+    vectors: Tensor  # (labels, width)
+    bias: Tensor  # (labels,)
+
+    def only(self, labels: list[int]) -> "Keys":
+        return Keys(self.vectors[labels], self.bias[labels])
 
 
 class Generator(nn.Module):
@@ -27,12 +38,17 @@ class Generator(nn.Module):
 
     def forward(self, embeddings: Tensor, label_vectors: Tensor) -> Tensor:
         """A_ij = (e_i W_Q) . (l_j W_K) / sqrt(d), as (..., tokens, labels)."""
-        width = embeddings.shape[-1]
+        return self.score(embeddings, self.keys(label_vectors))
+
+    def keys(self, label_vectors: Tensor) -> Keys:
         # W_Q is applied on the labels' side, as there are fewer labels than tokens.
-        keys = self.key(label_vectors) @ self.query.weight / math.sqrt(width)
-        if not self.aligned:
-            return embeddings @ keys.T
-        return F.layer_norm(embeddings, (width,)) @ keys.T + self.bias
+        vectors = self.key(label_vectors) @ self.query.weight / math.sqrt(label_vectors.shape[-1])
+        return Keys(vectors, self.bias if self.aligned else vectors.new_zeros(len(vectors)))
+
+    def score(self, embeddings: Tensor, keys: Keys) -> Tensor:
+        if self.aligned:
+            embeddings = F.layer_norm(embeddings, embeddings.shape[-1:])
+        return F.linear(embeddings, keys.vectors, keys.bias)
 
     def probabilities(
         self,

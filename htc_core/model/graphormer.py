@@ -11,13 +11,20 @@ from htc_core.taxonomy import Taxonomy, lineage
 HEADS = 8
 TREE_PRIOR = -1.5  # where the aligned model's spatial term starts, for each step of distance
 
+Rows = slice | list[int]  # the labels that attend
+ALL = slice(None)
+
 
 class AttentionTerms(NamedTuple):
     """The three parts of the attention logit."""
 
-    content: Tensor  # (heads, labels, labels)
-    spatial: Tensor  # (labels, labels)
-    edge: Tensor  # (labels, labels)
+    content: Tensor  # (heads, rows, labels)
+    spatial: Tensor  # (rows, labels)
+    edge: Tensor  # (rows, labels)
+
+    def attention(self) -> Tensor:
+        """(heads, rows, labels); each row sums to 1."""
+        return (self.content + (self.spatial + self.edge)).softmax(-1)
 
 
 def lineage_table(taxonomy: Taxonomy) -> Tensor:
@@ -40,9 +47,9 @@ def lowest_common_ancestors(lineages: Tensor) -> Tensor:
     return ancestors
 
 
-def path_sums(from_root: Tensor, common: Tensor) -> Tensor:
+def path_sums(from_root: Tensor, common: Tensor, rows: Rows = ALL) -> Tensor:
     """Sum along the tree path between each pair, r_i + r_j - 2 r_lca, given sums r from the root."""
-    return from_root[:-1, None] + from_root[:-1] - 2 * _lookup(from_root, common)
+    return from_root[:-1][rows, None] + from_root[:-1] - 2 * _lookup(from_root, common[rows])
 
 
 def _lookup(values: Tensor, index: Tensor) -> Tensor:
@@ -79,25 +86,20 @@ class Graphormer(nn.Module):
         """f_j: a learned embedding plus the name's."""
         return self.label_embedding + names
 
-    def edge_term(self) -> Tensor:
+    def edge_term(self, rows: Rows = ALL) -> Tensor:
         """The mean of the edge scalars on the path between each pair; 0 for a label with itself."""
         from_root = _lookup(nn.functional.pad(self.edge, (0, 1)), self.lineages).sum(1)
-        return path_sums(from_root, self.common) / self.distance.clamp_min(1)
+        return path_sums(from_root, self.common, rows) / self.distance[rows].clamp_min(1)
 
-    def terms(self, features: Tensor) -> AttentionTerms:
-        query, key = self._split(self.query(features)), self._split(self.key(features))
+    def terms(self, features: Tensor, rows: Rows = ALL) -> AttentionTerms:
+        query, key = self._split(self.query(features[rows])), self._split(self.key(features))
         content = query / math.sqrt(query.shape[-1]) @ key.mT
-        return AttentionTerms(content, _lookup(self.spatial, self.distance), self.edge_term())
-
-    def attention(self, features: Tensor) -> Tensor:
-        """(heads, labels, labels); each row sums to 1."""
-        content, spatial, edge = self.terms(features)
-        return (content + (spatial + edge)).softmax(-1)
+        return AttentionTerms(content, _lookup(self.spatial, self.distance[rows]), self.edge_term(rows))
 
     def forward(self, names: Tensor) -> Tensor:
         """L = LayerNorm(softmax(A) V + F)."""
         features = self.features(names)
-        mixed = self.attention(features) @ self._split(self.value(features))
+        mixed = self.terms(features).attention() @ self._split(self.value(features))
         return self.norm(mixed.transpose(0, 1).flatten(1) + features)
 
     def _split(self, vectors: Tensor) -> Tensor:

@@ -61,6 +61,7 @@ class Tokenizer:
         probe = self._backend.encode("a")
         body = [i for i, special in enumerate(probe.special_tokens_mask) if not special]
         self._prefix, self._suffix = probe.ids[: body[0]], probe.ids[body[-1] + 1 :]
+        self.frame = (self._prefix, self._suffix)  # the special tokens before and after a text
         self._pad_id = pretrained.pad_token_id or 0
         self.capacity = max_length - len(self._prefix) - len(self._suffix)  # a text's tokens in the window
 

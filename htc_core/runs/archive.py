@@ -10,7 +10,8 @@ from typing import BinaryIO
 from htc_core.data import limits
 from htc_core.errors import UserError, first_line
 from htc_core.runs.files import PARTIAL
-from htc_core.runs.folder import LOCK, LOG, MANIFEST, STOP, Run
+from htc_core.runs.folder import MANIFEST, TASKS, Run
+from htc_core.runs.job import LOCK, LOG, STOP
 from htc_core.runs.workspace import Workspace
 
 UNPACKED_MEGABYTES = 20_000
@@ -21,7 +22,13 @@ _LEFT_OUT = (LOCK, LOG, STOP)
 def export_run(run: Run, target: Path | BinaryIO) -> None:
     with run.locked(), zipfile.ZipFile(target, "w") as archive:  # not compressed: weights hardly shrink
         for file in sorted(filter(Path.is_file, run.folder.rglob("*"))):
-            if file.name not in _LEFT_OUT and not file.name.endswith(PARTIAL) and not file.is_symlink():
+            if file.is_relative_to(run.folder / TASKS):  # other files' rows are no part of the model
+                continue
+            if (
+                file.name not in _LEFT_OUT
+                and not file.name.endswith((PARTIAL, ".lock"))
+                and not file.is_symlink()
+            ):
                 archive.write(file, Path(run.name, file.relative_to(run.folder)))
 
 
@@ -57,6 +64,8 @@ def _unpack(archive: zipfile.ZipFile, name: str, scratch: Path) -> Path:
         raise UserError(f"{name} does not hold exactly one run with a {MANIFEST}. {remedy}")
     folder = scratch / (tops[0].name or "imported")
     for entry, path in paths.items():
+        if path.is_relative_to(tops[0] / TASKS):  # they hold commands, which a stranger must not choose
+            continue
         if path.is_relative_to(tops[0]) and path.name not in _LEFT_OUT:
             target = folder / path.relative_to(tops[0])
             target.parent.mkdir(parents=True, exist_ok=True)

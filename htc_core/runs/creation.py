@@ -12,7 +12,8 @@ from htc_core.data.documents import Dataset
 from htc_core.data.splits import Splits
 from htc_core.errors import UserError, first_line
 from htc_core.runs import files
-from htc_core.runs.folder import LOCK, LOG, MANIFEST, Run
+from htc_core.runs.folder import MANIFEST, Run
+from htc_core.runs.job import LOCK, LOG
 from htc_core.runs.records import FORMAT_VERSION, DataSummary, Manifest, Status
 from htc_core.settings import Settings
 

@@ -6,61 +6,31 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from filelock import FileLock, Timeout
+from pydantic import BaseModel
 
 from htc_core.data.documents import Document
 from htc_core.data.splits import SplitName, Splits
-from htc_core.errors import UserError, first_line
+from htc_core.errors import UserError
 from htc_core.runs import files
-from htc_core.runs.records import FORMAT_VERSION, Keyword, Manifest, ModelCard, Status
+from htc_core.runs.job import Job
+from htc_core.runs.records import FORMAT_VERSION, Keywords, LabelKeywords, Manifest, ModelCard
 from htc_core.taxonomy import LabelPath, Taxonomy
 
 MANIFEST = "manifest.json"
-LOG = "train.log"
-LOCK = "job.lock"
-STOP = "stop"
+TASKS = "tasks"
+
+Record = TypeVar("Record", bound=BaseModel)
 
 
-def is_held(lock: Path) -> bool:
-    """Whether a living process holds the lock. The system frees it however the process ends."""
-    if not lock.exists():
-        return False
-    try:
-        with FileLock(lock, timeout=0.05, poll_interval=0.01):  # another look may hold it for a moment
-            return False
-    except Timeout:
-        return True
-    except OSError:  # a read-only folder
-        return False
-
-
-class Run:
+class Run(Job):
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        super().__init__(folder)
         self.checkpoint_file = folder / "checkpoint.safetensors"
         self.predictions_file = folder / "predictions.jsonl"
-        self._keywords_file = folder / "keywords.json"
+        self.keywords_file = folder / "keywords.json"
         self._metrics_file = folder / "metrics.jsonl"
-        self._status_file = folder / "status.json"
-
-    @property
-    def name(self) -> str:
-        return self.folder.resolve().name
-
-    @contextmanager
-    def reading(self, what: str) -> Iterator[None]:
-        """Report any failure to make sense of the run's `what` as damage."""
-        try:
-            yield
-        except UserError:
-            raise
-        except Exception as error:
-            raise UserError(
-                f"The run {self.name!r} is damaged: its {what} cannot be read ({first_line(error)}). "
-                "Restore it from a copy, or train it again."
-            ) from error
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -88,48 +58,7 @@ class Run:
     def splits(self) -> Splits:
         return Splits(self.documents("train"), self.documents("dev"), self.documents("test"), self.taxonomy)
 
-    # The job
-
-    def status(self) -> Status:
-        status = self._stored_status()
-        if status.active and not is_held(self.folder / LOCK):
-            status = self._stored_status()  # the job may have ended properly in the meantime
-            if status.active:
-                message = "The training process ended without finishing."
-                return status.model_copy(update={"state": "interrupted", "message": message})
-        return status
-
-    def _stored_status(self) -> Status:
-        with self.reading("status.json"):
-            return Status.model_validate_json(self._status_file.read_bytes())
-
-    def write_status(self, status: Status) -> None:
-        files.write_text(self._status_file, status.model_dump_json(indent=2))
-
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Be the one process that may change this run."""
-        lock = FileLock(self.folder / LOCK, timeout=0.5)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise UserError(f"The run {self.name!r} is training. Stop it first, or wait for it.") from None
-        try:
-            yield
-        finally:
-            lock.release()
-
-    def request_stop(self) -> None:
-        (self.folder / STOP).touch()
-
-    @property
-    def stop_requested(self) -> bool:
-        return (self.folder / STOP).exists()
-
-    def tidy(self) -> None:
-        """Remove what an ended job left behind."""
-        for leftover in (self.folder / STOP, *self.folder.glob(f".*{files.PARTIAL}")):
-            leftover.unlink(missing_ok=True)
+    # The curves
 
     def metrics(self) -> list[dict[str, Any]]:
         """The curves' points. A line that is still being written is left out."""
@@ -176,7 +105,14 @@ class Run:
         finally:
             shutil.rmtree(new, ignore_errors=True)
 
+    def require_model(self) -> None:
+        if not self.has_model:
+            status = self.status()
+            remedy = "Wait for it" if status.active else f"Continue it with htc resume {self.folder}"
+            raise UserError(f"The run {self.name!r} has no trained model (it is {status.state}). {remedy}.")
+
     def model_card(self) -> ModelCard:
+        self.require_model()
         with self.reading("model/card.json"):
             return ModelCard.model_validate_json((self.model_folder / "card.json").read_bytes())
 
@@ -185,22 +121,17 @@ class Run:
         """Whether the dashboard can show the run. The predictions are written last."""
         return self.predictions_file.exists()
 
-    def predicted_paths(self) -> list[tuple[LabelPath, ...]]:
-        """For each held-out document."""
-        with self.reading("predictions.jsonl"):
-            rows = files.read_lines(self.predictions_file)
-            if len(rows) != self.manifest.data.documents[self.manifest.data.held_out]:
-                raise ValueError("predictions are missing")
-            return [tuple(tuple(entry["path"]) for entry in row["paths"]) for row in rows]
+    def read_record(self, file: Path, kind: type[Record]) -> Record | None:
+        """None where it has not been worked out yet."""
+        with self.reading(file.name):
+            return kind.model_validate_json(file.read_bytes()) if file.exists() else None
 
-    def keywords(self) -> dict[LabelPath, list[Keyword]]:
+    def write_record(self, file: Path, record: BaseModel) -> None:
+        files.write_text(file, record.model_dump_json())
+
+    def keywords(self) -> dict[LabelPath, LabelKeywords]:
         with self.reading("keywords.json"):
-            labels = json.loads(self._keywords_file.read_bytes())["labels"]
-            return {tuple(label["path"]): [Keyword(**word) for word in label["keywords"]] for label in labels}
-
-    def write_keywords(self, keywords: dict[LabelPath, list[Keyword]]) -> None:
-        labels = [
-            {"path": list(path), "keywords": [word.model_dump() for word in words]}
-            for path, words in keywords.items()
-        ]
-        files.write_text(self._keywords_file, files.json_line({"labels": labels}))
+            return {
+                label.path: label
+                for label in Keywords.model_validate_json(self.keywords_file.read_bytes()).labels
+            }

@@ -7,12 +7,13 @@ from pydantic import BaseModel
 
 from htc_core.data.splits import SplitName
 from htc_core.scoring.decoding import Rule
+from htc_core.scoring.precision import CurvePoint
 from htc_core.settings import Settings
 
 FORMAT_VERSION = 1
 
 State = Literal["queued", "training", "finished", "interrupted", "failed"]
-Phase = Literal["waiting", "loading", "generator", "reading", "head", "joint", "results"]
+Phase = Literal["waiting", "loading", "generator", "reading", "head", "joint", "results", "task"]
 
 PHASE_WORDS: dict[Phase, str] = {
     "waiting": "Waiting for its turn",
@@ -21,7 +22,8 @@ PHASE_WORDS: dict[Phase, str] = {
     "reading": "Reading the texts",
     "head": "Fitting the classifier",
     "joint": "Fine-tuning",
-    "results": "Scoring the held-out documents",
+    "results": "Scoring and checking the model",
+    "task": "",
 }
 
 
@@ -69,7 +71,7 @@ class Status(BaseModel):
 
     @property
     def activity(self) -> str:
-        return PHASE_WORDS[self.phase] + (f": {self.detail}" if self.detail else "")
+        return ": ".join(filter(None, [PHASE_WORDS[self.phase], self.detail]))
 
 
 class ModelCard(BaseModel):
@@ -78,12 +80,23 @@ class ModelCard(BaseModel):
     rule: Rule
     epoch: int  # joint epochs behind these weights; 0 after the warm start
     dev: Score
+    precision_curve: list[CurvePoint]
 
 
 class Keyword(BaseModel):
     word: str
     documents: int  # of the label's training documents, those in which the word is kept
     score: float  # its mean score in them
+
+
+class LabelKeywords(BaseModel):
+    path: tuple[str, ...]
+    keywords: list[Keyword]
+    shortcuts: list[Keyword]  # strong, yet resting on very few documents
+
+
+class Keywords(BaseModel):
+    labels: list[LabelKeywords]
 
 
 def duration(seconds: float) -> str:

@@ -11,7 +11,8 @@ import platformdirs
 
 from htc_core.errors import UserError
 from htc_core.runs import files
-from htc_core.runs.folder import MANIFEST, Run
+from htc_core.runs.folder import MANIFEST, TASKS, Run
+from htc_core.runs.job import LOCK, is_held
 
 _NAME = re.compile(r"\w([\w .()+-]{0,78}[\w)])?")
 
@@ -19,6 +20,12 @@ _NAME = re.compile(r"\w([\w .()+-]{0,78}[\w)])?")
 def safe_name(text: str) -> str:
     """A file's or a run's name that cannot lead out of its folder."""
     return re.sub(r"[^\w.()+-]+", "-", text)[-70:].strip(".()+-") or "data"
+
+
+def _require_idle(run: Run) -> None:
+    with run.locked():  # let go again, as Windows cannot move a folder with a held lock
+        if any(map(is_held, (run.folder / TASKS).glob(f"*/{LOCK}"))):
+            raise UserError(f"A job is using the run {run.name!r}. Stop it first, or wait for it.")
 
 
 class Workspace:
@@ -80,13 +87,11 @@ class Workspace:
         target = self.run_folder(name)
         if target.exists() and not target.samefile(run.folder):
             raise UserError(f"There is already a run named {name!r}. Choose another name.")
-        with run.locked():  # refuses a run that is training; Windows cannot rename it while held
-            pass
+        _require_idle(run)
         return Run(run.folder.rename(target))
 
     def delete(self, run: Run) -> None:
-        with run.locked():
-            pass
+        _require_idle(run)
         if run.folder.is_symlink():
             run.folder.unlink()
         else:

@@ -1,1 +1,1 @@
-"""Plain functions on arrays: decoding into paths, and metrics."""
+"""Plain functions on arrays: decoding into paths, calibration and metrics."""

@@ -1,11 +1,13 @@
 """Logits to probabilities and valid paths. Arrays are (documents, labels), labels in tree order."""
 
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from htc_core.taxonomy import ROOT, LabelPath, Taxonomy, deepest, with_ancestors
+from htc_core.scoring.calibration import Calibration
+from htc_core.taxonomy import ROOT, LabelPath, Taxonomy, deepest, lineage, with_ancestors
 
 _LEAST_STOP = 1e-4  # the least weight of ending at an inner node, as a share of that node's own
 
@@ -20,6 +22,7 @@ class Rule(BaseModel):
     vote_weight: float = 0.0  # the keywords' share of the logit; the encoder has the rest
     threshold: float = 0.5
     child_weight: float = 0.0  # in `best_path`, how far a label is judged by its children
+    calibration: Calibration | None = None  # changes the probabilities, and never the paths
 
 
 class Logits(NamedTuple):
@@ -30,12 +33,46 @@ class Logits(NamedTuple):
         return (1 - vote_weight) * self.encoder.astype(np.float64) + vote_weight * self.keywords
 
 
+@dataclass(frozen=True)
+class ScoredPath:
+    path: LabelPath
+    steps: tuple[float, ...]  # the probability of each label on the path, root first
+
+    @property
+    def probability(self) -> float:
+        return self.steps[-1]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"path": list(self.path), "probability": self.probability, "steps": list(self.steps)}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "ScoredPath":
+        return cls(tuple(stored["path"]), tuple(stored["steps"]))
+
+
 class Decoded(NamedTuple):
     probabilities: np.ndarray
     paths: list[list[LabelPath]]  # for each document, down to their deepest labels, best first
 
+    def scored_paths(self, taxonomy: Taxonomy) -> list[list[ScoredPath]]:
+        return [
+            [
+                ScoredPath(path, tuple(round(float(row[taxonomy.index(step)]), 4) for step in lineage(path)))
+                for path in paths
+            ]
+            for row, paths in zip(self.probabilities, self.paths, strict=True)
+        ]
+
 
 def decode(logits: Logits, taxonomy: Taxonomy, rule: Rule) -> Decoded:
+    probabilities, answers = _choose(logits, taxonomy, rule)
+    if rule.calibration:
+        probabilities = rule.calibration.apply(probabilities, taxonomy, exclusive=rule.mode == "best_path")
+    ordered = [_best_first(paths, row, taxonomy) for paths, row in zip(answers, probabilities, strict=True)]
+    return Decoded(probabilities, ordered)
+
+
+def _choose(logits: Logits, taxonomy: Taxonomy, rule: Rule) -> Decoded:
     marginals = 1 / (1 + np.exp(-logits.blend(rule.vote_weight).clip(-60, 60)))
     if rule.mode == "paper":
         return _each_label(marginals, taxonomy, rule.threshold)
@@ -49,14 +86,6 @@ def decode(logits: Logits, taxonomy: Taxonomy, rule: Rule) -> Decoded:
     return _thresholded(marginals, taxonomy, endings, rule.threshold)
 
 
-def _families(taxonomy: Taxonomy) -> dict[int, list[int]]:
-    """Each parent's children, the root's first, in tree order."""
-    families: dict[int, list[int]] = {}
-    for child, parent in enumerate(taxonomy.parents):
-        families.setdefault(parent, []).append(child)
-    return families
-
-
 def _best_path(
     marginals: np.ndarray, taxonomy: Taxonomy, endings: np.ndarray, child_weight: float
 ) -> Decoded:
@@ -64,7 +93,7 @@ def _best_path(
 
     That makes a distribution over whole paths, in which shallow and deep ones compete fairly.
     """
-    families = _families(taxonomy)
+    families = taxonomy.families
     weights = marginals.copy()
     stops = np.zeros_like(marginals)
     for parent, children in reversed(families.items()):
@@ -90,7 +119,7 @@ def _best_path(
 
 def _thresholded(marginals: np.ndarray, taxonomy: Taxonomy, endings: np.ndarray, threshold: float) -> Decoded:
     """Every label over the threshold, each followed down to where a path may end."""
-    families = _families(taxonomy)
+    families = taxonomy.families
     capped = marginals.copy()
     for parent, children in families.items():
         if parent != ROOT:
@@ -106,17 +135,17 @@ def _thresholded(marginals: np.ndarray, taxonomy: Taxonomy, endings: np.ndarray,
         passed = np.flatnonzero(probabilities > threshold).tolist()
         inner = {taxonomy.parents[label] for label in passed}
         tips = [label for label in passed if label not in inner] or [ROOT]
-        answers.append(_best_first([descend(row, tip) for tip in tips], probabilities, taxonomy))
+        answers.append([descend(row, tip) for tip in tips])
     return Decoded(capped, answers)
 
 
 def _each_label(marginals: np.ndarray, taxonomy: Taxonomy, threshold: float) -> Decoded:
     """The paper's rule: each label on its own. The best top-level label stands in where none passes."""
-    tops = _families(taxonomy)[ROOT]
+    tops = taxonomy.families[ROOT]
     answers = []
     for row in marginals:
         passed = np.flatnonzero(row > threshold).tolist() or [max(tops, key=row.__getitem__)]
-        answers.append(_best_first(deepest(taxonomy.paths[label] for label in passed), row, taxonomy))
+        answers.append(deepest(taxonomy.paths[label] for label in passed))
     return Decoded(marginals, answers)
 
 

@@ -1,10 +1,12 @@
-"""Fitting the decoding rule on dev."""
+"""Fitting the decoding rule and its calibration on dev."""
 
 from collections.abc import Sequence
 
 from htc_core.data.documents import Document
+from htc_core.scoring.calibration import fit_calibration
 from htc_core.scoring.decoding import Logits, Rule, decode
 from htc_core.scoring.metrics import F1Scores, f1_scores
+from htc_core.scoring.precision import CurvePoint, precision_curve
 from htc_core.taxonomy import Taxonomy
 
 # The first value of each wins a tie. The vote is never switched off: the keywords shown always count.
@@ -43,3 +45,13 @@ def fit_rule(
             if scores.micro + scores.macro > best.micro + best.macro:
                 rule, best = candidate, scores
     return rule, best
+
+
+def calibrate(
+    rule: Rule, logits: Logits, dev: Sequence[Document], taxonomy: Taxonomy
+) -> tuple[Rule, list[CurvePoint]]:
+    """The rule with its calibration, and how precise its answers are at each least probability."""
+    gold = [document.labels for document in dev]
+    probabilities, paths = decode(logits, taxonomy, rule.model_copy(update={"calibration": None}))
+    rule = rule.model_copy(update={"calibration": fit_calibration(probabilities, paths, gold, taxonomy)})
+    return rule, precision_curve(decode(logits, taxonomy, rule).scored_paths(taxonomy), gold)

@@ -14,8 +14,9 @@ from torch import Tensor
 
 from htc_core.model.hgclr import HGCLR
 from htc_core.runs import files
+from htc_core.runs.job import StopRequested
 from htc_core.runs.records import Phase
-from htc_core.training.progress import Progress, StopRequested
+from htc_core.training.progress import Progress
 
 CHECKPOINT_SECONDS = 60.0
 

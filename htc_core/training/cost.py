@@ -9,11 +9,11 @@ import torch
 
 from htc_core.data.splits import Splits
 from htc_core.data.vocabulary import Coverage, EncoderShape
+from htc_core.model import logistic
 from htc_core.runs.records import Phase
 from htc_core.settings import Settings
 
 GENERATOR_BATCH = 32
-HEAD_ITERATIONS = 60
 
 _PROBE_SECONDS = 0.6  # idle cores take a while to reach their speed
 _EFFICIENCY = 0.7  # of a plain matrix product's speed, which a whole transformer reaches
@@ -62,7 +62,7 @@ def plan_seconds(
             _STEP_SECONDS + tree + 8 * distinct * width * labels / speed
         )
         plan["reading"] = documents * text
-        plan["head"] = 1 + HEAD_ITERATIONS * 8 * documents * width * labels / speed + dev * text
+        plan["head"] = 1 + logistic.ITERATIONS * 8 * documents * width * labels / speed + dev * text
     if settings.epochs:
         passes = 2 if settings.preset == "quick" else _JOINT_PASSES if settings.aligned else 8
         steps = math.ceil(documents / settings.batch_size)
@@ -70,7 +70,8 @@ def plan_seconds(
         plan["joint"] = settings.epochs * (
             (documents * text * passes + steps * step) / processes + dev * text
         )
-    plan["results"] = 2 + test * text + documents * 0.001
+    reread = documents if settings.epochs else 0  # for the vectors that find similar documents
+    plan["results"] = 5 + (test + reread) * text + documents * 0.001
     return plan
 
 

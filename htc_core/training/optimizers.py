@@ -26,7 +26,10 @@ def keyword_groups(model: HGCLR, rate: float) -> Groups:
 def joint_groups(model: HGCLR) -> Groups:
     settings = model.settings
     rate = settings.head_learning_rate
-    groups: Groups = [(model.encoder.parameters(), settings.learning_rate), (model.projection.parameters(), rate)]
+    groups: Groups = [
+        (model.encoder.parameters(), settings.learning_rate),
+        (model.projection.parameters(), rate),
+    ]
     if settings.aligned:  # the warm start has all but fitted these
         return [*groups, (model.head.parameters(), rate / 10), *keyword_groups(model, rate / 10)]
     return [

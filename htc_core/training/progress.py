@@ -14,10 +14,6 @@ _TRUST_SECONDS = 4.0  # after about this long, a phase's measured pace outweighs
 _ENCODER_PHASES = ("reading", "joint")
 
 
-class StopRequested(Exception):
-    """The user asked the job to stop."""
-
-
 class Progress:
     def __init__(self, run: Run, watcher: Watcher | None = None) -> None:
         self.run = run

@@ -7,7 +7,8 @@ from htc_core.inference import passes
 from htc_core.inference.storage import save_model
 from htc_core.model.hgclr import HGCLR
 from htc_core.runs.records import ModelCard, Phase, Score
-from htc_core.scoring.tuning import fit_rule, initial_rule
+from htc_core.scoring.tuning import calibrate, fit_rule, initial_rule
+from htc_core.ticks import Tick
 from htc_core.training.optimizers import require_finite
 from htc_core.training.progress import Progress
 
@@ -24,15 +25,17 @@ class Selection:
     def _merit(self, score: Score) -> float:
         return score.macro_f1 + score.micro_f1 * self._model.settings.aligned  # the paper goes by macro-F1
 
-    def consider(self, phase: Phase, step: int, epoch: int, tick: passes.Tick) -> None:
+    def consider(self, phase: Phase, step: int, epoch: int, tick: Tick) -> None:
         model = self._model.eval()
         with torch.no_grad():
-            logits = passes.logits(model, self._tokens, model.label_vectors(), tick)
+            vectors = passes.encode(model, self._tokens, tick)
+            logits = passes.logits(model, self._tokens, vectors, model.label_vectors())
         require_finite(torch.from_numpy(logits.encoder + logits.keywords))
         rule, scores = fit_rule(self._rule, logits, self._splits.dev, self._splits.taxonomy)
         score = Score(micro_f1=scores.micro, macro_f1=scores.macro)
         if self._best is None or self._merit(score) > self._merit(self._best.dev):
-            self._best = ModelCard(rule=rule, epoch=epoch, dev=score)
+            rule, curve = calibrate(rule, logits, self._splits.dev, self._splits.taxonomy)
+            self._best = ModelCard(rule=rule, epoch=epoch, dev=score, precision_curve=curve)
             save_model(self._progress.run, model, self._best)
         self._progress.log(phase, step, epoch=epoch, dev_micro_f1=score.micro_f1, dev_macro_f1=score.macro_f1)
 

@@ -1,6 +1,7 @@
 """The processes that train together. The first one leads: it alone reads and writes the run folder."""
 
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -50,6 +51,7 @@ def assemble(device_name: str) -> Iterator[Team]:
         InitProcessGroupKwargs(backend="nccl" if device.type == "cuda" else "gloo", timeout=_LONGEST_WAIT),
         DistributedDataParallelKwargs(broadcast_buffers=False),  # the tree's tables never change
     ]
+    warnings.filterwarnings("ignore", "`broadcast_buffers` is deprecated")  # Accelerate has no other way yet
     accelerator = Accelerator(
         cpu=device.type == "cpu",  # without it, several CPU processes would each train alone
         device_placement=False,
@@ -60,6 +62,7 @@ def assemble(device_name: str) -> Iterator[Team]:
         torch.cuda.set_device(device)
     try:
         yield Team(accelerator, device)
+        accelerator.wait_for_everyone()  # a process that exits in the middle of an exchange aborts
     finally:
         if torch.distributed.is_available() and torch.distributed.is_initialized():
             torch.distributed.destroy_process_group()

@@ -1,14 +1,10 @@
-"""Training a run folder, from wherever it stands to its results."""
+"""Training a run folder, from wherever it stands."""
 
 from htc_core.data.vocabulary import EncoderShape
-from htc_core.evaluation.report import evaluate_stored
-from htc_core.explain.corpus import corpus_keywords
-from htc_core.inference.predictor import Predictor
+from htc_core.explain.similar import save_vectors
 from htc_core.inference.storage import ENCODER
 from htc_core.model.encoder import load_encoder
-from htc_core.runs import files
 from htc_core.runs.folder import Run
-from htc_core.runs.records import Score
 from htc_core.training import joint
 from htc_core.training.building import build_model, earlier_run, inherit
 from htc_core.training.checkpoints import Checkpoint, Checkpoints
@@ -40,8 +36,9 @@ def fit(run: Run, team: Team, progress: Progress) -> None:
     start = checkpoints.restore()
     if start is None or start.phase in ("generator", "reading"):
         if settings.aligned:
-            WarmStart(model, examples, progress, checkpoints).run(start)
+            vectors = WarmStart(model, examples, progress, checkpoints).run(start)
             selection.consider("head", 0, 0, lambda share: progress.advance("head", 0.5 + share / 2))
+            save_vectors(run, vectors.numpy())  # they go with this model, should a later one be better
         checkpoints.save(start := Checkpoint("joint", 0))
     if start.phase == "joint" and settings.epochs:
         team.share((settings, splits.taxonomy, splits.train, start))
@@ -59,23 +56,3 @@ def follow(device: str) -> None:
         examples = Examples(documents, taxonomy, encoder.tokenizer)
         model = build_model(encoder, taxonomy, examples, settings).to(team.device)
         joint.follow(joint.Stepper(model, examples, team, start))  # which copies the leader's weights
-
-
-def write_results(run: Run, device: str, progress: Progress) -> Score:
-    """Store the best model's corpus keywords and held-out predictions."""
-    if not run.has_results:
-        progress.advance("results", 0)
-        predictor = Predictor.open(run, device)
-        run.write_keywords(
-            corpus_keywords(
-                predictor, run.documents("train"), lambda share: progress.advance("results", share / 4)
-            )
-        )
-        held_out = run.documents(run.manifest.data.held_out)
-        rows = []
-        for prediction in predictor.predict(document.text for document in held_out):
-            rows.append(prediction.to_json())
-            progress.advance("results", 0.25 + 0.75 * len(rows) / len(held_out))
-        files.write_lines(run.predictions_file, rows)
-    report = evaluate_stored(run)
-    return Score(micro_f1=report.micro_f1, macro_f1=report.macro_f1)

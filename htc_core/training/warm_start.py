@@ -8,6 +8,7 @@ from torch import Tensor
 
 from htc_core.inference.passes import encode_batch, length_batches
 from htc_core.model.hgclr import HGCLR
+from htc_core.model.logistic import fit_logistic
 from htc_core.model.losses import classification_loss
 from htc_core.model.tokens import Bags, make_bags
 from htc_core.training.checkpoints import (
@@ -17,14 +18,12 @@ from htc_core.training.checkpoints import (
     restore_optimizer,
     seed_step,
 )
-from htc_core.training.cost import GENERATOR_BATCH, HEAD_ITERATIONS, generator_steps
+from htc_core.training.cost import GENERATOR_BATCH, generator_steps
 from htc_core.training.examples import Examples, epoch_batches
 from htc_core.training.optimizers import keyword_groups, make_optimizer, require_finite, schedule
 from htc_core.training.progress import Progress
 
-HEAD_PENALTY = 0.1  # on the squared weights, for centred vectors of length 1, against the summed loss
 _LOG_STEPS = 10
-_HEAD_CHUNK = 4096
 
 
 class WarmStart:
@@ -36,11 +35,14 @@ class WarmStart:
         self.progress = progress
         self.checkpoints = checkpoints
 
-    def run(self, resumed: Checkpoint | None) -> None:
+    def run(self, resumed: Checkpoint | None) -> Tensor:
+        """Returns the training texts' vectors."""
         if resumed is None or resumed.phase == "generator":
             self.fit_generator(resumed or Checkpoint("generator", 0))
             resumed = None
-        self.fit_head(self.read_texts(resumed or Checkpoint("reading", 0)))
+        vectors = self.read_texts(resumed or Checkpoint("reading", 0))
+        self.fit_head(vectors)
+        return vectors
 
     def fit_generator(self, start: Checkpoint) -> None:
         model, examples, settings = self.model, self.examples, self.model.settings
@@ -104,41 +106,14 @@ class WarmStart:
         return vectors
 
     def fit_head(self, vectors: Tensor) -> None:
-        """Logistic regression, pulled towards the head's present weights: zero, or an earlier run's."""
+        """Pulled towards the head's present weights: zero, or an earlier run's."""
         head, device = self.model.head, self.model.device
         gold = self.examples.gold(range(len(vectors)), torch.device("cpu")).bool().to(device)
-        centre = vectors.mean(0).to(device)
-        centred = vectors.to(device) - centre
-        radius = centred.norm(dim=1).mean().clamp_min(1e-6)
-        rate = (gold.sum(0) + 0.5) / (len(gold) + 1)
-        scale = (rate * (1 - rate)).rsqrt()  # evens out rare and common labels' curvature, for L-BFGS
-        change = torch.zeros_like(head.weight, requires_grad=True)
-        shift = torch.zeros_like(head.bias, requires_grad=True)
-        optimizer = torch.optim.LBFGS(
-            [change, shift], max_iter=HEAD_ITERATIONS, history_size=10, line_search_fn="strong_wolfe"
-        )
-        calls = 0
 
-        def fitted() -> tuple[Tensor, Tensor]:
-            return head.weight.detach() + change * scale[:, None] / radius, rate.logit() + shift * scale / 5
-
-        def objective() -> Tensor:
-            nonlocal calls
-            optimizer.zero_grad()
-            total = HEAD_PENALTY / 2 * (change * scale[:, None]).square().sum()
-            total.backward()
-            for inputs, targets in zip(centred.split(_HEAD_CHUNK), gold.split(_HEAD_CHUNK), strict=True):
-                loss = classification_loss(torch.nn.functional.linear(inputs, *fitted()), targets.float())
-                (loss * targets.numel()).backward()
-                total = total.detach() + loss.detach() * targets.numel()
-            require_finite(total)
-            calls += 1
-            self.progress.advance("head", 0.5 * min(1, calls / HEAD_ITERATIONS))
+        def tried(share: float, loss: Tensor) -> None:
+            require_finite(loss)
+            self.progress.advance("head", share / 2)
             self.checkpoints.pause_point(lambda: Checkpoint("reading", len(vectors), {"vectors": vectors}))
-            return total
 
-        optimizer.step(objective)
-        with torch.no_grad():
-            weight, bias = fitted()
-            head.weight.copy_(weight)
-            head.bias.copy_(bias - weight @ centre)
+        weight, bias = fit_logistic(vectors.to(device), gold, head.weight.detach(), tried)
+        head.load_state_dict({"weight": weight, "bias": bias})

@@ -1,4 +1,4 @@
-"""What the Document and Hierarchy pages show until there is a model. An empty workspace trains the demo."""
+"""What the pages show until there is a model. An empty workspace trains the demo."""
 
 import streamlit as st
 
@@ -7,8 +7,9 @@ from htc_core.jobs import launcher
 from htc_core.runs.folder import Run
 from htc_core.runs.workspace import Workspace
 from htc_core.ui import picker, policy, shell
+from htc_core.ui.tasks import progress_bar
 from htc_core.ui.text import literal
-from htc_core.ui.train.monitor import progress_bar, resume_button
+from htc_core.ui.train.monitor import resume_button
 from htc_core.ui.view import RunView, open_view
 
 

@@ -19,13 +19,17 @@ def is_sound(run: Run) -> bool:
 
 def choose(name: str | None) -> None:
     st.session_state["chosen_run"] = name
-    for other in ("doc", "split", "label"):  # they meant something in the other run
+    for other in ("doc", "split", "label", "task"):  # they meant something in the other run
         shell.set_query(other, None)
     shell.set_query("run", name)
 
 
+def trained_runs() -> dict[str, Run]:
+    return {run.name: run for run in Workspace().runs() if run.has_results and is_sound(run)}
+
+
 def draw() -> None:
-    runs = {run.name: run for run in Workspace().runs() if run.has_results and is_sound(run)}
+    runs = trained_runs()
     wanted = st.query_params.get("run") or st.session_state.get("chosen_run")
     st.session_state["current_run"] = None
     if not runs:

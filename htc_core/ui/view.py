@@ -2,7 +2,8 @@
 
 import threading
 from collections import Counter
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,13 +13,17 @@ import streamlit as st
 from htc_core.data.documents import Document, label_counts
 from htc_core.data.splits import SplitName
 from htc_core.evaluation.report import Evaluation, evaluate
+from htc_core.evaluation.sample import BASELINE, PREDICTIONS, Sample, held_out_sample, saved_sample
+from htc_core.explain import similar
 from htc_core.runs.folder import MANIFEST, Run
-from htc_core.runs.records import Keyword
+from htc_core.runs.records import LabelKeywords, ModelCard
+from htc_core.runs.tasks import Task
+from htc_core.scoring.metrics import f1_scores
 from htc_core.taxonomy import LabelPath
 from htc_core.ui.colours import GREY, label_colours
 
 if TYPE_CHECKING:
-    from htc_core.inference.predictor import Predictor
+    from htc_core.inference.predictor import Predictor, Scores
 
 IMPORTING = threading.Lock()  # torch and transformers do not survive being imported by two threads at once
 
@@ -34,6 +39,8 @@ class RunView:
         self._colours = label_colours(self.taxonomy)
         self._documents: dict[SplitName, list[Document]] = {}
         self._predictor: Predictor | None = None
+        self.score = lru_cache(64)(self._score)  # so that a slider does not run the encoder again
+        self.label_map = lru_cache(8)(self._label_map)
 
     def colour(self, label: LabelPath) -> str:
         return self._colours.get(label, GREY)
@@ -44,19 +51,19 @@ class RunView:
         return self._documents[split]
 
     @cached_property
-    def predicted(self) -> list[tuple[LabelPath, ...]]:
-        return self.run.predicted_paths()
-
-    def is_right(self, index: int) -> bool:
-        """Whether a held-out document's predicted paths are exactly its gold ones."""
-        return set(self.predicted[index]) == set(self.documents(self.held_out)[index].labels)
+    def card(self) -> ModelCard:
+        return self.run.model_card()
 
     @cached_property
-    def evaluation(self) -> Evaluation:
-        return evaluate(self.documents(self.held_out), self.predicted, self.taxonomy, self.held_out)
+    def sample(self) -> Sample:
+        return held_out_sample(self.run)
+
+    @cached_property
+    def _label_f1(self) -> dict[LabelPath, float]:
+        return f1_scores(self.sample.gold, self.sample.predicted).by_label
 
     def f1(self, label: LabelPath) -> float | None:
-        return self.evaluation.label_f1.get(label) if self.ready else None
+        return self._label_f1.get(label) if self.ready else None
 
     @cached_property
     def training_counts(self) -> Counter[LabelPath]:
@@ -67,8 +74,16 @@ class RunView:
         return label_counts(self.documents(self.held_out))
 
     @cached_property
-    def keywords(self) -> dict[LabelPath, list[Keyword]]:
+    def keywords(self) -> dict[LabelPath, LabelKeywords]:
         return self.run.keywords()
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        return similar.load_vectors(self.run)
+
+    @property
+    def loaded(self) -> bool:
+        return self._predictor is not None
 
     def predictor(self) -> "Predictor":
         """Slow the first time, so pages draw all else before they ask. On the CPU, to leave GPUs to jobs."""
@@ -79,12 +94,31 @@ class RunView:
                 self._predictor = self._predictor or Predictor.open(self.run, "cpu")
         return self._predictor
 
-    @cached_property
-    def attention(self) -> np.ndarray:
-        predictor = self.predictor()
-        from htc_core.explain.attention import label_attention
+    def _score(self, text: str) -> "Scores":
+        return self.predictor().score([text])
 
-        return label_attention(predictor)
+    def _label_map(self, labels: tuple[LabelPath, ...]) -> np.ndarray:
+        predictor = self.predictor()
+        from htc_core.explain.label_map import label_map
+
+        return label_map(predictor, labels)
+
+
+@dataclass
+class Scored:
+    """The held-out split, or a task's file, with the model's predictions."""
+
+    view: RunView
+    task: Task | None
+    sample: Sample
+
+    @property
+    def key(self) -> str:
+        return f"{self.view.name}_{self.task.key if self.task else ''}"
+
+    @cached_property
+    def result(self) -> Evaluation:
+        return evaluate(self.view.run, self.sample)
 
 
 def open_view(run: Run) -> RunView:
@@ -96,3 +130,18 @@ def open_view(run: Run) -> RunView:
 @st.cache_resource(max_entries=3, show_spinner=False)
 def _cached_view(folder: str, changed: int) -> RunView:
     return RunView(Run(Path(folder)))
+
+
+def open_scored(view: RunView, task: Task | None) -> Scored:
+    folder = task.folder if task else view.run.folder
+    changed = [
+        file.stat().st_mtime_ns for name in (PREDICTIONS, BASELINE) if (file := folder / name).exists()
+    ]
+    return _cached_scored(view, task, str(folder), changed)
+
+
+@st.cache_resource(max_entries=3, show_spinner=False)
+def _cached_scored(_view: RunView, _task: Task | None, folder: str, changed: list[int]) -> Scored:
+    return Scored(
+        _view, _task, saved_sample(_view.run, _task.folder) if _task else held_out_sample(_view.run)
+    )

@@ -35,7 +35,9 @@ def idle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
-def test_upload_train_inspect_click_the_tree_and_follow_a_deep_link(page, serve, encoder, workspace, tmp_path):
+def test_upload_train_inspect_click_the_tree_and_follow_a_deep_link(
+    page, serve, encoder, workspace, tmp_path
+):
     with serve() as url:
         page.goto(f"{url}/train")
         page.locator("input[type=file]").set_input_files(spreadsheet(tmp_path / "tickets.csv"))

@@ -7,7 +7,7 @@ import htc_core
 from htc_core import Settings
 from htc_core.jobs import launcher
 from htc_core.jobs.request import Request
-from htc_core.runs.folder import LOG
+from htc_core.runs.job import LOG
 from tests.support import planted_documents, wait_until
 
 pytestmark = [

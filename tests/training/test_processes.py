@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 from htc_core import Settings
 from htc_core.jobs import launcher
 from htc_core.jobs.request import Request
-from htc_core.runs.folder import LOG
+from htc_core.runs.job import LOG
 from tests.support import wait_until
 from tests.training.gradient_worker import save_gradients
 

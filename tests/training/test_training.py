@@ -32,6 +32,10 @@ def train(encoder, tmp_path, monkeypatch):
     return go
 
 
+def dev_f1(run):
+    return htc_core.load(run.folder).evaluate(dataset(run.documents("dev"))).micro_f1
+
+
 def script_dev_scores(monkeypatch, scores):
     remaining = iter(scores)
     monkeypatch.setattr(selection, "fit_rule", lambda rule, *_: (rule, F1Scores(s := next(remaining), s, {})))
@@ -49,8 +53,9 @@ def test_the_standard_preset_learns_ragged_paths_and_logs_every_term(trained):
     assert (run.status().state, run.status().joint_epochs) == ("finished", 2)
 
 
-def test_several_paths_for_a_document_are_learned(train):
-    model = htc_core.load(train(data=dataset(planted_documents(300, most_paths=3))).folder)
+def test_several_paths_for_a_document_are_learned(encoder, tmp_path):
+    data = dataset(planted_documents(400, most_paths=3))
+    model = htc_core.train(data, Settings(encoder=encoder, epochs=1, device="cpu"), out=tmp_path / "run")
     assert model.evaluate().micro_f1 > 0.9
     (prediction,) = model.predict("the walrus was in there with a meteor and they said it")
     assert set(prediction.labels) == {("Billing", "Other"), ("Account",)}
@@ -120,7 +125,7 @@ def test_a_nan_loss_ends_in_a_message_with_the_best_model_intact(train, tmp_path
         train(learning_rate=1e30)
     run = Run(tmp_path / "run")
     assert (run.status().state, run.model_card().epoch, run.has_results) == ("failed", 0, True)
-    assert htc_core.load(run.folder).predict("a walrus of the")[0].labels == (("Billing", "Other"),)
+    assert dev_f1(run) == run.model_card().dev.micro_f1 > 0.8
 
 
 def test_a_full_disk_ends_in_a_message_with_the_best_model_intact(train, tmp_path, monkeypatch):
@@ -138,7 +143,7 @@ def test_a_full_disk_ends_in_a_message_with_the_best_model_intact(train, tmp_pat
     with pytest.raises(UserError, match="is full"):
         train()
     assert "is full" in Run(tmp_path / "run").status().message
-    assert htc_core.load(tmp_path / "run").predict("a walrus of the")[0].labels == (("Billing", "Other"),)
+    assert dev_f1(Run(tmp_path / "run")) > 0.8
 
 
 def test_shared_labels_keep_their_weights_when_others_come_and_go(run):

@@ -75,7 +75,9 @@ def test_a_damaged_run_says_so_and_breaks_no_other(run, workspace, visit):
 
 def test_the_form_guesses_lets_the_guess_be_changed_and_survives_a_reload(run, visit):
     app = visit("train")
-    content = "note,group,kind\n" + "".join(f"a long text number {i},{'ab'[i % 2]},{'xy'[i // 5]}\n" for i in range(10))
+    content = "note,group,kind\n" + "".join(
+        f"a long text number {i},{'ab'[i % 2]},{'xy'[i // 5]}\n" for i in range(10)
+    )
     app.file_uploader(key="upload_data").set_value(("mine.csv", content.encode(), "text/csv")).run()
     assert "which columns hold the labels" in app.error[0].value
     app.multiselect(key="form_label_columns").set_value(["group", "kind"]).run()

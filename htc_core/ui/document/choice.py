@@ -1,51 +1,58 @@
-"""Choosing the document. One of the run's lives in the URL, as `doc` (from 1) and perhaps `split`."""
+"""Choosing the document. It lives in the URL, as `doc` (from 1) and perhaps `split` or `task`."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import streamlit as st
 
 from htc_core.data.documents import Document
-from htc_core.data.splits import SplitName
 from htc_core.errors import count
-from htc_core.taxonomy import is_within, show_path
-from htc_core.ui import shell
-from htc_core.ui.text import shorten
-from htc_core.ui.view import RunView
+from htc_core.evaluation.sample import Sample
+from htc_core.taxonomy import is_within, show_path, with_ancestors
+from htc_core.ui import file_task, shell
+from htc_core.ui.text import literal, shorten
+from htc_core.ui.view import RunView, open_scored
 
-HELD_OUT, TRAINING, TYPED = "Held-out", "Training", "Type a text"
+HELD_OUT, TRAINING, TYPED, FILE = "Held-out", "Training", "Type a text", "File"
 _LISTED = 500  # documents in the drop-down at once, around the chosen one
 _MOST_TYPED = 100_000
 
 
-def choose_document(view: RunView) -> Document | None:
+def choose_document(view: RunView, bar: shell.Container) -> Document | None:
+    task = file_task.linked(view)
+    if "task" in st.query_params and task is None:
+        st.warning("The file that this link leads to is no longer among this model's results.")
+        for name in ("task", "doc"):
+            shell.set_query(name, None)
     sources = {HELD_OUT: None, TRAINING: "train", TYPED: "typed"}
 
     def switch(source: str) -> None:
+        for name in ("task", "doc", "label"):
+            shell.set_query(name, None)
         shell.set_query("split", sources[source])
-        shell.set_query("doc", None)
 
-    current = next(
-        (name for name, value in sources.items() if value == st.query_params.get("split")), HELD_OUT
-    )
-    bar = st.container(horizontal=True, vertical_alignment="center", gap="small")
+    named = (name for name, value in sources.items() if value == st.query_params.get("split"))
+    current = FILE if task else next(named, HELD_OUT)
     shell.controlled(
         bar.segmented_control,
         "Document",
         "source",
         current,
         switch,
-        options=list(sources),
+        options=[*sources, *[FILE] * bool(task)],
         required=True,
         label_visibility="collapsed",
     )
     if current == TYPED:
         return _typed(view)
-    split: SplitName = view.held_out if current == HELD_OUT else "train"
-    matches = _filter(view, split)
+    sample = open_scored(view, task).sample if task else view.sample if current == HELD_OUT else None
+    documents = sample.documents if sample else view.documents("train")
+    judged = sample if documents[0].labels else None
+    where = task.order.source if task else f"the {view.held_out if sample else 'train'} split"
+    matches = _filter(documents, judged, where, f"{view.name}_{current}")
     if not matches:
         st.info("No document fits these filters. Loosen them in the sidebar.")
         return None
-    return view.documents(split)[_pick(view, split, matches, bar)]
+    return documents[_pick(documents, judged, matches, bar)]
 
 
 def _typed(view: RunView) -> Document | None:
@@ -59,21 +66,21 @@ def _typed(view: RunView) -> Document | None:
     return Document(text)
 
 
-def _filter(view: RunView, split: SplitName) -> list[int]:
-    documents, predicted = view.documents(split), view.predicted if split != "train" else None
+def _filter(documents: Sequence[Document], judged: Sample | None, where: str, key: str) -> list[int]:
+    label, outcome = None, "All"
     with st.sidebar:
         st.subheader("Find a document")
         words = st.text_input("Search", key="search", placeholder="Words in the text").casefold().split()
-        label = st.selectbox(
-            "Gold label",
-            sorted(view.held_out_counts if predicted else view.training_counts),
-            index=None,
-            format_func=show_path,
-            placeholder="Any label",
-            key=f"label_filter_{view.name}_{split}",
-        )
-        outcome = "All"
-        if predicted:
+        if documents[0].labels:
+            label = st.selectbox(
+                "Gold label",
+                sorted(with_ancestors({path for document in documents for path in document.labels})),
+                index=None,
+                format_func=show_path,
+                placeholder="Any label",
+                key=f"label_filter_{key}",
+            )
+        if judged:
             outcome = st.segmented_control(
                 "Prediction",
                 ["All", "Right", "Wrong"],
@@ -86,27 +93,30 @@ def _filter(view: RunView, split: SplitName) -> list[int]:
             index
             for index, document in enumerate(documents)
             if (label is None or any(is_within(path, label) for path in document.labels))
-            and (outcome == "All" or view.is_right(index) == (outcome == "Right"))
+            and (not judged or outcome == "All" or judged.is_right(index) == (outcome == "Right"))
             and all(word in document.text.casefold() for word in words)
         ]
-        seen = "" if predicted else " The model has learned from these."
-        st.caption(f"{len(matches):,} of the {split} split's {count(len(documents), 'document')}.{seen}")
+        seen = " The model has learned from these." if documents[0].labels and not judged else ""
+        st.caption(literal(f"{len(matches):,} of {count(len(documents), 'document')} in {where}.{seen}"))
     return matches
 
 
-def _pick(view: RunView, split: SplitName, matches: list[int], bar: Any) -> int:
+def _pick(
+    documents: Sequence[Document], judged: Sample | None, matches: list[int], bar: shell.Container
+) -> int:
     def go(index: int) -> None:
+        shell.set_query("label", None)
         shell.set_query("doc", str(index + 1))
 
     def describe(index: int) -> str:
-        outcome = "" if split == "train" else "✓ " if view.is_right(index) else "✗ "
-        return f"{outcome}{index + 1}. {shorten(view.documents(split)[index].text, 110)}"
+        outcome = "" if not judged else "✓ " if judged.is_right(index) else "✗ "
+        return f"{outcome}{index + 1}. {shorten(documents[index].text, 110)}"
 
     wanted = st.query_params.get("doc", "")
     index = int(wanted) - 1 if wanted.isdecimal() and len(wanted) < 10 else -1
     if index not in matches:
-        index = next((i for i in matches if split == "train" or view.is_right(i)), matches[0])
-    go(index)
+        index = next((i for i in matches if not judged or judged.is_right(i)), matches[0])
+    shell.set_query("doc", str(index + 1))
     position = matches.index(index)
     first = position // _LISTED * _LISTED
     shell.controlled(

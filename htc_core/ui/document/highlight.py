@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from htc_core.resources import ASSETS
+from htc_core.explain.results import Draw
 from htc_core.taxonomy import show_path
+from htc_core.ui import shell
+from htc_core.ui.document.case import Case
 from htc_core.ui.view import RunView
 
 if TYPE_CHECKING:
@@ -22,7 +24,16 @@ def owner(found: "WordScores", scores: list[float]) -> int:
     return max(fair, key=lambda index: (len(found.labels[index]), scores[index]), default=0)
 
 
-def draw(view: RunView, found: "WordScores", source: str, gamma: float) -> None:
+def describe_noise(sample: Draw | None) -> str:
+    return (
+        f"One Gumbel draw, at temperature {sample.temperature} with seed {sample.seed}"
+        if sample
+        else "No noise"
+    )
+
+
+def text_data(view: RunView, found: "WordScores") -> dict[str, Any]:
+    """The text in pieces, since JavaScript counts characters differently from Python."""
     words: list[dict[str, Any]] = []
     position = 0
     for (start, end), scores, total in zip(
@@ -40,16 +51,21 @@ def draw(view: RunView, found: "WordScores", source: str, gamma: float) -> None:
         )
         position = end
     aligned = view.settings.aligned
-    data = {
+    return {
         "words": words,
         "rest": found.text[position:],
         "restUnread": not aligned and found.window_end < len(found.text),
         "windowNote": "The encoder stops reading here. "
         + ("Keywords below still vote." if aligned else "The rest is unread."),
         "labels": [{"name": p[-1], "path": show_path(p), "colour": view.colour(p)} for p in found.labels],
-        "source": source,
-        "gamma": gamma,
     }
-    # Registering the same definition again is harmless, and each new Streamlit runtime needs it.
-    css, js = ((ASSETS / f"highlight.{ending}").read_text(encoding="utf-8") for ending in ("css", "js"))
-    st.components.v2.component("htc_highlight", html=_HTML, css=css, js=js)(data=data, key="highlight")
+
+
+def draw(case: Case, found: "WordScores", source: str, gamma: float) -> None:
+    def picked() -> None:
+        index = (st.session_state["highlight"].get("picked") or {}).get("index", -1)
+        shell.set_query("label", list(dict(enumerate(found.labels)).get(index, ())))
+
+    chosen = found.labels.index(case.focus) if case.focus in found.labels else None
+    data = text_data(case.view, found) | {"source": source, "gamma": gamma, "chosen": chosen}
+    shell.component("highlight", _HTML, "highlight")(data=data, key="highlight", on_picked_change=picked)

@@ -6,6 +6,7 @@ from html import escape
 import numpy as np
 
 from htc_core.taxonomy import LabelPath, Taxonomy, with_ancestors
+from htc_core.ui.bars import percent
 from htc_core.ui.view import RunView
 
 _RIVALS = 2  # runners-up beside each label on a path
@@ -24,10 +25,6 @@ def with_rivals(taxonomy: Taxonomy, labels: set[LabelPath], probabilities: np.nd
         others = [label for label in taxonomy.children(parent) if label not in labels]
         shown.update(sorted(others, key=lambda label: -probabilities[taxonomy.index(label)])[:_RIVALS])
     return shown
-
-
-def percent(probability: float) -> str:
-    return "<1%" if probability < 0.005 else ">99%" if probability >= 0.995 else f"{probability:.0%}"
 
 
 def tree_html(

@@ -17,27 +17,36 @@ _STRONGEST = 6  # labels that are drawn wherever they lie in the tree
 _AVERAGE = "Average"
 
 
-def draw(view: RunView, label: LabelPath) -> None:
-    st.divider()
+def choose_head(view: RunView, label: LabelPath) -> int | None:
+    """None for the average."""
     bar = st.container(horizontal=True, vertical_alignment="center")
     bar.subheader(
         f"Labels that {literal(label[-1])} attends to",
         anchor=False,
         help="The Graphormer's self-attention, which mixes other labels into this label's vector.",
     )
-    by_head = view.attention
+    heads = view.predictor().model.graphormer.heads
     head = bar.segmented_control(
         "Attention head",
-        [_AVERAGE, *(str(number + 1) for number in range(len(by_head)))],
+        [_AVERAGE, *(str(number + 1) for number in range(heads))],
         default=_AVERAGE,
         required=True,
-        key=f"head_of_{len(by_head)}",
+        key=f"head_of_{heads}",
         label_visibility="collapsed",
         persist_state="session",
     )
-    heads = by_head if head == _AVERAGE else by_head[int(head) - 1 : int(head)]
+    which = f"the average of {heads} heads" if head == _AVERAGE else f"head {head}"
+    prior = " It starts out favouring near labels, so nearness alone is no finding." * view.settings.aligned
+    st.caption(f"Showing {which}. **This attention is the same for every document.**{prior}")
+    return None if head == _AVERAGE else int(head) - 1
+
+
+def draw(view: RunView, label: LabelPath) -> None:
+    head = choose_head(view, label)
+    from htc_core.explain.attention import label_attention
+
     taxonomy = view.taxonomy
-    weights = heads[:, taxonomy.index(label)].mean(0)
+    weights = label_attention(view.predictor(), [label], head).weights[0]
     top = float(weights.max())
 
     def weight(other: LabelPath) -> float:
@@ -60,13 +69,6 @@ def draw(view: RunView, label: LabelPath) -> None:
         lambda p: weight(p) / top,
         lambda p: f" {weight(p):.0%}" if weight(p) >= 0.01 else "",
     )
-    prior = (
-        " It starts out favouring near labels, so nearness alone is no finding."
-        if view.settings.aligned
-        else ""
-    )
-    which = f"the average of {len(by_head)} heads" if head == _AVERAGE else f"head {head}"
-    st.caption(f"Showing {which}. This attention is the same for every document.{prior}")
     left, right = st.columns(2, gap="large")
     with left:
         shell.chart(tree, "attention_tree", partial(selection.choose_point, view))
@@ -74,7 +76,7 @@ def draw(view: RunView, label: LabelPath) -> None:
         st.caption(f"Larger, stronger nodes get more attention from ◆. Those drawn get {covered:.0%} of it.")
     with right:
         indices = [taxonomy.index(other) for other in shown]
-        values = heads[np.ix_(range(len(heads)), indices, indices)].mean(0)
+        values = label_attention(view.predictor(), shown.paths, head).weights[:, indices]
         hover = [
             [
                 f"{chart_text(a[-1])} → {chart_text(b[-1])}: {value:.1%}"

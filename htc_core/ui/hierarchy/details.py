@@ -8,16 +8,19 @@ from typing import Any
 import streamlit as st
 
 from htc_core.data.splits import SplitName
-from htc_core.explain.results import PAPER_WARNING
+from htc_core.explain import verdict
+from htc_core.runs.records import Keyword
 from htc_core.taxonomy import LabelPath, is_within, lineage
-from htc_core.ui import shell
+from htc_core.ui import links, shell
+from htc_core.ui.colours import GREY
 from htc_core.ui.hierarchy import selection
 from htc_core.ui.text import literal, shorten
 from htc_core.ui.view import RunView
 
 _CHILDREN = 12
 _KEYWORDS = 14
-_EXAMPLES = 4
+_SHORTCUTS = 6
+_EXAMPLES = 3
 
 
 def draw(view: RunView, label: LabelPath) -> None:
@@ -63,23 +66,33 @@ def _children(view: RunView, label: LabelPath) -> None:
     )
 
 
-def _keywords(view: RunView, label: LabelPath) -> None:
-    st.markdown(
-        "**Top keywords**", help="Ranked by their scores, summed over the label's training documents."
-    )
-    if not view.settings.aligned:
-        st.warning(PAPER_WARNING, icon=":material/warning:")
-    keywords = view.keywords.get(label, [])[:_KEYWORDS]
-    if not keywords:
-        st.caption("The model keeps no word for this label.")
-        return
+def _marks(keywords: list[Keyword], colour: str) -> str:
     marks = "".join(
         f'<mark style="--shade: {12 + 48 * keyword.score**0.5:.0f}%" title="Mean score {keyword.score:.2f}">'
         f"<bdi>{escape(shorten(keyword.word, 40))}</bdi><small>{keyword.documents:,}</small></mark>"
         for keyword in keywords
     )
-    st.html(f'<div class="htc-keywords" style="--colour: {view.colour(label)}">{marks}</div>')
-    st.caption("Each with the number of documents in which it is kept.")
+    return f'<div class="htc-keywords" style="--colour: {colour}">{marks}</div>'
+
+
+def _keywords(view: RunView, label: LabelPath) -> None:
+    st.markdown(
+        "**Top keywords**, with the number of documents that keep each",
+        help="Ranked by their scores, summed over the label's training documents.",
+    )
+    if not (judged := verdict.of_run(view.run)).trusted:
+        st.warning(str(judged), icon=":material/warning:")
+    if (found := view.keywords.get(label)) is None:
+        st.caption("The model keeps no word for this label.")
+        return
+    st.html(_marks(found.keywords[:_KEYWORDS], view.colour(label)))
+    if found.shortcuts:
+        st.markdown(
+            "**Possible shortcuts**: strong, yet seen in very few documents",
+            help="A new text with one of these words is pulled towards this label, on thin evidence. "
+            "If a word has nothing to do with the label, add examples that use it otherwise.",
+        )
+        st.html(_marks(found.shortcuts[:_SHORTCUTS], GREY))
 
 
 def _examples(view: RunView, label: LabelPath) -> None:
@@ -91,13 +104,8 @@ def _examples(view: RunView, label: LabelPath) -> None:
         st.caption("No document has this label.")
         return
     st.markdown(f"**{'Training' if split == 'train' else 'Held-out'} examples**")
-    with st.container(key="examples", gap=None):
+    with st.container(key="links_examples", gap=None):
         for index in found[:: max(1, len(found) // _EXAMPLES)][:_EXAMPLES]:
-            place = {"run": view.name, "doc": str(index + 1)} | ({"split": split} if split == "train" else {})
-            icon = "article" if split == "train" else "check" if view.is_right(index) else "close"
-            st.page_link(
-                shell.DOCUMENT_PAGE,
-                label=literal(shorten(documents[index].text, 100)),
-                icon=f":material/{icon}:",
-                query_params=place,
-            )
+            place = links.place(view, index) | ({"split": split} if split == "train" else {})
+            icon = "article" if split == "train" else "check" if view.sample.is_right(index) else "close"
+            links.link(documents[index].text, icon, place, 100)

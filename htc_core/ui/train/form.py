@@ -14,10 +14,10 @@ from htc_core.jobs.request import Request
 from htc_core.runs.records import duration
 from htc_core.runs.workspace import Workspace
 from htc_core.settings import MULTILINGUAL_ENCODER, Settings
-from htc_core.ui import shell
+from htc_core.ui import reading, shell
+from htc_core.ui.draft import Draft
 from htc_core.ui.text import literal
-from htc_core.ui.train import model_choice, preview, reading, sections
-from htc_core.ui.train.draft import Draft
+from htc_core.ui.train import model_choice, preview, sections
 
 _OWN_FILE, _DEMO = "My own file", "The demo corpus"
 _EXAMPLE = """text,level1,level2
@@ -39,7 +39,7 @@ def _examine(files: Request, encoder: str, max_length: int, preset: str, seed: i
 
 
 def draw() -> None:
-    draft = Draft(Workspace())
+    draft = Draft(Workspace(), "train")
     st.subheader("1. Labelled texts", anchor=False)
     files = _choose_files(draft)
     data = None

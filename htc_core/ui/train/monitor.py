@@ -8,17 +8,11 @@ from htc_core.runs.folder import Run
 from htc_core.runs.records import Status, duration
 from htc_core.runs.workspace import Workspace
 from htc_core.ui import picker, policy, shell
+from htc_core.ui.tasks import progress_bar
 from htc_core.ui.text import literal
 from htc_core.ui.train import curves
 
 _REFRESH_SECONDS = 2
-
-
-def progress_bar(status: Status) -> None:
-    left = f" · about {duration(status.seconds_left)} left" if status.seconds_left else ""
-    download = " (downloaded on first use)" if status.phase == "loading" else ""
-    activity = "Starting" if status.phase == "waiting" and not status.detail else status.activity
-    st.progress(status.progress, literal(f"{activity}{download}{left}"))
 
 
 def resume_button(run: Run, status: Status) -> None:

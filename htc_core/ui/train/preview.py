@@ -50,5 +50,4 @@ def draw(check: Check, splits: Splits) -> None:
         )
         shell.chart(tree_figures.boxes(look, (), height=_HEIGHT), "preview_tree")
         st.caption("The tree's top levels, sized by documents. Click a label to zoom.")
-    if check.warnings:
-        st.warning("\n".join(f"- {literal(warning)}" for warning in check.warnings))
+    shell.warnings(check.warnings)

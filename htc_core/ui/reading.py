@@ -14,7 +14,7 @@ from htc_core.data.layout_guess import ARROWS, LIST_SEPARATORS, OTHER_PATH_SEPAR
 from htc_core.data.options import ReadOptions, word_for_separator
 from htc_core.data.table import Table
 from htc_core.errors import UserError
-from htc_core.ui.train.draft import Draft
+from htc_core.ui.draft import Draft
 
 OPTION_NAMES = tuple(option.name for option in fields(ReadOptions))
 _LAYOUT_NAMES = ("layout", "path_separator", "list_separator")
@@ -38,22 +38,22 @@ def chosen_options(draft: Draft) -> ReadOptions:
 
 
 @st.cache_data(max_entries=8, show_spinner=False)
-def _first_rows(path: Path, options: ReadOptions) -> Table:
-    table = read_table(path, options)
+def _first_rows(path: Path, options: ReadOptions, labelled: bool) -> Table:
+    table = read_table(path, options, plain_lines=not labelled)
     return replace(table, rows=table.rows[:_SAMPLE_ROWS], numbers=table.numbers[:_SAMPLE_ROWS])
 
 
-def draw(draft: Draft, path: Path, detected: ReadOptions | None) -> None:
+def draw(draft: Draft, path: Path, detected: ReadOptions | None, labelled: bool = True) -> None:
     """`detected` is None where reading failed. The controls are then needed most."""
     chosen = chosen_options(draft)
     table = None
     with suppress(UserError):  # the form shows it
         of_file = ReadOptions(chosen.encoding, chosen.separator, chosen.sheet, chosen.header_row)
-        table = _first_rows(path, of_file)
+        table = _first_rows(path, of_file, labelled)
     with st.expander("Change how the file is read", expanded=detected is None):
         _file_controls(draft, table)
         if table:
-            _label_controls(draft, table, detected or ReadOptions())
+            _column_controls(draft, table, detected or ReadOptions(), labelled)
             cells = [["" if cell is None else str(cell) for cell in row] for row in table.rows]
             rows = pd.DataFrame(cells, columns=table.columns, index=pd.Index(table.numbers, name="Row"))
             st.dataframe(rows, height=210)
@@ -88,7 +88,7 @@ def _file_controls(draft: Draft, table: Table | None) -> None:
             )
 
 
-def _label_controls(draft: Draft, table: Table, found: ReadOptions) -> None:
+def _column_controls(draft: Draft, table: Table, found: ReadOptions, labelled: bool) -> None:
     with st.container(horizontal=True):
         draft.field(
             st.multiselect,
@@ -98,6 +98,8 @@ def _label_controls(draft: Draft, table: Table, found: ReadOptions) -> None:
             options=table.columns,
             help="Several are joined, in this order.",
         )
+        if not labelled:
+            return
         draft.field(
             st.multiselect,
             "Label columns",

@@ -1,4 +1,4 @@
-"""What a visitor has entered in the form. It is a file named in the URL, so a reload loses nothing."""
+"""What a visitor has entered in a form. It is a file named in the URL, so a reload loses nothing."""
 
 import json
 import re
@@ -17,11 +17,11 @@ from htc_core.ui import shell
 class Draft:
     """Holds only what the visitor changed, so that all else follows the preset and the file."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, form: str) -> None:
         name = st.query_params.get("draft", "")
         if not re.fullmatch(r"[0-9a-f]{12}", name):
-            name = st.session_state.get("draft_name") or uuid.uuid4().hex[:12]
-        st.session_state["draft_name"] = name
+            name = st.session_state.get(f"{form}_draft") or uuid.uuid4().hex[:12]
+        st.session_state[f"{form}_draft"] = name
         shell.set_query("draft", name)
         self.workspace = workspace
         self._file = workspace.own_folder("drafts") / f"{name}.json"

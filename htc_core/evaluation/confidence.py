@@ -1,0 +1,45 @@
+"""Whether the probabilities can be believed, and what holding out for a precision costs."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from htc_core.evaluation.sample import Sample
+from htc_core.scoring.calibration import Bin, reliability
+from htc_core.scoring.precision import CurvePoint, back_off, threshold_for
+from htc_core.taxonomy import lineage, with_ancestors
+
+
+class AtPrecision(NamedTuple):
+    chosen: float
+    threshold: float | None  # the least probability of an answer; None where the precision is out of reach
+    precision: float | None  # the share of answered paths that are right; None without any
+    by_depth: list[float]  # the share of documents whose best answer ends at each level
+    needs_review: float
+
+
+def reliability_bins(sample: Sample) -> list[Bin]:
+    """Over every label of every predicted path, each once."""
+    probabilities, right = list[float](), list[bool]()
+    for document, prediction in zip(sample.documents, sample.predictions, strict=True):
+        gold = with_ancestors(document.labels)
+        steps = {
+            label: p
+            for entry in prediction.paths
+            for label, p in zip(lineage(entry.path), entry.steps, strict=True)
+        }
+        probabilities += steps.values()
+        right += [label in gold for label in steps]
+    return reliability(probabilities, right)
+
+
+def at_precision(sample: Sample, curve: Sequence[CurvePoint], chosen: float, depth: int) -> AtPrecision:
+    threshold = threshold_for(curve, chosen)
+    ends, outcomes = [0] * (depth + 1), []
+    for document, prediction in zip(sample.documents, sample.predictions, strict=True):
+        answers, gold = back_off(prediction.paths, threshold), with_ancestors(document.labels)
+        ends[len(answers[0].path) if answers else 0] += 1
+        outcomes += [entry.path in gold for entry in answers]
+    review, *by_depth = (number / len(sample.documents) for number in ends)
+    precision = sum(outcomes) / len(outcomes) if outcomes else None
+    return AtPrecision(chosen, threshold if math.isfinite(threshold) else None, precision, by_depth, review)

@@ -1,0 +1,116 @@
+"""Second opinions on which words matter: Integrated Gradients and occlusion, on the whole model.
+
+Both explain the mean logit of the labels on a path, keyword vote included.
+"""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from htc_core.explain.keywords import read_words, score_words
+from htc_core.explain.words import delete_words, occurrences
+from htc_core.inference.predictor import Predictor
+from htc_core.taxonomy import LabelPath, lineage
+from htc_core.ticks import Tick, no_tick, part
+
+STEPS = 16
+TOP_WORDS = 10
+_BATCH_TOKENS = 1024
+_OCCLUSION_BATCH = 8
+
+
+class Agreement(NamedTuple):
+    shared: int  # words among both methods' top ones
+    top: int  # how many count as top
+    correlation: float | None  # Spearman's, over all different words; None where a method ties them all
+
+
+class Opinions(NamedTuple):
+    words: list[str]  # the different ones
+    scores: dict[str, np.ndarray]  # for each method, (words,)
+
+    def agreement(self, first: str, second: str) -> Agreement:
+        from scipy.stats import spearmanr
+
+        one, other = self.scores[first], self.scores[second]
+        top = min(TOP_WORDS, max(1, len(self.words) // 3))
+        shared = set(np.argsort(-one)[:top]) & set(np.argsort(-other)[:top])
+        varied = np.ptp(one) > 0 and np.ptp(other) > 0
+        return Agreement(len(shared), top, float(spearmanr(one, other).statistic) if varied else None)
+
+
+def second_opinions(predictor: Predictor, text: str, path: LabelPath, tick: Tick = no_tick) -> Opinions:
+    found = score_words(predictor, text, [path])
+    places = occurrences(text, found.spans)
+    gradients = integrated_gradients(predictor, text, path, part(tick, 0, 0.25))
+    scores = {
+        "generator": np.array([found.total[where].sum() for where in places.values()]),
+        "integrated_gradients": np.array([gradients[where].sum() for where in places.values()]),
+        "occlusion": occlusion(
+            predictor, text, path, [found.spans[w] for w in places.values()], part(tick, 0.25, 1)
+        ),
+    }
+    return Opinions(list(places), scores)
+
+
+def path_logits(predictor: Predictor, texts: list[str], path: LabelPath) -> np.ndarray:
+    columns = [predictor.taxonomy.index(label) for label in lineage(path)]
+    return predictor.score(texts).logits.blend(predictor.rule.vote_weight)[:, columns].mean(1)
+
+
+def occlusion(
+    predictor: Predictor, text: str, path: LabelPath, groups: list[np.ndarray], tick: Tick = no_tick
+) -> np.ndarray:
+    """How far the logit falls when each group of spans is deleted."""
+    texts = itertools.chain([text], (delete_words(text, spans) for spans in groups))
+    logits: list[float] = []
+    while batch := list(itertools.islice(texts, _OCCLUSION_BATCH)):
+        logits += path_logits(predictor, batch, path).tolist()
+        tick(len(logits) / (len(groups) + 1))
+    return logits[0] - np.array(logits[1:])
+
+
+def embedded_logit(predictor: Predictor, embeddings: Tensor, path: LabelPath) -> Tensor:
+    """`path_logits` as a function of a whole text's word embeddings: (batch, tokens, width) to (batch,)."""
+    model, tokenizer, weight = predictor.model, predictor.tokenizer, predictor.rule.vote_weight
+    columns = [predictor.taxonomy.index(label) for label in lineage(path)]
+    start, end = (
+        model.encoder.word_embeddings.weight[ids].expand(len(embeddings), -1, -1) for ids in tokenizer.frame
+    )
+    window = torch.cat([start, embeddings[:, : tokenizer.capacity], end], dim=1)
+    encoder = model.head(model.encoder(window, window.new_ones(window.shape[:2], dtype=torch.bool)))
+    vote = model.generator.score(embeddings, predictor.keys.only(columns)).logsumexp(1)
+    vote = vote - (embeddings.shape[1] / model.usual_length).clamp_min(1).log()
+    return ((1 - weight) * encoder[:, columns] + weight * vote).mean(1)
+
+
+def integrated_gradients(
+    predictor: Predictor, text: str, path: LabelPath, tick: Tick = no_tick, steps: int = STEPS
+) -> np.ndarray:
+    """(words,), against a text of the same length in which every token is the vocabulary's mean.
+
+    A baseline of zeros would not do: the generator normalises its input, so it is blind to mere scaling.
+    """
+    from captum.attr import IntegratedGradients
+
+    ids, words, _ = read_words(predictor, text)
+    table = predictor.model.encoder.word_embeddings.weight
+    embeddings = table[ids.tolist()][None]
+    done = 0
+
+    def forward(batch: Tensor) -> Tensor:
+        nonlocal done
+        tick(done / steps)
+        done += len(batch)
+        return embedded_logit(predictor, batch, path)
+
+    attributions = IntegratedGradients(forward).attribute(
+        embeddings,
+        table.mean(0).expand_as(embeddings),
+        n_steps=steps,
+        internal_batch_size=max(1, _BATCH_TOKENS // len(ids)),
+    )
+    return words.summed(attributions[0].sum(-1).detach().cpu().numpy())

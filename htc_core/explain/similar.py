@@ -1,0 +1,31 @@
+"""The training documents that the encoder puts nearest to a text."""
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from htc_core.runs import files
+from htc_core.runs.folder import Run
+
+_FILE = "vectors.safetensors"  # in the model's folder, so they go when it does
+
+
+def has_vectors(run: Run) -> bool:
+    return (run.model_folder / _FILE).exists()
+
+
+def save_vectors(run: Run, vectors: np.ndarray) -> None:
+    with files.replacing(run.model_folder / _FILE) as temporary:
+        save_file({"train": vectors.astype(np.float16)}, temporary)
+
+
+def load_vectors(run: Run) -> np.ndarray:
+    """(training documents, width)."""
+    with run.reading(_FILE):
+        return load_file(run.model_folder / _FILE)["train"].astype(np.float32)
+
+
+def nearest(vectors: np.ndarray, query: np.ndarray, most: int) -> list[tuple[int, float]]:
+    """Positions and cosines, the nearest first."""
+    lengths = np.linalg.norm(vectors, axis=1) * np.linalg.norm(query)
+    cosines = vectors @ query / np.maximum(lengths, 1e-12)
+    return [(int(index), float(cosines[index])) for index in np.argsort(-cosines, kind="stable")[:most]]

@@ -1,0 +1,88 @@
+"""A run's measured faithfulness, and what it says about trusting the highlights."""
+
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+
+from htc_core.errors import count
+from htc_core.runs.folder import Run
+
+QUICK, FULL = "quick_check.json", "faithfulness.json"  # in the model's folder, so they go when it does
+SHARES = (0.01, 0.05, 0.1, 0.2, 0.5)
+VERDICT_SHARE = 0.2
+FULL_DOCUMENTS = 100
+METHOD_NAMES = {
+    "generator": "Generator",
+    "integrated_gradients": "Integrated Gradients",
+    "occlusion": "Occlusion",
+    "random": "Random",
+}
+
+_FEWEST_DOCUMENTS = 10
+_LEAST_LEAD = 0.1  # in probability, once two standard errors are taken off
+_PAPER = (
+    "This run has the paper's generator, which only makes training pairs and tends to rank words about as "
+    "well as chance. For keywords that explain, train with the standard preset."
+)
+
+
+class Curves(BaseModel):
+    """One way to rank words. Each list has a mean over the documents for each share of words."""
+
+    comprehensiveness: list[float]  # the label's fall in probability when the top words are deleted
+    sufficiency: list[float]  # its fall when only they are left
+    overturned: list[float]  # the share of predictions that deleting them overturns
+    seconds: float  # to rank one document's words
+
+
+class Faithfulness(BaseModel):
+    documents: int
+    shares: list[float]
+    methods: dict[str, Curves]
+    lead: float  # the generator's comprehensiveness less random's, at a fifth of the words
+    lead_error: float  # its standard error
+
+    @property
+    def beats_random(self) -> bool:
+        return self.documents >= _FEWEST_DOCUMENTS and self.lead - 2 * self.lead_error >= _LEAST_LEAD
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump() | {"beats_random": self.beats_random}
+
+
+class Verdict(NamedTuple):
+    trusted: bool
+    headline: str
+    evidence: str
+
+    def __str__(self) -> str:
+        return f"{self.headline} {self.evidence}"
+
+
+def stored(run: Run) -> Faithfulness | None:
+    """The full measurement where there is one, or else the quick check."""
+    records = (run.read_record(run.model_folder / name, Faithfulness) for name in (FULL, QUICK))
+    return next(filter(None, records), None)
+
+
+def judge(result: Faithfulness | None, aligned: bool) -> Verdict:
+    paper = "" if aligned else f" {_PAPER}"
+    if result is None or result.documents < _FEWEST_DOCUMENTS:
+        reason = f"That takes {_FEWEST_DOCUMENTS} held-out documents of several words."
+        return Verdict(False, "These keywords have not been tested.", reason + paper)
+    position = result.shares.index(VERDICT_SHARE)
+    ours, chance = (result.methods[name].overturned[position] for name in ("generator", "random"))
+    evidence = (
+        f"Deleting the top fifth of words overturns {ours:.0%} of "
+        f"{count(result.documents, 'held-out prediction')}, "
+        f"against {chance:.0%} for random words.{paper}"
+    )
+    if not result.beats_random:
+        return Verdict(False, "Do not trust these keywords: they do not clearly beat chance.", evidence)
+    if not aligned:
+        return Verdict(False, "These keywords beat chance here, but take no part in the decision.", evidence)
+    return Verdict(True, "This model's keywords clearly beat chance.", evidence)
+
+
+def of_run(run: Run) -> Verdict:
+    return judge(stored(run), run.manifest.settings.aligned)

@@ -1,0 +1,54 @@
+"""Logistic regression for every label at once, on fixed text vectors."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+ITERATIONS = 60
+PENALTY = 0.1  # on the squared weights, for centred vectors of length 1, against the summed loss
+_CHUNK = 4096
+
+
+def fit_logistic(
+    vectors: Tensor, gold: Tensor, start: Tensor, tried: Callable[[float, Tensor], None]
+) -> tuple[Tensor, Tensor]:
+    """Weights and biases for boolean `gold`, (documents, labels). The penalty pulls towards `start`.
+
+    `tried` is told the share of the work that is done, and the loss.
+    """
+    centre = vectors.mean(0)
+    centred = vectors - centre
+    radius = centred.norm(dim=1).mean().clamp_min(1e-6)
+    rate = (gold.sum(0) + 0.5) / (len(gold) + 1)
+    scale = (rate * (1 - rate)).rsqrt()  # evens out rare and common labels' curvature, for L-BFGS
+    change = torch.zeros_like(start, requires_grad=True)
+    shift = torch.zeros_like(rate, requires_grad=True)
+    optimizer = torch.optim.LBFGS(
+        [change, shift], max_iter=ITERATIONS, history_size=10, line_search_fn="strong_wolfe"
+    )
+    calls = 0
+
+    def fitted() -> tuple[Tensor, Tensor]:
+        return start + change * scale[:, None] / radius, rate.logit() + shift * scale / 5
+
+    def objective() -> Tensor:
+        nonlocal calls
+        optimizer.zero_grad()
+        total = PENALTY / 2 * (change * scale[:, None]).square().sum()
+        total.backward()
+        for inputs, targets in zip(centred.split(_CHUNK), gold.split(_CHUNK), strict=True):
+            loss = F.binary_cross_entropy_with_logits(
+                F.linear(inputs, *fitted()), targets.float(), reduction="sum"
+            )
+            loss.backward()
+            total = total.detach() + loss.detach()
+        calls += 1
+        tried(min(1, calls / ITERATIONS), total)
+        return total
+
+    optimizer.step(objective)
+    with torch.no_grad():
+        weight, bias = fitted()
+        return weight, bias - weight @ centre

@@ -1,0 +1,93 @@
+"""A folder in which a process reports on its work. No server has to stay alive for it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from htc_core.errors import UserError, first_line
+from htc_core.runs import files
+from htc_core.runs.records import Status
+
+LOG = "job.log"
+LOCK = "job.lock"
+STOP = "stop"
+
+
+class StopRequested(Exception):
+    """The user asked the job to stop."""
+
+
+def is_held(lock: Path) -> bool:
+    """Whether a living process holds the lock. The system frees it however the process ends."""
+    if not lock.exists():
+        return False
+    try:
+        with FileLock(lock, timeout=0.05, poll_interval=0.01):  # another look may hold it for a moment
+            return False
+    except Timeout:
+        return True
+    except OSError:  # a read-only folder
+        return False
+
+
+class Job:
+    def __init__(self, folder: Path, name: str | None = None) -> None:
+        self.folder = folder
+        self.name = name or folder.resolve().name  # of the run, for messages
+        self.status_file = folder / "status.json"
+
+    @contextmanager
+    def reading(self, what: str) -> Iterator[None]:
+        """Report any failure to make sense of the run's `what` as damage."""
+        try:
+            yield
+        except UserError:
+            raise
+        except Exception as error:
+            raise UserError(
+                f"The run {self.name!r} is damaged: its {what} cannot be read ({first_line(error)}). "
+                "Restore it from a copy, or train it again."
+            ) from error
+
+    def status(self) -> Status:
+        status = self._stored_status()
+        if status.active and not is_held(self.folder / LOCK):
+            status = self._stored_status()  # the job may have ended properly in the meantime
+            if status.active:
+                message = "The process ended without finishing."
+                return status.model_copy(update={"state": "interrupted", "message": message})
+        return status
+
+    def _stored_status(self) -> Status:
+        with self.reading("status.json"):
+            return Status.model_validate_json(self.status_file.read_bytes())
+
+    def write_status(self, status: Status) -> None:
+        files.write_text(self.status_file, status.model_dump_json(indent=2))
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the one process that may change this folder."""
+        lock = FileLock(self.folder / LOCK, timeout=0.5)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise UserError(f"The run {self.name!r} is training. Stop it first, or wait for it.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def request_stop(self) -> None:
+        (self.folder / STOP).touch()
+
+    @property
+    def stop_requested(self) -> bool:
+        return (self.folder / STOP).exists()
+
+    def tidy(self) -> None:
+        """Remove what an ended job left behind."""
+        for leftover in (self.folder / STOP, *self.folder.glob(f".*{files.PARTIAL}")):
+            leftover.unlink(missing_ok=True)

@@ -1,0 +1,74 @@
+"""Every score of a set of predictions, each with a bootstrap interval over the documents."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from htc_core.taxonomy import LabelPath, with_ancestors
+
+RESAMPLES = 300
+_Z = 1.96
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def estimates(
+    gold: Sequence[Sequence[LabelPath]], predicted: Sequence[Sequence[LabelPath]]
+) -> dict[str, Estimate]:
+    """A 95% interval is the score plus and minus 1.96 bootstrap standard errors.
+
+    Percentiles would mislead for macro-F1: a resample loses rare labels, which shifts it.
+    """
+    wanted, given = ([with_ancestors(paths) for paths in side] for side in (gold, predicted))
+    columns = {label: column for column, label in enumerate(sorted(set[LabelPath]().union(*wanted, *given)))}
+    depths = np.array([len(label) for label in columns])
+    in_gold, in_answer = _incidence(wanted, columns), _incidence(given, columns)
+    in_both = in_gold.multiply(in_answer)
+    exact = np.array([a == b for a, b in zip(wanted, given, strict=True)])
+
+    def scores(weights: np.ndarray) -> dict[str, float]:
+        hits, golds, answers = (matrix @ weights for matrix in (in_both, in_gold, in_answer))
+        mentions = golds + answers
+        micro = _ratio(2 * hits.sum(), mentions.sum())
+        seen = mentions > 0
+        return {
+            "micro_f1": micro,
+            "macro_f1": _ratio((2 * hits[seen] / mentions[seen]).sum(), seen.sum()),
+            **{
+                f"level_{depth}_f1": _ratio(2 * hits[depths == depth].sum(), mentions[depths == depth].sum())
+                for depth in range(1, depths.max(initial=0) + 1)
+            },
+            "hierarchical_precision": _ratio(hits.sum(), answers.sum()),
+            "hierarchical_recall": _ratio(hits.sum(), golds.sum()),
+            "hierarchical_f1": micro,
+            "exact_path_accuracy": _ratio(weights[exact].sum(), weights.sum()),
+        }
+
+    size, random = len(wanted), np.random.default_rng(0)
+    resampled = [
+        scores(np.bincount(random.integers(size, size=size), minlength=size)) for _ in range(RESAMPLES)
+    ]
+    result = {}
+    for name, value in scores(np.ones(size)).items():
+        margin = _Z * float(np.std([sample[name] for sample in resampled]))
+        result[name] = Estimate(value, max(0.0, value - margin), min(1.0, value + margin))
+    return result
+
+
+def _incidence(sets: Sequence[set[LabelPath]], columns: dict[LabelPath, int]) -> Any:
+    """A sparse (labels, documents) matrix of ones."""
+    from scipy.sparse import csr_array
+
+    pairs = np.array(
+        [(columns[label], row) for row, own in enumerate(sets) for label in own], dtype=int
+    ).reshape(-1, 2)
+    return csr_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(columns), len(sets)))
+
+
+def _ratio(part: float, whole: float) -> float:
+    return float(part / whole) if whole else 0.0

@@ -1,0 +1,112 @@
+"""The Classify page: a file's rows with their predicted paths."""
+
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from htc_core.evaluation.sample import PREDICTIONS
+from htc_core.inference import export
+from htc_core.inference.results import Prediction
+from htc_core.runs import files
+from htc_core.runs.tasks import Task
+from htc_core.taxonomy import show_paths
+from htc_core.ui import downloads, file_task, links, precision, shell, tasks
+from htc_core.ui.text import literal, shorten
+from htc_core.ui.view import RunView
+
+_PAGE = 500
+
+
+def draw(view: RunView) -> None:
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        task = file_task.choose(view, "predict", None)
+    if not isinstance(task, Task):
+        st.subheader(f"Classify a file with {literal(view.name)}", anchor=False)
+        st.caption(
+            "You get its rows back in order, with predicted paths, a probability, keywords and a review flag."
+        )
+        file_task.upload(view, "predict", "Classify")
+        return
+    with bar:
+        file_task.remove_button(task)
+    shell.warnings(task.status().notices)
+    if task.finished:
+        _results(view, task)
+    else:
+        tasks.offer(task, "Start again")
+        st.caption("It goes on if you reload or close this tab.")
+
+
+@st.cache_resource(max_entries=2, show_spinner="Opening the results…")
+def _rows(file: Path, changed: int, threshold: float | None) -> list[export.Row]:
+    return [
+        export.Row(row["columns"], Prediction.from_json(row).backed_off(threshold))
+        for row in files.read_lines(file)
+    ]
+
+
+def _outcome(prediction: Prediction) -> str:
+    if prediction.needs_review:
+        return "Needs review"
+    return "Answered" if prediction.best_guess in (None, prediction.paths) else "Backed off"
+
+
+def _results(view: RunView, task: Task) -> None:
+    threshold = precision.threshold(view, precision.choose(view, optional=True))
+    file = task.folder / PREDICTIONS
+    with task.reading(PREDICTIONS):
+        rows = _rows(file, file.stat().st_mtime_ns, threshold)
+    groups: dict[str, list[int]] = {
+        "All": list(range(len(rows))),
+        "Answered": [],
+        "Backed off": [],
+        "Needs review": [],
+    }
+    for index, row in enumerate(rows):
+        groups[_outcome(row.prediction)].append(index)
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+        shown = st.segmented_control(
+            "Rows",
+            list(groups),
+            default="All",
+            required=True,
+            format_func=lambda name: f"{name} {len(groups[name]):,}",
+            key=f"rows_{task.key}_{threshold}",
+            label_visibility="collapsed",
+        )
+        downloads.offer(
+            f"{task.order.source.partition('.')[0]}-classified",
+            lambda out: export.write_rows(rows, view.taxonomy.depth, out),
+            (cell for row in rows for cell in row.columns.values()),
+            len(rows),
+        )
+    if not groups[shown]:
+        st.caption("There is no such row.")
+        return
+    slot = st.container()
+    indices = groups[shown][links.page_of(len(groups[shown]), _PAGE, "results")]
+    with slot:
+        styles = {
+            "Text": st.column_config.TextColumn(width=400),
+            "Probability": st.column_config.NumberColumn(format="%.2f"),
+        }
+        table = pd.DataFrame(_cells(index, rows[index].prediction) for index in indices)
+        picked = shell.table(table, "results", height=min(520, 38 + 35 * len(indices)), column_config=styles)
+        st.caption("Click a row to see why. A download has every row, with all its own columns.")
+    if picked is not None:
+        st.switch_page(shell.DOCUMENT_PAGE, query_params=links.place(view, indices[picked], task))
+
+
+def _cells(index: int, prediction: Prediction) -> dict[str, object]:
+    cells: dict[str, object] = {
+        "No.": index + 1,
+        "Text": shorten(prediction.text, 300),
+        "Predicted": show_paths(prediction.labels) or "⚑ needs review",
+        "Probability": prediction.paths[0].probability if prediction.paths else None,
+        "Keywords": ", ".join(prediction.keywords or ()),
+    }
+    if prediction.best_guess is not None:
+        cells["Best guess"] = show_paths(entry.path for entry in prediction.best_guess)
+    return cells

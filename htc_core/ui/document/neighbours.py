@@ -1,0 +1,33 @@
+"""The most similar training documents."""
+
+import streamlit as st
+
+from htc_core.explain import similar
+from htc_core.taxonomy import show_path
+from htc_core.ui import bars, links
+from htc_core.ui.document.case import Case
+
+_SHOWN = 5
+
+
+def draw(case: Case) -> None:
+    view = case.view
+    if not similar.has_vectors(view.run):
+        st.info("These are worked out when training finishes. Resume the run on the Train page.")
+        return
+    documents = view.documents("train")
+    with st.container(key="links_similar", gap="xsmall"):
+        for index, cosine in similar.nearest(view.vectors, case.scores.vectors[0], _SHOWN):
+            text, labels, nearness = st.columns([12, 6, 1], vertical_alignment="center")
+            with text:
+                links.link(
+                    documents[index].text, "article", links.place(view, index) | {"split": "train"}, 190
+                )
+            labels.html(
+                "".join(bars.label_row(show_path(p), view.colour(p)) for p in documents[index].labels)
+            )
+            nearness.text(f"{cosine:.2f}")
+    st.caption(
+        "The training documents nearest to this one by the encoder's vectors, "
+        "with their gold labels and cosine."
+    )

@@ -1,0 +1,43 @@
+"""Integrated Gradients and occlusion beside the generator."""
+
+import numpy as np
+import streamlit as st
+
+from htc_core.explain.verdict import METHOD_NAMES
+from htc_core.taxonomy import show_path
+from htc_core.ui import bars, shell
+from htc_core.ui.document.case import Case
+from htc_core.ui.text import literal
+
+_ABOUT = {
+    "generator": "The highlights' scores, added up for each word.",
+    "integrated_gradients": "Each word's part in the logit, traced through the whole model.",
+    "occlusion": "How far the logit falls when the word is deleted.",
+}
+
+
+def draw(case: Case) -> None:
+    from htc_core.explain.attribution import TOP_WORDS, second_opinions
+
+    st.caption(f"Do two slower methods pick the same words for **{literal(show_path(case.path))}**?")
+    asked, found = st.session_state.get("opinions", (None, None))
+    if asked != (case.key, case.path):
+        if not st.button("Ask for a second opinion", key="ask_opinion", icon=":material/play_arrow:"):
+            return
+        with shell.progress("Running the model once for each different word…") as tick:
+            found = second_opinions(case.view.predictor(), case.text, case.path, tick)
+        st.session_state["opinions"] = ((case.key, case.path), found)
+        st.rerun()
+    for column, (method, scores) in zip(
+        st.columns(len(found.scores), gap="large"), found.scores.items(), strict=True
+    ):
+        top = [
+            (found.words[i], float(scores[i])) for i in np.argsort(-scores)[:TOP_WORDS] if scores[i] >= 0.005
+        ]
+        column.markdown(f"**{METHOD_NAMES[method]}**")
+        column.html(bars.amounts(top, case.view.colour(case.path)))
+        column.caption(_ABOUT[method])
+        if method != "generator":
+            shared, size, correlation = found.agreement("generator", method)
+            ranks = "" if correlation is None else f" Rank correlation over all words: {correlation:.2f}."
+            column.markdown(f"Shares **{shared} of its top {size}** with the generator.{ranks}")

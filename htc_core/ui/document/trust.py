@@ -1,0 +1,85 @@
+"""The verdict on a run's keywords, and the measurement behind it."""
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from htc_core.errors import count
+from htc_core.explain import verdict
+from htc_core.runs.tasks import Order, Task
+from htc_core.ui import shell, tasks
+from htc_core.ui.colours import GREY, PALETTE
+from htc_core.ui.view import RunView
+
+_MEASURES = {
+    "overturned": (
+        "Predictions overturned",
+        "How often deleting the top words changes the label. Higher is better.",
+    ),
+    "comprehensiveness": (
+        "Comprehensiveness",
+        "The label's fall in probability without the top words. Higher is better.",
+    ),
+    "sufficiency": ("Sufficiency", "Its fall with only the top words left. Lower is better."),
+}
+_LINES = {
+    "generator": (PALETTE[0], "solid"),
+    "integrated_gradients": (PALETTE[1], "dash"),
+    "random": (GREY, "dot"),
+}
+
+
+def badge(view: RunView) -> None:
+    judged = verdict.of_run(view.run)
+    if judged.trusted:
+        st.caption(f":material/verified: **{judged.headline}** {judged.evidence}")
+    else:
+        st.warning(f"**{judged.headline}** {judged.evidence}", icon=":material/warning:")
+
+
+def draw(view: RunView) -> None:
+    result = view.run.read_record(view.run.model_folder / verdict.FULL, verdict.Faithfulness)
+    if result is None:
+        st.markdown(
+            "The verdict above comes from a quick check. The full measurement tries five shares of words on "
+            f"up to {verdict.FULL_DOCUMENTS} held-out documents, and adds Integrated Gradients. "
+            "Long texts take a few minutes."
+        )
+        tasks.offer(Task.of(view.run, Order(command="faithfulness")), "Measure faithfulness")
+        return
+    if not result.methods:
+        st.caption("No held-out document has two words, so there is nothing to delete.")
+        return
+    for column, (name, (title, about)) in zip(st.columns(3, gap="medium"), _MEASURES.items(), strict=True):
+        with column:
+            st.markdown(f"**{title}**")
+            shell.chart(_figure(result, name), name)
+            st.caption(about)
+    ours, theirs = (result.methods[method].seconds * 1000 for method in ("generator", "integrated_gradients"))
+    st.caption(
+        f"Means over {count(result.documents, 'held-out document')}, for the predicted label, "
+        "with the words really "
+        f"deleted. For one document the generator takes {ours:,.1f} ms, "
+        f"and Integrated Gradients {theirs:,.0f} ms."
+    )
+
+
+def _figure(result: verdict.Faithfulness, name: str) -> go.Figure:
+    traces = [
+        go.Scatter(
+            x=[f"{share:.0%}" for share in result.shares],
+            y=getattr(curves, name),
+            name=verdict.METHOD_NAMES[method],
+            mode="lines+markers",
+            line={"color": _LINES[method][0], "dash": _LINES[method][1]},
+        )
+        for method, curves in result.methods.items()
+    ]
+    style = ".0%" if name == "overturned" else ".2f"
+    return go.Figure(traces).update_layout(
+        height=290,
+        margin={"l": 0, "r": 6, "t": 28, "b": 0},
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 11}},
+        hovermode="x unified",
+        xaxis={"title": "Top words", "type": "category", "fixedrange": True},
+        yaxis={"tickformat": style, "rangemode": "tozero", "fixedrange": True},
+    )

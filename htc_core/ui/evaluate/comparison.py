@@ -1,0 +1,132 @@
+"""This run against another, which lives in the URL as `other`."""
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from htc_core.errors import count, some
+from htc_core.evaluation.comparison import Comparison, compare
+from htc_core.evaluation.html_report import table_html
+from htc_core.runs.folder import Run
+from htc_core.taxonomy import show_path, show_paths
+from htc_core.ui import links, picker, shell
+from htc_core.ui.colours import PALETTE
+from htc_core.ui.text import chart_text, literal, shorten
+from htc_core.ui.train import curves
+from htc_core.ui.view import RunView
+
+
+def draw(view: RunView) -> None:
+    runs = {name: run for name, run in picker.trained_runs().items() if name != view.name}
+    if not runs:
+        st.info(
+            "There is no other trained run to compare with. Train one with other settings, or on mended data."
+        )
+        return
+    sizes = view.run.manifest.data.documents
+    alike = next(
+        (name for name, run in runs.items() if run.manifest.data.documents == sizes), next(iter(runs))
+    )
+    name = st.query_params["other"] if st.query_params.get("other") in runs else alike
+    shell.controlled(
+        st.selectbox,
+        "Compare with",
+        "other_run",
+        name,
+        lambda new: shell.set_query("other", new),
+        options=list(runs),
+    )
+    result = compare(view.run, runs[name])
+    rows = [["", view.name, name]]
+    if result.documents:
+        rows.append(["Micro-F1", *(f"{scores.micro:.3f}" for scores in result.scores)])
+        rows.append(["Macro-F1", *(f"{scores.macro:.3f}" for scores in result.scores)])
+    rows += [[key.replace("_", " ").capitalize(), *map(str, pair)] for key, pair in result.settings.items()]
+    st.html(table_html(rows))
+    st.caption(
+        f"Scores on the {count(result.documents, 'held-out text')} that they share, "
+        "and the settings that differ."
+    )
+    for owner, paths in ((view.name, result.labels_added), (name, result.labels_removed)):
+        if paths:
+            st.caption(
+                literal(
+                    f"Only {owner} has {count(len(paths), 'label')}: {some([show_path(p) for p in paths])}."
+                )
+            )
+    _curves(view.run, runs[name])
+    if result.documents:
+        _differences(view, name, result)
+
+
+def _curves(*runs: Run) -> None:
+    points = [run.metrics() for run in runs]
+    charts = {
+        "Micro-F1 on dev": (
+            [curves.dev_f1(own) for own in points],
+            "After each joint epoch; 0 is the warm start.",
+        ),
+        "Keyword loss": (
+            [curves.by_step(own, {"keyword_loss": ""}, type="log") for own in points],
+            "Lower is better.",
+        ),
+        "Text loss": (
+            [curves.by_step(own, {"text_loss": ""}, type="log") for own in points],
+            "In the joint phase; lower is better.",
+        ),
+    }
+    drawn = {title: chart for title, chart in charts.items() if any(figure.data for figure in chart[0])}
+    for column, (title, (figures, about)) in zip(
+        st.columns(len(drawn), gap="medium"), drawn.items(), strict=True
+    ):
+        traces = [
+            figure.data[0].update(
+                name=chart_text(shorten(run.name, 24)), line={"color": colour, "dash": dash}
+            )
+            for figure, run, colour, dash in zip(figures, runs, PALETTE, ("solid", "dash"), strict=False)
+            if figure.data
+        ]
+        merged = go.Figure(traces, figures[0].layout).update_layout(showlegend=True)
+        merged.layout.shapes = merged.layout.annotations = ()
+        with column:
+            st.markdown(f"**{title}**")
+            shell.chart(merged, f"compare_{title}")
+            st.caption(about)
+
+
+def _differences(view: RunView, other: str, result: Comparison) -> None:
+    gained, lost = st.columns(2, gap="large")
+    changes = result.label_changes
+    for column, title, chosen in (
+        (gained, "Labels gained", [c for c in changes if c.f1 > c.other_f1]),
+        (lost, "Labels lost", [c for c in reversed(changes) if c.f1 < c.other_f1]),
+    ):
+        column.markdown(f"**{title}** ({len(chosen):,})")
+        rows = [
+            (show_path(c.path), round(c.f1, 2), round(c.other_f1, 2), view.held_out_counts[c.path])
+            for c in chosen
+        ]
+        column.dataframe(
+            pd.DataFrame(rows, columns=["Label", "F1 here", "F1 there", "Documents"]),
+            hide_index=True,
+            height=215,
+        )
+    cases = result.disagreements
+    st.markdown(f"**They disagree on {count(len(cases), 'document')}**")
+    if not cases:
+        return
+    table = pd.DataFrame(
+        {
+            "Text": shorten(case.text, 200),
+            "Gold": show_paths(case.gold),
+            "Here": "✓ " * (set(case.predicted) == set(case.gold)) + show_paths(case.predicted),
+            "There": "✓ " * (set(case.other_predicted) == set(case.gold)) + show_paths(case.other_predicted),
+        }
+        for case in cases
+    )
+    row = shell.table(
+        table, "disagreements", height=320, column_config={"Text": st.column_config.TextColumn(width=360)}
+    )
+    st.caption(literal(f"Here is {view.name}, and there is {other}. Click a row to open it."))
+    if row is not None:
+        st.switch_page(shell.DOCUMENT_PAGE, query_params=links.place(view, cases[row].document))

@@ -1,0 +1,147 @@
+"""The confusion matrix of one branch, which lives in the URL as `label`, and the most confused pairs."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from htc_core.errors import count
+from htc_core.evaluation.confusions import Cell, matrix
+from htc_core.taxonomy import LabelPath, show_path
+from htc_core.ui import links, shell
+from htc_core.ui.heat_map import heat_map
+from htc_core.ui.hierarchy import selection
+from htc_core.ui.text import chart_text, literal
+from htc_core.ui.view import Scored
+
+_MOST_LABELS = 24
+_PAIRS = 100
+_NONE = "(none of these)"
+
+
+def _name(label: LabelPath | None) -> str:
+    return label[-1] if label else _NONE
+
+
+def draw(scored: Scored) -> None:
+    _matrix(scored)
+    _pairs(scored)
+
+
+def _matrix(scored: Scored) -> None:
+    view, sample = scored.view, scored.sample
+    branches = sorted({label.path[:-1] for label in scored.result.labels})
+    chosen = selection.chosen(view)
+    # A single top-level label makes a matrix of one cell, so it opens on the first branch that forks.
+    forks = Counter(label.path[:-1] for label in scored.result.labels)
+    branch = chosen if chosen and chosen in branches else next((b for b in branches if forks[b] > 1), ())
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        shell.controlled(
+            st.selectbox,
+            "Branch",
+            "branch",
+            branch,
+            selection.choose,
+            options=branches,
+            format_func=lambda path: f"Inside {show_path(path)}" if path else "The top level",
+            label_visibility="collapsed",
+        )
+        cells = matrix(sample.gold, sample.predicted, branch)
+        labels, hidden = _axis(cells)
+
+        def clicked(point: dict[str, Any]) -> None:
+            st.session_state["confusion_cell"] = (labels[int(point["y"])], labels[int(point["x"])])
+
+        worst = max(cells, key=lambda cell: (cell[0] != cell[1], len(cells[cell])))
+        cell = st.session_state.get("confusion_cell")
+        cell = cell if cell in cells else worst
+        shell.chart(_figure(cells, labels, cell), "confusions", clicked)
+        left_out = f" The {count(hidden, 'label')} with the fewest errors are left out." if hidden else ""
+        st.caption(
+            "Rows are gold and columns predicted, so the diagonal is right. "
+            f"Click a cell for its documents.{left_out}"
+        )
+    with right:
+        gold, predicted = cell
+        title = (
+            f"{_name(gold)}, predicted rightly"
+            if gold == predicted
+            else f"Gold {_name(gold)}, predicted {_name(predicted)}"
+        )
+        st.subheader(literal(title), anchor=False)
+        with st.container(horizontal=True):
+            for position, label in enumerate(dict.fromkeys(label for label in cell if label in branches)):
+                st.button(
+                    f"Look inside {literal(_name(label))}",
+                    key=f"inside_{position}",
+                    icon=":material/zoom_in:",
+                    on_click=selection.choose,
+                    args=(label,),
+                )
+        links.documents(view, sample, scored.task, cells[cell], f"cell {cell}")
+
+
+def _axis(cells: dict[Cell, list[int]]) -> tuple[list[LabelPath | None], int]:
+    """The labels with the most errors, in tree order, and how many others there are."""
+    errors: Counter[LabelPath] = Counter()
+    for (gold, predicted), documents in cells.items():
+        errors.update({label: len(documents) * (gold != predicted) for label in (gold, predicted) if label})
+    labels: list[LabelPath | None] = [*sorted(label for label, _ in errors.most_common(_MOST_LABELS))]
+    hidden = len(errors) - len(labels)
+    return ([*labels, None] if any(None in cell for cell in cells) else labels), hidden
+
+
+def _figure(cells: dict[Cell, list[int]], labels: list[LabelPath | None], chosen: Cell) -> go.Figure:
+    counts = np.array([[len(cells.get((gold, predicted), ())) for predicted in labels] for gold in labels])
+    names, height = [_name(label) for label in labels], 150 + 26 * max(len(labels), 10)
+    figure = heat_map(0.55 * counts / max(1, counts.max()), names, names, [], height=height)
+    figure.update_traces(showscale=False, hoverinfo="skip")
+    rows, columns = (axis.tolist() for axis in np.nonzero(counts))
+    places = list(zip(rows, columns, strict=True))
+    # A heat map reports no clicks, so invisible markers lie over it.
+    figure.add_scatter(
+        x=columns,
+        y=rows,
+        mode="markers+text",
+        text=[f"{counts[place]:,}" for place in places],
+        marker={"size": 24, "symbol": "square", "opacity": 0},
+        hovertext=[f"Gold: {chart_text(names[r])}<br>Predicted: {chart_text(names[c])}" for r, c in places],
+        hoverinfo="text",
+    )
+    if set(chosen) <= set(labels):
+        y, x = map(labels.index, chosen)
+        figure.add_shape(
+            type="rect", x0=x - 0.5, x1=x + 0.5, y0=y - 0.5, y1=y + 0.5, line={"color": "#D55E00", "width": 2}
+        )
+    edges = [-0.5, len(labels) - 0.5]
+    return figure.update_layout(
+        dragmode=False,
+        showlegend=False,
+        xaxis={"title": "Predicted", "range": edges},
+        yaxis={"title": "Gold", "range": edges[::-1], "autorange": False},
+    )
+
+
+def _pairs(scored: Scored) -> None:
+    pairs = scored.result.confusions[:_PAIRS]
+    st.subheader("Most confused pairs", anchor=False)
+    if not pairs:
+        st.caption("No path was taken for another.")
+        return
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        table = pd.DataFrame(
+            {"Gold": show_path(gold), "Predicted": show_path(predicted), "Documents": len(found)}
+            for gold, predicted, found in pairs
+        )
+        row = shell.table(table, f"pairs_{scored.key}", height=min(320, 38 + 35 * len(pairs))) or 0
+        st.caption("Whole paths, across all branches. Click a row for its documents.")
+    with right:
+        st.markdown(
+            literal(f"Gold {show_path(pairs[row].gold)}, predicted {show_path(pairs[row].predicted)}")
+        )
+        links.documents(scored.view, scored.sample, scored.task, pairs[row].documents, f"pair {row}")

@@ -1,0 +1,52 @@
+"""A sortable table of labels, and each one's documents."""
+
+import pandas as pd
+import streamlit as st
+
+from htc_core.taxonomy import show_path, with_ancestors
+from htc_core.ui import links, shell
+from htc_core.ui.text import literal
+from htc_core.ui.view import Scored
+
+
+def draw(scored: Scored) -> None:
+    view, sample = scored.view, scored.sample
+    labels = sorted(scored.result.labels, key=lambda label: 2 * label.right - label.gold - label.predicted)
+    table = pd.DataFrame(
+        {
+            "Label": show_path(label.path),
+            "F1": label.f1,
+            "Missed": label.gold - label.right,
+            "Extra": label.predicted - label.right,
+            "Right": label.right,
+            "Precision": label.precision,
+            "Recall": label.recall,
+            "Training": view.training_counts[label.path],
+        }
+        for label in labels
+    )
+    left, right = st.columns([2, 1], gap="medium")
+    with left:
+        styles = {name: st.column_config.NumberColumn(format="%.2f") for name in ("Precision", "Recall")}
+        styles["F1"] = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1, width=100)
+        row = shell.table(table, f"labels_{scored.key}", height=520, column_config=styles)
+        st.caption("The most errors first. Click a heading to sort, or a row for its documents.")
+    label = labels[row or 0].path
+    groups: dict[str, list[int]] = {"Missed": [], "Extra": [], "Right": []}
+    for index, (gold, predicted) in enumerate(zip(sample.gold, sample.predicted, strict=True)):
+        wanted, given = label in with_ancestors(gold), label in with_ancestors(predicted)
+        if wanted or given:
+            groups["Right" if wanted and given else "Missed" if wanted else "Extra"].append(index)
+    with right:
+        st.subheader(literal(show_path(label)), anchor=False)
+        filled = [name for name, indices in groups.items() if indices]
+        group = st.segmented_control(
+            "Documents",
+            filled,
+            default=filled[0],
+            required=True,
+            format_func=lambda name: f"{name} {len(groups[name]):,}",
+            key=f"label_outcome_{scored.key}_{row}",
+            label_visibility="collapsed",
+        )
+        links.documents(view, sample, scored.task, groups[group], f"label {row} {group}")

@@ -1,0 +1,47 @@
+"""The Evaluate page: which documents to score, and the panels on them."""
+
+import streamlit as st
+
+from htc_core.evaluation.html_report import report_html
+from htc_core.runs.tasks import Task
+from htc_core.ui import file_task, shell, tasks
+from htc_core.ui.evaluate import comparison, confidence, confusions, labels, mending, scores
+from htc_core.ui.view import RunView, open_scored
+
+
+def draw(view: RunView) -> None:
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        source = file_task.choose(view, "evaluate", f"The held-out {view.held_out} split")
+    if source == file_task.NEW:
+        file_task.upload(view, "evaluate", "Score")
+        return
+    task = source if isinstance(source, Task) else None
+    if task:
+        with bar:
+            file_task.remove_button(task)
+        shell.warnings(task.status().notices)
+        if not task.finished:
+            tasks.offer(task, "Start again")
+            return
+    scored = open_scored(view, task)
+    bar.download_button(
+        "Report",
+        lambda: report_html(view.run, scored.result),
+        f"{view.name}-report.html",
+        "text/html",
+        key="download_report",
+        on_click="ignore",
+        icon=":material/download:",
+        help="One self-contained HTML file.",
+    )
+    shell.warnings(scored.result.warnings)
+    panels = {
+        "Scores": lambda: scores.draw(scored),
+        "Labels": lambda: labels.draw(scored),
+        "Confusions": lambda: confusions.draw(scored),
+        "Confidence": lambda: confidence.draw(scored),
+        "Mend the data": lambda: mending.draw(view),
+        "Compare runs": lambda: comparison.draw(view),
+    }
+    shell.panels(panels, "Scores")

@@ -1,0 +1,56 @@
+"""Starting a task from a page, and following it. The task being shown lives in the URL, as `task`."""
+
+import streamlit as st
+
+from htc_core.jobs import launcher
+from htc_core.runs.records import Status, duration
+from htc_core.runs.tasks import Task
+from htc_core.runs.workspace import Workspace
+from htc_core.ui import policy
+from htc_core.ui.text import literal
+
+
+def progress_bar(status: Status) -> None:
+    left = f" · about {duration(status.seconds_left)} left" if status.seconds_left else ""
+    download = " (downloaded on first use)" if status.phase == "loading" else ""
+    activity = "Starting" if status.phase == "waiting" and not status.detail else status.activity
+    st.progress(status.progress, literal(f"{activity}{download}{left}"))
+
+
+def start(task: Task) -> None:
+    with st.spinner("Starting…"):
+        launcher.start_task(task, Workspace())
+
+
+def offer(task: Task, label: str, unasked: bool = False) -> None:
+    """A button that starts the task, or its progress. With `unasked`, the first start needs no click."""
+    status = task.status() if task.started else None
+    if status and status.active:
+        _follow(task)
+        return
+    if status and status.state != "finished":
+        st.warning(literal(status.message), icon=":material/warning:")
+    if policy.read_only():
+        st.caption("This dashboard is read-only, so it cannot start this.")
+    elif (unasked and status is None) or st.button(
+        label, key=f"start_{task.order.command}", icon=":material/play_arrow:"
+    ):
+        start(task)
+        st.rerun()
+
+
+@st.fragment(run_every=1)
+def _follow(task: Task) -> None:
+    status = task.status() if task.started else None
+    if status is None or not status.active:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        progress_bar(status)
+        if not policy.read_only():
+            st.button(
+                "Stop",
+                key=f"stop_{task.key}",
+                icon=":material/stop:",
+                on_click=task.request_stop,
+                disabled=task.stop_requested,
+            )
