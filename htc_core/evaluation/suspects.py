@@ -19,7 +19,7 @@ from htc_core.model.logistic import fit_logistic
 from htc_core.runs.folder import Run
 from htc_core.scoring.calibration import label_matrix
 from htc_core.scoring.decoding import Logits, decode
-from htc_core.scoring.tuning import initial_rule
+from htc_core.scoring.tuning import fit_rule, initial_rule
 from htc_core.settings import Settings
 from htc_core.taxonomy import Taxonomy, with_ancestors
 from htc_core.ticks import Tick, no_tick, part
@@ -32,7 +32,8 @@ def find_suspects(run: Run, predictor: Predictor, tick: Tick = no_tick) -> Suspe
     documents, taxonomy = run.documents("train"), run.taxonomy
     vectors = _frozen_vectors(run, predictor, documents, part(tick, 0, 0.45))
     logits = _out_of_sample(documents, taxonomy, vectors, part(tick, 0.45, 0.98))
-    probabilities, answers = decode(logits, taxonomy, initial_rule(documents, taxonomy, aligned=True))
+    rule, _ = fit_rule(initial_rule(documents, taxonomy, aligned=True), logits, documents, taxonomy)
+    probabilities, answers = decode(logits, taxonomy, rule)
     sizes, doubts = label_counts(documents), {}
     for index, (document, row, paths) in enumerate(zip(documents, probabilities, answers, strict=True)):
         given, suggested = with_ancestors(document.labels), with_ancestors(paths)

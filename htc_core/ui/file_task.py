@@ -26,7 +26,7 @@ def choose(view: RunView, command: Command, first: str | None) -> Task | str | N
     earlier = {task.key: task for task in file_tasks(view.run, command)}
     names = {"": first} if first else {}
     if not policy.read_only():
-        names[NEW] = "Upload a labelled file…" if first else "Upload a new file…"
+        names[NEW] = "A new file…"
     for key, task in earlier.items():
         repeats = sum(name.startswith(task.order.source) for name in names.values())
         names[key] = task.order.source + (f" ({repeats + 1})" if repeats else "")
@@ -48,6 +48,11 @@ def choose(view: RunView, command: Command, first: str | None) -> Task | str | N
             options=list(names),
             format_func=names.get,
             label_visibility="collapsed",
+        )
+    if NEW in names and wanted != NEW:
+        label = "Score a labelled file" if first else "New file"
+        st.button(
+            label, key="new_file", icon=":material/upload:", on_click=shell.set_query, args=("task", NEW)
         )
     return earlier.get(wanted) or wanted or None
 

@@ -30,7 +30,7 @@ def page_of(size: int, per_page: int, key: str) -> slice:
 
 
 def documents(view: RunView, sample: Sample, task: Task | None, indices: Sequence[int], key: str) -> None:
-    box = st.container(key=f"links_{key.partition(' ')[0]}", gap=None)
+    box = st.container(key=f"links_{key.partition(' ')[0]}", gap="xxsmall")
     shown = indices[page_of(len(indices), _PAGE, key)]
     with box:
         for index in shown:

@@ -25,7 +25,7 @@ class Look:
     hover: Callable[[LabelPath], str]
 
 
-def boxes(look: Look, focus: LabelPath, treemap: bool = False, height: int = 520) -> go.Figure:
+def boxes(look: Look, focus: LabelPath, treemap: bool = True, height: int = 560) -> go.Figure:
     """An icicle or a treemap of the branch at `focus`, with its ancestors as a bar that leads back up."""
     taxonomy = look.taxonomy
     labels = [

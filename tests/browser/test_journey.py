@@ -3,9 +3,9 @@ import re
 
 import pytest
 
+from tests.browser.actions import click_centre, expect, idle
 from tests.support import PLANTED, planted_documents
 
-expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.browser
 
 MARKUP = "<b>R&D</b> *$5* :red[x]"
@@ -19,20 +19,6 @@ def spreadsheet(path):
             names = [MARKUP if name == "Billing" else name for name in document.labels[0]]
             writer.writerow([document.text, *names, "", ""][:4])
     return path
-
-
-def click_centre(page, locator):
-    """Plotly lays an invisible layer over its shapes, so the mouse is moved there as a person's would be."""
-    locator.scroll_into_view_if_needed()
-    box = locator.bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
-    expect(page.locator(".hovertext").first).to_be_visible()
-    page.mouse.down()
-    page.mouse.up()
-
-
-def idle(page):
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
 def test_upload_train_inspect_click_the_tree_and_follow_a_deep_link(
@@ -78,7 +64,7 @@ def test_upload_train_inspect_click_the_tree_and_follow_a_deep_link(
         expect(page.locator(".slicetext").filter(has_text=MARKUP).first).to_be_attached()
         idle(page)
 
-        page.locator(".st-key-examples a").last.click()
+        page.locator(".st-key-links_examples a").last.click()
         expect(page.locator(".htc-tree .right").first).to_contain_text(MARKUP)
         text = page.locator(".highlight .text").text_content()
         document_link = page.url.removeprefix(url)

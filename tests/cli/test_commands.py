@@ -1,3 +1,4 @@
+import csv
 import json
 import subprocess
 import sys
@@ -5,6 +6,7 @@ import sys
 import pytest
 
 from htc_core import cli
+from htc_core.explain import verdict
 from htc_core.runs.folder import Run
 from tests.support import AWKWARD_TEXTS, htc
 
@@ -50,8 +52,15 @@ def test_predict_gives_one_result_for_each_row_in_order(call, run, tmp_path):
     (tmp_path / "in.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in AWKWARD_TEXTS))
     rows = lines(call("predict", "planted", tmp_path / "in.jsonl")[1])
     assert [row["text"] for row in rows] == AWKWARD_TEXTS
-    assert rows[5] == {"text": "", "paths": [], "truncated": False}
-    assert rows[-1]["truncated"] and rows[-1]["paths"][0].keys() == {"path", "probability"}
+    assert rows[5] == {
+        "text": "",
+        "paths": [],
+        "truncated": False,
+        "needs_review": True,
+        "keywords": [],
+        "columns": {"text": ""},
+    }
+    assert rows[-1]["truncated"] and rows[-1]["paths"][0].keys() == {"path", "probability", "steps"}
     assert call("predict", run.folder, tmp_path / "in.jsonl", "--out", tmp_path / "out")[:2] == (0, "")
     assert lines((tmp_path / "out").read_text(encoding="utf-8")) == rows
 
@@ -93,6 +102,11 @@ def test_evaluate_scores_what_predict_outputs_and_names_unknown_labels(call, run
         (["train", "{data}", "--from-run", "planted", "--preset", "paper"], "Use --preset standard"),
         (["predict", "nothing", "{data}"], "There is no run 'nothing'"),
         (["predict", "planted", "{data}", "--out", "{data}"], "is the input file"),
+        (["predict", "planted", "{data}", "--precision", "95"], "such as 0.95"),
+        (["predict", "planted", "{data}", "--out", "{data}.xls"], "End its name in .csv"),
+        (["review", "planted", "--accept", "1"], "not in the queue"),
+        (["review", "planted", "--skip", "9999"], "no training document 9999"),
+        (["review", "planted", "--correct", '1=["Billing"]'], "--correct cannot be"),
         (["app", "--host", "0.0.0.0"], "needs a sign-in"),
     ],
 )
@@ -110,6 +124,68 @@ def test_resume_finishes_a_failed_run_once_its_cause_is_mended(call, encoder, da
     )
     assert call("resume", out, "--device=cpu")[:2] == (0, f"{out}\n")
     assert Run(out).status().state == "finished"
+
+
+def test_predict_keeps_the_files_columns_and_backs_off(call, run, tmp_path):
+    (tmp_path / "in.csv").write_text(
+        "id,text,probability\n007,the walrus was in there with them all,x\n2,,y\n"
+    )
+    assert (
+        call("predict", "planted", tmp_path / "in.csv", "--precision=0.6", "--out", tmp_path / "out.csv")[0]
+        == 0
+    )
+    first, blank = csv.DictReader((tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert (first["id"], first["probability"], first["predicted_level_1"]) == ("007", "x", "Billing")
+    assert float(first["probability_new"]) >= 0.6 and first["keywords"].startswith("walrus")
+    assert (first["needs_review"], blank["needs_review"], blank["id"]) == ("False", "True", "2")
+    _, out, err = call("predict", "planted", tmp_path / "in.csv", "--precision=0.9999")
+    assert "out of this model's reach" in err and lines(out)[0]["paths"] == []
+    assert lines(out)[0]["best_guess"][0]["path"] == ["Billing", "Other"]
+
+
+def test_evaluate_prints_the_baseline_and_writes_a_report(call, run, tmp_path):
+    out = call("evaluate", "planted", "--report", tmp_path / "report.html")[1]
+    assert "TF-IDF baseline" in out and "Exact-path accuracy" in out and "Needs review" in out
+    assert "Billing › Refund" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert json.loads(call("evaluate", "planted", "--json", "--no-baseline")[1])["baseline"] is None
+
+
+def test_faithfulness_is_printed_and_stored(call, run):
+    result = json.loads(call("faithfulness", "planted", "--documents=12", "--json")[1])
+    assert (result["documents"], result["shares"], result["beats_random"]) == (
+        12,
+        [0.01, 0.05, 0.1, 0.2, 0.5],
+        True,
+    )
+    assert list(verdict.stored(run).methods) == ["generator", "integrated_gradients", "random"]
+    assert "Comprehensiveness" in call("faithfulness", "planted", "--documents=10")[1]
+
+
+def test_a_reviewed_label_reaches_the_export_and_a_new_run_that_can_be_compared(
+    call, run, workspace, tmp_path
+):
+    assert (
+        call(
+            "review", "planted", "--correct", '2=[["Billing", "New"]]', "--export", tmp_path / "mended.jsonl"
+        )[0]
+        == 0
+    )
+    assert lines((tmp_path / "mended.jsonl").read_text())[1]["labels"] == [["Billing", "New"]]
+    assert call("review", "planted", "--train")[1] == f"{workspace.home / 'planted-mended'}\n"
+    mended = workspace.find("planted-mended")
+    changed = [
+        new.labels
+        for old, new in zip(run.documents("train"), mended.documents("train"), strict=True)
+        if old != new
+    ]
+    assert changed == [(("Billing", "New"),)] and mended.documents("test") == run.documents("test")
+    result = json.loads(call("compare", "planted-mended", "planted", "--json")[1])
+    assert (result["documents"], result["labels_added"], list(result["settings"])) == (
+        60,
+        [["Billing", "New"]],
+        ["data"],
+    )
+    assert "Only planted-mended has Billing › New" in call("compare", "planted-mended", "planted")[1]
 
 
 def test_importing_the_package_and_checking_a_file_load_no_heavy_library(data_file, encoder):

@@ -3,7 +3,6 @@ import pytest
 import torch
 
 from htc_core import Document
-from htc_core.explain.attention import label_attention
 from htc_core.explain.keywords import score_words
 from htc_core.explain.results import Draw
 from htc_core.inference.predictor import Predictor
@@ -64,12 +63,5 @@ def test_the_aligned_generator_reads_past_the_window_and_the_papers_does_not(tra
 
 def test_corpus_keywords_begin_with_the_planted_words(trained):
     keywords = Run(trained.folder).keywords()
-    assert keywords[REFUND][0].word == "apricot"
-    assert {keyword.word for keyword in keywords["Billing",][:2]} == {"apricot", "walrus"}
-
-
-def test_attention_is_a_distribution_for_each_head(predictor):
-    attention = label_attention(predictor)
-    assert attention.shape == (8, 8, 8)
-    assert attention.sum(-1) == pytest.approx(np.ones((8, 8)), abs=1e-5)
-    assert np.abs(attention[0] - attention[1]).max() > 0.01
+    assert keywords[REFUND].keywords[0].word == "apricot"
+    assert {keyword.word for keyword in keywords["Billing",].keywords[:2]} == {"apricot", "walrus"}

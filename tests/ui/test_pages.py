@@ -4,21 +4,15 @@ import shutil
 import pytest
 
 from htc_core.runs.folder import MANIFEST
-
-
-def html(app):
-    return "\n".join(element.proto.body for element in app.get("html"))
-
-
-def captions(app):
-    return "\n".join(element.value for element in app.caption).replace("\u2060\\", "")
+from tests.ui.reading import captions, html
 
 
 def test_the_document_page_opens_on_a_held_out_document(run, visit):
     app = visit()
     assert app.selectbox(key="model").value == "planted"
     assert "✓ right" in html(app) and "**predicted** labels" in captions(app) and "No noise" in captions(app)
-    assert len(app.get("plotly_chart")) == 1
+    assert "Keyword vote" in html(app) and "clearly beat chance" in captions(app)
+    assert len(visit(panel="words-by-label").get("plotly_chart")) == 1
 
 
 def test_filters_narrow_the_documents(run, visit):
@@ -26,15 +20,18 @@ def test_filters_narrow_the_documents(run, visit):
     app.text_input(key="search").set_value("WALRUS").run()
     wanted = sum("walrus" in document.text for document in run.documents("test"))
     assert len(app.selectbox(key="document").options) == wanted > 0
-    app.selectbox(key="label_filter_planted_test").set_value(("Shipping",)).run()
+    app.selectbox(key="label_filter_planted_Held-out").set_value(("Shipping",)).run()
     assert "No document fits" in app.info[0].value
 
 
-def test_right_missed_and_extra_are_told_apart(run, visit):
+def test_right_missed_and_extra_are_told_apart(run, trained, visit):
     file = run.folder / "splits" / "test.jsonl"
     lines = file.read_text().splitlines()
     lines[4] = json.dumps({"text": "the walrus of a", "labels": [["Billing", "<Refund>"]]})
     file.write_text("\n".join(lines) + "\n")
+    predictions = run.predictions_file.read_text().splitlines()
+    predictions[4] = json.dumps(trained.predict("the walrus of a")[0].to_json())
+    run.predictions_file.write_text("\n".join(predictions) + "\n")
     app = visit(doc="5")
     for name, badge in (("Billing", "✓ right"), ("Other", "✗ extra"), ("&lt;Refund&gt;", "○ missed")):
         assert f'{name}</span><span class="htc-badge">{badge}' in html(app)
@@ -98,7 +95,7 @@ def test_a_run_is_deleted_only_after_a_confirmation(run, visit):
     assert not run.folder.exists()
 
 
-@pytest.mark.parametrize("page", ["document", "hierarchy", "train"])
+@pytest.mark.parametrize("page", ["document", "hierarchy", "train", "evaluate", "classify"])
 def test_beyond_loopback_every_page_needs_the_password(run, visit, listen_on, monkeypatch, page):
     listen_on("0.0.0.0")
     app = visit(page)
@@ -132,5 +129,9 @@ def test_read_only_offers_no_change_and_starts_no_demo(run, workspace, visit, mo
     monkeypatch.setenv("HTC_READ_ONLY", "1")
     app = visit("train")
     assert [button.key for button in app.button] == ["inspect"] and not app.file_uploader
+    for page, panel in (("evaluate", "scores"), ("evaluate", "mend-the-data"), ("classify", "")):
+        app = visit(page, panel=panel, task="new")
+        assert not app.button and not app.file_uploader
+    assert not (run.folder / "tasks").exists()
     workspace.delete(run)
     assert "no trained model" in visit().info[0].value and not workspace.runs()

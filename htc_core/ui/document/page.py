@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from htc_core.explain.keywords import WordScores
 
 WHY, WHY_NOT = "Why this label", "Why not that one"
+_SHORT_TEXT = 300
 
 
 def draw(view: RunView, document: Document, toolbar: shell.Container) -> None:
@@ -66,6 +67,7 @@ def draw(view: RunView, document: Document, toolbar: shell.Container) -> None:
             _caption(view, found, source, sample)
     with right:
         _paths(case)
+    with left if len(document.text) < _SHORT_TEXT else right:  # whichever column has room
         _kept_only(case, found, gamma)
     toolbar.download_button(
         "HTML",

@@ -18,6 +18,10 @@ _LEAST_SHARE = 0.005
 NO_VOTE = "The paper's model has no keyword vote. Try Second opinion for the words that its encoder uses."
 
 
+def _card(heading: str, *content: str) -> str:
+    return f'<section><span class="htc-muted">{escape(heading)}</span>{"".join(content)}</section>'
+
+
 def _words(shares: "WordShares", colour: str) -> str:
     shown = [(word, share) for word, share in shares[:_WORDS] if share >= _LEAST_SHARE]
     return bars.shares(shown, colour) if shown else '<p class="htc-muted">No word weighs this way.</p>'
@@ -46,10 +50,8 @@ def why_html(case: Case, path: LabelPath) -> str:
             if view.settings.aligned
             else ""
         )
-        cards.append(
-            f'<section><span class="htc-muted">Level {len(label)}</span>{title}'
-            f"{_parts(own, 'Logit', _largest([*parts.values()]))}{words}</section>"
-        )
+        split = _parts(own, "Logit", _largest([*parts.values()]))
+        cards.append(_card(f"Level {len(label)}", title, split, words))
     return f'<div class="htc-cards">{"".join(cards)}</div>'
 
 
@@ -113,17 +115,16 @@ def why_not_html(case: Case, first: LabelPath, second: LabelPath) -> str:
     rows = []
     for one, other in dict.fromkeys([*fork, (first, second)]):
         found = contrast(view.predictor(), case.text, case.scores.logits, one, other)
+        names = {label: show_path(label) if one[-1] == other[-1] else label[-1] for label in (one, other)}
         sides = [
-            f'<section><span class="htc-muted">Words for</span>'
-            f"{bars.label_row(label[-1], view.colour(label), bars.percent(case.probability(label)))}"
-            f"{_words(words, view.colour(label)) if view.settings.aligned else ''}</section>"
+            _card(
+                "Words for",
+                bars.label_row(names[label], view.colour(label), bars.percent(case.probability(label))),
+                _words(words, view.colour(label)) if view.settings.aligned else "",
+            )
             for label, words in ((one, found.for_first), (other, found.for_second))
         ]
-        lead = (
-            f'<section><span class="htc-muted">Lead of <bdi>{escape(one[-1])}</bdi> over '
-            f"<bdi>{escape(other[-1])}</bdi></span>"
-            f"{_parts(found.lead, 'Together', _largest([found.lead]))}</section>"
-        )
+        lead = _card(f"Lead of {names[one]}", _parts(found.lead, "Together", _largest([found.lead])))
         rows.append(f'<div class="htc-cards">{"".join(sides)}{lead}</div>')
     return "".join(rows)
 

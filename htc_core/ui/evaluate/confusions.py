@@ -26,6 +26,12 @@ def _name(label: LabelPath | None) -> str:
     return label[-1] if label else _NONE
 
 
+def _title(gold: LabelPath | None, predicted: LabelPath | None) -> str:
+    if gold is None or predicted is None:
+        return f"Missed: {_name(gold)}" if gold else f"Extra: {_name(predicted)}"
+    return f"Right: {gold[-1]}" if gold == predicted else f"{gold[-1]}, taken for {predicted[-1]}"
+
+
 def draw(scored: Scored) -> None:
     _matrix(scored)
     _pairs(scored)
@@ -66,13 +72,7 @@ def _matrix(scored: Scored) -> None:
             f"Click a cell for its documents.{left_out}"
         )
     with right:
-        gold, predicted = cell
-        title = (
-            f"{_name(gold)}, predicted rightly"
-            if gold == predicted
-            else f"Gold {_name(gold)}, predicted {_name(predicted)}"
-        )
-        st.subheader(literal(title), anchor=False)
+        st.subheader(literal(_title(*cell)), anchor=False)
         with st.container(horizontal=True):
             for position, label in enumerate(dict.fromkeys(label for label in cell if label in branches)):
                 st.button(
@@ -98,7 +98,7 @@ def _axis(cells: dict[Cell, list[int]]) -> tuple[list[LabelPath | None], int]:
 def _figure(cells: dict[Cell, list[int]], labels: list[LabelPath | None], chosen: Cell) -> go.Figure:
     counts = np.array([[len(cells.get((gold, predicted), ())) for predicted in labels] for gold in labels])
     names, height = [_name(label) for label in labels], 150 + 26 * max(len(labels), 10)
-    figure = heat_map(0.55 * counts / max(1, counts.max()), names, names, [], height=height)
+    figure = heat_map(0.4 * counts / counts.sum(1, keepdims=True).clip(1), names, names, [], height=height)
     figure.update_traces(showscale=False, hoverinfo="skip")
     rows, columns = (axis.tolist() for axis in np.nonzero(counts))
     places = list(zip(rows, columns, strict=True))
@@ -141,7 +141,5 @@ def _pairs(scored: Scored) -> None:
         row = shell.table(table, f"pairs_{scored.key}", height=min(320, 38 + 35 * len(pairs))) or 0
         st.caption("Whole paths, across all branches. Click a row for its documents.")
     with right:
-        st.markdown(
-            literal(f"Gold {show_path(pairs[row].gold)}, predicted {show_path(pairs[row].predicted)}")
-        )
+        st.markdown(literal(f"{show_path(pairs[row].gold)}, taken for {show_path(pairs[row].predicted)}"))
         links.documents(scored.view, scored.sample, scored.task, pairs[row].documents, f"pair {row}")

@@ -34,11 +34,11 @@ def draw(view: RunView) -> None:
     card, summary = st.columns([2, 1], gap="large")
     table = pd.DataFrame(
         {
+            "Decision": decisions[suspect.document].action if suspect.document in decisions else "",
+            "Doubt": suspect.doubt,
             "Text": shorten(review.document(suspect.document).text, 200),
             "Labelled": show_paths(review.document(suspect.document).labels),
             "Suggestion": show_paths(suspect.suggestion),
-            "Doubt": suspect.doubt,
-            "Decision": decisions[suspect.document].action if suspect.document in decisions else "",
         }
         for suspect in review.suspects
     )

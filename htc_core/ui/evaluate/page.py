@@ -35,7 +35,6 @@ def draw(view: RunView) -> None:
         icon=":material/download:",
         help="One self-contained HTML file.",
     )
-    shell.warnings(scored.result.warnings)
     panels = {
         "Scores": lambda: scores.draw(scored),
         "Labels": lambda: labels.draw(scored),

@@ -56,7 +56,7 @@ def _children(view: RunView, label: LabelPath) -> None:
     children = sorted(view.taxonomy.children(label), key=lambda child: -view.training_counts[child])
     if not children:
         return
-    widget: Callable[..., Any] = partial(st.pills, format_func=lambda child: literal(child[-1]))
+    widget: Callable[..., Any] = partial(st.pills, wrap=True, format_func=lambda child: literal(child[-1]))
     if len(children) > _CHILDREN:
         widget = partial(
             st.selectbox, format_func=lambda child: child[-1], index=None, placeholder="Open one"
@@ -77,7 +77,7 @@ def _marks(keywords: list[Keyword], colour: str) -> str:
 
 def _keywords(view: RunView, label: LabelPath) -> None:
     st.markdown(
-        "**Top keywords**, with the number of documents that keep each",
+        "**Top keywords**, with their documents",
         help="Ranked by their scores, summed over the label's training documents.",
     )
     if not (judged := verdict.of_run(view.run)).trusted:
@@ -88,7 +88,7 @@ def _keywords(view: RunView, label: LabelPath) -> None:
     st.html(_marks(found.keywords[:_KEYWORDS], view.colour(label)))
     if found.shortcuts:
         st.markdown(
-            "**Possible shortcuts**: strong, yet seen in very few documents",
+            "**Possible shortcuts**: strong, on few documents",
             help="A new text with one of these words is pulled towards this label, on thin evidence. "
             "If a word has nothing to do with the label, add examples that use it otherwise.",
         )
@@ -104,7 +104,7 @@ def _examples(view: RunView, label: LabelPath) -> None:
         st.caption("No document has this label.")
         return
     st.markdown(f"**{'Training' if split == 'train' else 'Held-out'} examples**")
-    with st.container(key="links_examples", gap=None):
+    with st.container(key="links_examples", gap="xxsmall"):
         for index in found[:: max(1, len(found) // _EXAMPLES)][:_EXAMPLES]:
             place = links.place(view, index) | ({"split": split} if split == "train" else {})
             icon = "article" if split == "train" else "check" if view.sample.is_right(index) else "close"

@@ -33,8 +33,8 @@ def draw(view: RunView) -> LabelPath:
             )
             shape = st.segmented_control(
                 "Shape",
-                ["Icicle", "Treemap", "Tree"],
-                default="Icicle",
+                ["Treemap", "Icicle", "Tree"],
+                default="Treemap",
                 required=True,
                 key="shape",
                 label_visibility="collapsed",

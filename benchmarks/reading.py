@@ -1,0 +1,63 @@
+"""Time and peak memory of reading a file, at two sizes: python benchmarks/reading.py"""
+
+import csv
+import json
+import random
+import resource
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+from htc_core import read_dataset
+from htc_core.data.spreadsheets import write_xlsx
+
+SIZES = (50_000, 500_000)
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def write(path: Path, size: int) -> None:
+    """Texts of 30 made-up words, under 10 top-level labels and 200 leaves."""
+    generator, words = random.Random(0), [f"word{number}" for number in range(5000)]
+    header = ["text", "level1", "level2"]
+    rows = [[" ".join(generator.choices(words, k=30)), f"A{n % 10}", f"B{n % 200}"] for n in range(size)]
+    if path.suffix == ".xlsx":
+        write_xlsx([header, *rows], path)
+    elif path.suffix == ".parquet":
+        import pandas
+
+        pandas.DataFrame(rows, columns=header).to_parquet(path)
+    else:
+        with path.open("w", newline="") as file:
+            if path.suffix == ".csv":
+                csv.writer(file).writerows([header, *rows])
+            else:
+                file.writelines(json.dumps({"text": row[0], "labels": [row[1:]]}) + "\n" for row in rows)
+
+
+def read(path: Path) -> str:
+    start = time.perf_counter()
+    documents = len(read_dataset(path).documents)
+    seconds = time.perf_counter() - start
+    return f"{path.suffix:9} {documents:>8,} rows {seconds:6.1f} s {peak_megabytes():6.0f} MB"
+
+
+def main() -> None:
+    # A new process for each step, so that each peak is its own.
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
+    ):
+        for ending in ("csv", "jsonl", "parquet", "xlsx"):
+            for size in SIZES:
+                pool.submit(write, path := Path(folder, f"data.{ending}"), size).result()
+                print(pool.submit(read, path).result(), flush=True)
+
+
+if __name__ == "__main__":
+    main()

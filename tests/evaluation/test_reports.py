@@ -1,0 +1,90 @@
+import shutil
+
+import pytest
+
+import htc_core
+from htc_core import Document, Prediction
+from htc_core.data.splits import make_splits
+from htc_core.evaluation import confusions
+from htc_core.evaluation.baseline import baseline_answers
+from htc_core.evaluation.comparison import LabelChange, compare
+from htc_core.evaluation.confidence import AtPrecision, at_precision
+from htc_core.evaluation.sample import Sample
+from htc_core.runs import files
+from htc_core.runs.folder import Run
+from htc_core.scoring.decoding import ScoredPath
+from htc_core.scoring.metrics import f1_scores
+from htc_core.scoring.precision import CurvePoint
+from tests.support import dataset, planted_documents
+
+AX, AY, BX = ("A", "x"), ("A", "y"), ("B", "x")
+GOLD = [(AX,), (AX,), (AX,), (AX, BX), (BX,)]
+PREDICTED = [(AX,), (AY,), (BX,), (AY, BX), (BX, AX)]
+
+
+def test_the_matrix_starts_at_the_top_and_drills_in():
+    a, b = ("A",), ("B",)
+    assert confusions.matrix(GOLD, PREDICTED, ()) == {
+        (a, a): [0, 1, 3],
+        (a, b): [2],
+        (b, b): [3, 4],
+        (None, a): [4],
+    }
+    assert confusions.matrix(GOLD, PREDICTED, a) == {
+        (AX, AX): [0],
+        (AX, AY): [1, 3],
+        (AX, None): [2],
+        (None, AX): [4],
+    }
+
+
+def test_the_most_confused_pairs():
+    assert confusions.most_confused(GOLD, PREDICTED) == [(AX, AY, [1, 3]), (AX, BX, [2])]
+
+
+def test_the_share_answered_at_each_depth():
+    steps = [(AX, (0.99, 0.95)), (AY, (0.95, 0.5)), (BX, (0.92, 0.91)), (AX, (0.5, 0.4))]
+    sample = Sample(
+        [Document("t", (AX,))] * 4, [Prediction("t", [ScoredPath(*entry)], False) for entry in steps]
+    )
+    curve = [CurvePoint(0.9, 100, 97)]
+    assert at_precision(sample, curve, 0.9, 2) == AtPrecision(0.9, 0.9, 2 / 3, [0.25, 0.5], 0.25)
+    assert at_precision(sample, curve, 0.99, 2) == AtPrecision(0.99, None, None, [0, 0], 1)
+
+
+@pytest.mark.parametrize("most_paths", [1, 2])
+def test_the_baseline_learns_planted_words(most_paths):
+    splits = make_splits(dataset(planted_documents(500, most_paths=most_paths)), None, None, 0)
+    answers = baseline_answers(splits, [document.text for document in splits.test])
+    assert f1_scores((document.labels for document in splits.test), answers).micro > 0.9
+
+
+def test_the_baseline_reads_chinese_and_texts_without_words():
+    texts = {"退款": ("A",), "包裹": ("B",)}
+    documents = [
+        Document(f"我的{word}{'了' * n}", (path,)) for word, path in texts.items() for n in range(10)
+    ]
+    splits = make_splits(dataset(documents), None, None, 0)
+    assert baseline_answers(splits, ["请退款", "有包裹吗", "?"])[:2] == [(("A",),), (("B",),)]
+
+
+def test_a_comparison_finds_the_one_changed_prediction(run, workspace):
+    other = Run(shutil.copytree(run.folder, workspace.home / "other"))
+    rows = files.read_lines(other.predictions_file)
+    index = next(i for i, row in enumerate(rows) if row["paths"][0]["path"] == ["Account"])
+    rows[index]["paths"][0]["path"] = ["Billing"]
+    files.write_lines(other.predictions_file, rows)
+    result = compare(run, other)
+    assert [(case.document, case.other_predicted) for case in result.disagreements] == [
+        (index, (("Billing",),))
+    ]
+    accounts = sum(document.labels == (("Account",),) for document in run.documents("test"))
+    assert result.label_changes[0] == LabelChange(("Account",), 1, (2 * accounts - 2) / (2 * accounts - 1))
+    assert result.settings == {}
+
+
+def test_the_report_keeps_names_as_text_and_needs_no_other_file(run):
+    model = htc_core.load(run.folder)
+    page = model.report(model.evaluate(dataset([Document("the walrus", (("<script>x</script>",),))])))
+    assert "&lt;script&gt;x&lt;/script&gt; (1 document)" in page
+    assert not any(mark in page for mark in ("<script", "<link", "src=", "http:", "https:", "url("))

@@ -1,0 +1,57 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from htc_core import Document, Taxonomy
+from htc_core.explain import verdict
+from htc_core.explain.faithfulness import deletion_trial, quick_check
+from htc_core.inference.predictor import Predictor
+from htc_core.runs.folder import Run
+
+
+class Counting:
+    """Gives A a probability of a quarter for each "a" in the text."""
+
+    taxonomy = Taxonomy([("A",)])
+
+    def score(self, texts):
+        shares = [text.split().count("a") / 4 for text in texts]
+        answers = [SimpleNamespace(labels=[("A",) if share >= 0.5 else ("B",)]) for share in shares]
+        return SimpleNamespace(probabilities=np.array(shares)[:, None], predictions=answers)
+
+
+def test_the_three_measures_by_hand():
+    ranked = np.array([(0, 1), (4, 5), (2, 3), (8, 9), (6, 7)])
+    found = deletion_trial(Counting(), "a b a c a", ranked, ("A",), 0.75, (0.01, 0.4, 0.8))
+    assert found.tolist() == [[0.25, 0.5, 0.75], [0.5, 0.25, 0], [0, 1, 1]]
+
+
+def test_training_ends_with_a_check_that_the_aligned_generator_passes(trained):
+    run = Run(trained.folder)
+    methods = verdict.stored(run).methods
+    assert methods["generator"].overturned[0] > 2 * methods["random"].overturned[0]
+    assert verdict.of_run(run).trusted
+
+
+def test_a_generator_that_picks_the_wrong_words_gets_a_warning(run, monkeypatch):
+    predictor = Predictor.open(run, "cpu")
+    true = predictor.token_logits
+    monkeypatch.setattr(predictor, "token_logits", lambda ids: true(np.roll(ids, 1)))
+    judged = verdict.judge(quick_check(predictor, run.documents("test")), aligned=True)
+    assert not judged.trusted and judged.headline.startswith("Do not trust")
+
+
+def test_one_word_texts_cannot_be_tested(run):
+    result = quick_check(Predictor.open(run, "cpu"), [Document("walrus!")] * 20)
+    assert "not been tested" in verdict.judge(result, aligned=True).headline
+
+
+@pytest.mark.parametrize(
+    ("lead", "error", "beats"), [(0.3, 0.05, True), (0.3, 0.15, False), (0.05, 0, False)]
+)
+def test_a_lead_must_be_large_and_beyond_its_noise(lead, error, beats):
+    assert (
+        verdict.Faithfulness(documents=50, shares=[], methods={}, lead=lead, lead_error=error).beats_random
+        == beats
+    )

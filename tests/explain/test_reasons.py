@@ -1,0 +1,139 @@
+import math
+import random
+
+import numpy as np
+import pytest
+import torch
+
+from htc_core.explain import attribution, decision, similar
+from htc_core.explain.attention import label_attention, other_branches, spatial_term
+from htc_core.explain.corpus import shortcuts
+from htc_core.explain.counterfactual import words_that_change
+from htc_core.explain.keywords import read_words
+from htc_core.explain.words import delete_words
+from htc_core.inference.predictor import Predictor
+from htc_core.runs.folder import Run
+from htc_core.runs.records import Keyword
+from htc_core.scoring.decoding import Logits, decode
+from tests.support import AWKWARD_TEXTS, FILLER
+
+TEXT = "the walrus was in there with an apricot and the Walrus said it"
+OTHER, REFUND = ("Billing", "Other"), ("Billing", "Refund")
+
+
+@pytest.fixture(scope="module")
+def predictor(trained):
+    return Predictor.open(Run(trained.folder), "cpu")
+
+
+def test_the_two_parts_add_up_to_the_logit_that_decides(predictor):
+    scores = predictor.score([TEXT])
+    sums = np.array([[decision.logit_parts(predictor, scores.logits, p).logit for p in predictor.taxonomy]])
+    again = decode(Logits(sums, sums), predictor.taxonomy, predictor.rule)
+    np.testing.assert_allclose(again.probabilities, scores.probabilities, atol=1e-5)
+
+
+def test_removing_a_word_changes_the_vote_by_the_log_of_what_is_left(predictor):
+    shares = dict(decision.vote_shares(predictor, "the walrus glacier of", ("Account",)))
+    assert sum(shares.values()) == pytest.approx(1)
+    votes = predictor.score(["the walrus glacier of", "the glacier of"]).logits.keywords[:, 0]
+    assert votes[1] - votes[0] == pytest.approx(math.log(1 - shares["walrus"]), abs=1e-4)
+
+
+def test_words_for_and_against_account_for_the_votes_lead(predictor):
+    found = decision.contrast(predictor, TEXT, predictor.score([TEXT]).logits, OTHER, REFUND)
+    assert (found.for_first[0][0], found.for_second[0][0]) == ("walrus", "apricot")
+    net = sum(share for _, share in found.for_first) - sum(share for _, share in found.for_second)
+    assert net == pytest.approx(math.tanh(found.lead.vote / predictor.rule.vote_weight / 2), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("text", "spans", "left"),
+    [
+        ("one two three", [(4, 7)], "one three"),
+        ("one two three", [(8, 13), (0, 3)], "two"),
+        ("well-known fact", [(4, 5)], "well known fact"),
+        ("我的包裹没到", [(2, 4)], "我的没到"),
+        ("one\ntwo three", [(4, 7)], "one\nthree"),
+        (" as is ", [], " as is "),
+    ],
+)
+def test_deleted_words_are_really_gone(text, spans, left):
+    assert delete_words(text, np.array(spans, dtype=int).reshape(-1, 2)) == left
+
+
+def test_the_words_found_change_the_answer_and_none_is_needless(predictor):
+    def answer(words):
+        return predictor.score([" ".join(words)]).predictions[0].labels
+
+    found_any = 0
+    for seed in range(6):
+        words = [*random.Random(seed).choices(FILLER, k=12), "meteor", "meteor"]
+        found = words_that_change(predictor, " ".join(words))
+        if found:
+            found_any += 1
+            assert found["meteor"] == [12, 13] and answer(w for w in words if w not in found) != answer(words)
+            for spared in found:
+                assert answer(w for w in words if w not in found or w == spared) == answer(words)
+    assert found_any >= 4
+
+
+@pytest.mark.parametrize("text", [TEXT, AWKWARD_TEXTS[-1]])
+def test_integrated_gradients_add_up_to_the_real_logit_less_the_baselines(predictor, text):
+    table = predictor.model.encoder.word_embeddings.weight
+    embeddings = table[read_words(predictor, text)[0].tolist()][None]
+    real, empty = attribution.embedded_logit(
+        predictor, torch.cat([embeddings, table.mean(0).expand_as(embeddings)]), OTHER
+    ).tolist()
+    assert real == pytest.approx(attribution.path_logits(predictor, [text], OTHER)[0], abs=1e-4)
+    assert attribution.integrated_gradients(predictor, text, OTHER, steps=128).sum() == pytest.approx(
+        real - empty, abs=0.02
+    )
+
+
+def test_all_three_methods_find_the_planted_word(predictor):
+    found = attribution.second_opinions(predictor, "they said the apricot was in there with them", REFUND)
+    assert [found.words[scores.argmax()] for scores in found.scores.values()] == ["apricot"] * 3
+
+
+def test_agreement_by_hand():
+    found = attribution.Opinions(
+        list("abcdef"), {"x": np.array([6, 5, 4, 3, 2, 1]), "y": np.array([6, 4, 5, 3, 2, 1])}
+    )
+    assert found.agreement("x", "y") == (1, 2, pytest.approx(1 - 6 * 2 / (6 * 35)))
+
+
+def test_a_training_document_is_its_own_nearest_neighbour(predictor, run):
+    vector = predictor.score([run.documents("train")[17].text]).vectors[0]
+    assert similar.nearest(similar.load_vectors(run), vector, 3)[0] == (17, pytest.approx(1, abs=1e-4))
+
+
+def test_attention_is_the_softmax_of_its_three_terms(predictor):
+    found = label_attention(predictor, [REFUND, ("Account",)], head=2)
+    summed = np.exp(found.content + found.spatial + found.edge)
+    np.testing.assert_allclose(found.weights, summed / summed.sum(1, keepdims=True), atol=1e-5)
+    assert found.distance[0].tolist() == [3, 1, 2, 0, 3, 4, 5, 4]
+    assert found.prior[0, 1] / found.prior[0, 3] == pytest.approx(math.exp(-1.5))
+    start, now = spatial_term(predictor)
+    assert (
+        start.tolist() == [0, -1.5, -3, -4.5, -6, -7.5]
+        and now[found.distance].tolist() == found.spatial.tolist()
+    )
+
+
+def test_other_branches_leave_out_the_labels_own():
+    paths = [("A",), ("A", "x"), ("B",), ("B", "x"), ("C",)]
+    assert other_branches(paths, np.array([0.4, 0.3, 0.05, 0.15, 0.1]), ("A", "x"), 2) == [3, 4]
+
+
+def test_a_shortcut_is_strong_rare_and_unlike_the_labels_own_words():
+    found = [
+        ("money", 30, 0.9),
+        ("tuesday", 2, 0.6),
+        ("refunded", 1, 0.9),
+        ("moneys", 1, 0.9),
+        ("weak", 1, 0.1),
+    ]
+    keywords = [Keyword(word=word, documents=documents, score=score) for word, documents, score in found]
+    assert [keyword.word for keyword in shortcuts(keywords, "Billing Refund", 40)] == ["tuesday"]
+    assert shortcuts(keywords, "Billing Refund", 3) == []

@@ -1,0 +1,46 @@
+import io
+import zipfile
+
+import pytest
+
+from htc_core import UserError
+from htc_core.evaluation.sample import saved_sample
+from htc_core.jobs import launcher
+from htc_core.jobs.queue import turn
+from htc_core.runs.archive import export_run
+from htc_core.runs.tasks import Order, Task, file_tasks, find_task
+from tests.support import wait_until
+
+
+def ended(task):
+    wait_until(lambda: not task.status().active)
+    return task.status()
+
+
+def test_a_task_queues_stops_and_starts_again(run, workspace, data_file):
+    task = Task.of(run, Order(command="evaluate", arguments=[str(data_file)], source="planted.jsonl"))
+    with turn(workspace, "another", ["tasks"], print):
+        launcher.start_task(task, workspace)
+        launcher.start_task(task, workspace)
+        wait_until(lambda: task.status().detail == "after another")
+        with pytest.raises(UserError, match="A job is using"):
+            workspace.delete(run)
+        task.request_stop()
+        assert ended(task).state == "interrupted"
+    launcher.start_task(task, workspace)
+    assert ended(task).state == "finished"
+    sample = saved_sample(run, task.folder)
+    assert len(sample.documents) == len(sample.baseline) == 120 and sample.is_right(0)
+    assert [found.key for found in file_tasks(run, "evaluate")] == [task.key]
+
+    export_run(run, content := io.BytesIO())
+    assert not any("tasks" in name for name in zipfile.ZipFile(content).namelist())
+    card = run.model_card()
+    run.write_record(run.model_folder / "card.json", card.model_copy(update={"epoch": card.epoch + 1}))
+    assert find_task(run, task.key) is None and file_tasks(run, "evaluate") == []
+
+
+def test_a_mistake_ends_the_task_with_its_message(run, workspace, tmp_path):
+    task = Task.of(run, Order(command="predict", arguments=[str(tmp_path / "gone.csv")], source="gone.csv"))
+    launcher.start_task(task, workspace)
+    assert ended(task).state == "failed" and "There is no file" in task.status().message
