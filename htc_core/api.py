@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from htc_core.data.documents import Dataset, Document
 from htc_core.data.formats import read_table
 from htc_core.data.options import ReadOptions
-from htc_core.data.reading import read_dataset, read_like, texts_from_table
+from htc_core.data.reading import read_dataset, read_like, read_texts, texts_from_table
 from htc_core.errors import UserError
 from htc_core.evaluation.comparison import Comparison, compare
 from htc_core.evaluation.gathering import gather
@@ -68,8 +68,7 @@ class Model:
             raise UserError(f"{out} is the input file. Give the output another name.")
         table = read_table(Path(source), options or ReadOptions(), plain_lines=True)
         data = texts_from_table(table)
-        for warning in data.warnings:
-            warnings.warn(warning, stacklevel=2)
+        _warn(data.warnings)
         predictions = self.predict((document.text for document in data.documents), precision, keywords=True)
         export.write_rows(export.join(table, predictions), self.taxonomy.depth, Path(out))
 
@@ -131,14 +130,23 @@ def train(
     out: str | Path | None = None,
     from_run: str | Path | None = None,
     overwrite: bool = False,
+    unlabelled: str | Path | None = None,
 ) -> Model:
     """Train in this process, into `out` or else into the workspace, and load the best model."""
     dataset = data if isinstance(data, Dataset) else read_dataset(data)
     dev_set, test_set = (
         None if other is None else _dataset(other, dataset.taxonomy) for other in (dev, test)
     )
-    run = train_run(dataset, dev_set, test_set, settings or Settings(), out, from_run, overwrite)
+    texts = None if unlabelled is None else read_texts(unlabelled)
+    run = train_run(
+        dataset, dev_set, test_set, settings or Settings(), out, from_run, overwrite, None, texts, _warn
+    )
     return load(run.folder, run.manifest.settings.device)
+
+
+def _warn(messages: list[str]) -> None:
+    for message in messages:
+        warnings.warn(message, stacklevel=3)
 
 
 def _dataset(source: Source, known: Taxonomy) -> Dataset:

@@ -1,3 +1,4 @@
+import functools
 import os
 import shutil
 from pathlib import Path
@@ -14,6 +15,7 @@ for name in ("HTC_PASSWORD", "HTC_READ_ONLY", "HTC_ALLOWED_EMAILS"):
 import htc_core  # noqa: E402
 from htc_core.runs.folder import Run  # noqa: E402
 from htc_core.runs.workspace import Workspace  # noqa: E402
+from htc_core.settings import ABLATIONS  # noqa: E402
 from tests import support  # noqa: E402
 
 try:
@@ -55,6 +57,22 @@ def paper_trained(encoder, tmp_path_factory):
     settings = htc_core.Settings(preset="paper", encoder=encoder, epochs=1, device="cpu")
     data = support.dataset(support.planted_documents(60))
     return htc_core.train(data, settings, out=tmp_path_factory.mktemp("runs") / "paper")
+
+
+@pytest.fixture(scope="session")
+def ablated(encoder, tmp_path_factory):
+    """A small standard run for an ablation's name; for None, the full model."""
+
+    @functools.cache
+    def train(name):
+        changes = ABLATIONS[name][1] if name else {}
+        settings = htc_core.Settings(encoder=encoder, epochs=1, device="cpu", **changes)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("htc_core.training.warm_start.generator_steps", lambda _: 60)
+            data = support.dataset(support.planted_documents(90))
+            return Run(htc_core.train(data, settings, out=tmp_path_factory.mktemp("runs") / "run").folder)
+
+    return train
 
 
 @pytest.fixture

@@ -50,6 +50,17 @@ def planted_documents(count, seed=0, most_paths=1):
     return documents
 
 
+def stories(count, seed=0):
+    """Unlabelled documents, whose five sentences all share two words."""
+    generator, texts = random.Random(seed), []
+    for _ in range(count):
+        theme = generator.sample(FILLER, 2)
+        texts.append(
+            " ".join(f"{' '.join(theme + generator.choices(FILLER, k=3)).capitalize()}." for _ in range(5))
+        )
+    return [Document(text) for text in texts]
+
+
 def dataset(documents, name="planted"):
     return Dataset(name, documents, Taxonomy(path for document in documents for path in document.labels))
 

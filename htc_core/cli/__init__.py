@@ -20,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("app")(dashboard.serve)
-for command in (training.demo, training.check, training.train, training.resume):
+for command in (training.demo, training.check, training.train, training.pretrain, training.resume):
     app.command()(command)
 for command in (
     using.predict,
@@ -28,6 +28,7 @@ for command in (
     judging.evaluate,
     judging.faithfulness,
     judging.compare,
+    judging.ablate,
     mending.review,
 ):
     app.command()(command)

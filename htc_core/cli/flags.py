@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from htc_core.data.options import LayoutKind, ReadOptions, separator_from_word
-from htc_core.settings import Preset, Settings
+from htc_core.settings import GeneratorKind, GraphEncoder, Positives, Preset, Settings
 
 Command = Callable[..., None]
 RunName = Annotated[str, Argument(help="A run's folder, or its name in the workspace.")]
@@ -59,6 +59,17 @@ def setting_values(
     contrastive_weight: Annotated[float | None, Option(help="The paper's lambda.")] = None,
     contrastive_temperature: Annotated[float | None, Option(help="NT-Xent's.")] = None,
     gumbel_temperature: Annotated[float | None, Option(help="The generator's.")] = None,
+    pretrain_epochs: Annotated[int | None, Option(help="Epochs over the --unlabelled text.")] = None,
+    dev_share: Annotated[float | None, Option(help="Of DATA, where dev is carved.")] = None,
+    test_share: Annotated[float | None, Option(help="Of DATA, where test is carved.")] = None,
+    graph_encoder: Annotated[GraphEncoder | None, Option(help="What mixes the labels' vectors.")] = None,
+    name_encoding: Annotated[bool | None, Option(help="Let the model read the labels' names.")] = None,
+    spatial_encoding: Annotated[bool | None, Option(help="The Graphormer's term for distance.")] = None,
+    edge_encoding: Annotated[bool | None, Option(help="The Graphormer's term for edges.")] = None,
+    generator: Annotated[GeneratorKind | None, Option(help="Ours, the paper's, or its code's.")] = None,
+    positives: Annotated[Positives | None, Option(help="What makes the contrastive pairs.")] = None,
+    keyword_vote: Annotated[bool | None, Option(help="Let the keywords share in the decision.")] = None,
+    flat: Annotated[bool | None, Option("--flat", help="Only the encoder and its head.")] = None,
 ) -> dict[str, Any]:
     """The settings that were given."""
     given = locals()

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from htc_core.cli import terminal
 from htc_core.cli.flags import AsJson, Device, RunName, read_options, with_flags
@@ -16,10 +16,14 @@ from htc_core.errors import count, some
 from htc_core.evaluation import comparison, html_report, tables
 from htc_core.evaluation.gathering import gather
 from htc_core.evaluation.report import evaluate as evaluate_sample
+from htc_core.evaluation.study import study_rows, summarise
 from htc_core.explain import verdict
+from htc_core.jobs.study import run_study
 from htc_core.runs import files
+from htc_core.runs.job import StopRequested
 from htc_core.runs.workspace import Workspace
 from htc_core.scoring.precision import USUAL_PRECISIONS
+from htc_core.settings import ABLATIONS
 from htc_core.taxonomy import show_path
 
 _LISTED = 5
@@ -86,7 +90,7 @@ def faithfulness(
     if as_json:
         sys.stdout.write(files.json_line(result.to_json()))
         return
-    print(verdict.judge(result, found.manifest.settings.aligned))
+    print(verdict.judge(result, found.manifest.settings))
     for name in ("comprehensiveness", "sufficiency", "overturned"):
         rows = [
             [verdict.METHOD_NAMES[method], *(f"{value:.3f}" for value in getattr(curves, name))]
@@ -119,3 +123,36 @@ def compare(run: RunName, other: RunName, as_json: AsJson = False) -> None:
     for owner, paths in ((first, result.labels_added), (second, result.labels_removed)):
         if paths:
             print(f"Only {owner.name} has {some([show_path(path) for path in paths])}.")
+
+
+def ablate(
+    run: RunName,
+    ablation: Annotated[
+        list[str] | None, Option(help=f"Repeatable. Default: all of {', '.join(ABLATIONS)}.")
+    ] = None,
+    seeds: Annotated[int, Option(min=1, help="For each variant, counting from the run's own.")] = 3,
+    as_json: AsJson = False,
+) -> None:
+    """Train a run again with parts left out, over several seeds, and print the means and spreads."""
+    workspace = Workspace()
+    found, said = workspace.find(run), set()
+
+    def report(activity: str, share: float) -> None:
+        if activity not in said:
+            said.add(activity)
+            terminal.say(activity)
+        tick(share, activity)
+
+    try:
+        with progress("Training") as tick:
+            run_study(found, ablation or (), seeds, workspace, report)
+    except StopRequested:
+        if terminal.task:
+            raise
+        terminal.say("Stopped. The same command goes on from here.")
+        raise Exit(130) from None
+    variants = summarise(found, workspace)
+    if as_json:
+        sys.stdout.write(files.json_line({"variants": [variant.to_json() for variant in variants]}))
+    else:
+        print_table(study_rows(variants))

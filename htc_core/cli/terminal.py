@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,7 +14,6 @@ from htc_core.errors import UserError, first_line
 from htc_core.jobs.reporting import Reporter
 from htc_core.runs import files
 from htc_core.runs.records import Status, duration
-from htc_core.ticks import Tick
 from htc_core.training.progress import Watcher
 
 Item = TypeVar("Item")
@@ -35,7 +34,7 @@ def warn(warnings: Iterable[str]) -> None:
 
 
 @contextmanager
-def progress(description: str) -> Iterator[Tick]:
+def progress(description: str) -> Iterator[Callable[..., None]]:
     """A bar where standard error is a terminal, and a report where the command is a page's task."""
     console = Console(stderr=True)
     with Progress(
@@ -43,11 +42,11 @@ def progress(description: str) -> Iterator[Tick]:
     ) as bar:
         line = bar.add_task(description, total=1.0)
 
-        def tick(share: float) -> None:
+        def tick(share: float, activity: str = description) -> None:
             if not bar.disable:
                 bar.update(line, completed=share)
             if task:
-                task.advance(description, share)
+                task.advance(activity, share)
 
         yield tick
 

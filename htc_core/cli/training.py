@@ -7,19 +7,22 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from htc_core.cli.flags import AsJson, RunName, read_options, setting_values, with_flags
+from htc_core.cli.flags import AsJson, Device, RunName, read_options, setting_values, with_flags
 from htc_core.cli.terminal import printable, say, training_display, warn
 from htc_core.data.checks import check_data
 from htc_core.data.demo import DEMO_EPOCHS
 from htc_core.data.options import ReadOptions
+from htc_core.data.reading import read_texts
+from htc_core.data.sentences import make_corpus
 from htc_core.errors import count
 from htc_core.explain import verdict
 from htc_core.jobs.execution import execute
 from htc_core.jobs.launcher import command_text
 from htc_core.jobs.request import Request
-from htc_core.jobs.submission import settings_from, train_run
+from htc_core.jobs.submission import pretrain_encoder, settings_from, train_run
 from htc_core.runs.files import json_line
 from htc_core.runs.folder import Run
+from htc_core.runs.pretraining import LEARNING_RATE, Pretraining
 from htc_core.runs.records import duration
 from htc_core.runs.workspace import Workspace
 from htc_core.settings import Settings
@@ -72,12 +75,15 @@ def train(
     out: Out = None,
     overwrite: Overwrite = False,
     from_run: FromRun = None,
+    unlabelled: Annotated[Path | None, Option(help="Texts to pre-train the encoder on first.")] = None,
     *,
     values: dict[str, Any],
     options: ReadOptions,
 ) -> None:
     """Train a model, and print its run folder."""
-    carry_out(Request(data, dev, test, taxonomy, options, Settings(**values), from_run), out, overwrite)
+    carry_out(
+        Request(data, dev, test, taxonomy, options, Settings(**values), from_run, unlabelled), out, overwrite
+    )
 
 
 @with_flags(values=setting_values)
@@ -89,16 +95,66 @@ def demo(
     carry_out(Request(None, settings=Settings(**defaults | values), from_run=from_run), out, overwrite)
 
 
+@with_flags(options=read_options)
+def pretrain(
+    texts: Annotated[Path, Argument(help="Documents of several sentences. Labels are not needed.")],
+    out: Annotated[Path, Option(help="A new folder, which then serves as --encoder.")],
+    exclude: Annotated[
+        list[Path] | None, Option(help="Texts to keep out, such as a test split. Repeatable.")
+    ] = None,
+    encoder: Annotated[str | None, Option(help="A Hugging Face name, or a folder.")] = None,
+    device: Device = "auto",
+    epochs: int = 1,
+    batch_size: Annotated[int | None, Option(min=2, help="Documents in a step, for each process.")] = None,
+    learning_rate: float = LEARNING_RATE,
+    seed: int = 0,
+    *,
+    options: ReadOptions,
+) -> None:
+    """Adapt an encoder to unlabelled texts with Contrastive Predictive Coding, and print its folder."""
+    if _followed(device):
+        return
+    settings = Settings(
+        encoder=encoder,
+        device=device,
+        epochs=epochs,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        seed=seed,
+    )
+    barred = (document.text for file in exclude or () for document in read_texts(file).documents)
+    corpus = make_corpus(read_texts(texts, options=options), barred)
+    say(corpus.note)
+    warn(corpus.warnings)
+    with training_display() as watcher:
+        job = pretrain_encoder(corpus, settings, out, watcher)
+    _conclude(job)
+
+
+def _print_forecasts(job: Pretraining) -> None:
+    points = [point for point in job.metrics() if "ceiling" in point]
+    for ahead in (
+        name.removeprefix("bound_") for name in (points[-1] if points else ()) if name.startswith("bound_")
+    ):
+        (accuracy, bound), (first_accuracy, first_bound) = (
+            (p[f"accuracy_{ahead}"], p[f"bound_{ahead}"]) for p in (points[-1], points[0])
+        )
+        say(
+            f"{ahead} ahead, held out: accuracy {accuracy:.1%} (from {first_accuracy:.1%}), "
+            f"bound {bound:.2f} nats (from {first_bound:.2f}) of at most {points[-1]['ceiling']:.2f}."
+        )
+
+
 def resume(
     run: RunName,
     device: Annotated[str | None, Option(help="Another device than the run began on.")] = None,
 ) -> None:
-    """Go on with an interrupted run from its last checkpoint."""
+    """Go on with an interrupted run or pre-training from its last checkpoint."""
     if _followed(device or "auto"):
         return
-    found = Workspace().find(run)
-    say(f"Resuming {found.name}, of the {found.manifest.settings.preset} preset")
-
+    pretraining = Pretraining(Path(run).expanduser())
+    found = pretraining if pretraining.exists else Workspace().find(run)
+    say(f"Resuming {found.name}")
     if found.status().state != "finished":
         with found.locked(), training_display() as watcher:
             execute(found, device, watcher)
@@ -127,18 +183,30 @@ def carry_out(request: Request, out: Path | None, overwrite: bool) -> None:
     if request.data:
         warn(check_data(data, dev, test, settings).warnings)
     with training_display() as watcher:
-        run = train_run(data, dev, test, settings, out, request.from_run, overwrite, watcher)
+        run = train_run(
+            data,
+            dev,
+            test,
+            settings,
+            out,
+            request.from_run,
+            overwrite,
+            watcher,
+            request.read_unlabelled(),
+            warn,
+        )
     _conclude(run)
 
 
-def _conclude(run: Run) -> None:
+def _conclude(run: Run | Pretraining) -> None:
     status = run.status()
-    if status.held_out:
+    if isinstance(run, Pretraining):
+        _print_forecasts(run)
+    elif status.held_out:
         say(
             f"Micro-F1 {status.held_out.micro_f1:.3f} and macro-F1 {status.held_out.macro_f1:.3f} on the "
             f"{run.manifest.data.held_out} split, after {duration(status.seconds)} on {status.device}."
         )
-    if run.has_results:
         say(str(verdict.of_run(run)))
     print(run.folder)
     if status.state != "finished":

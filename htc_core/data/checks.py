@@ -59,7 +59,7 @@ def check_data(data: Dataset, dev: Dataset | None, test: Dataset | None, setting
     texts, tokens = coverage.cut_off(settings.max_length)
     cut = f"The encoder cuts off {texts:.0%} of the texts, and {tokens:.0%} of all tokens."
     if tokens > CUT_OFF_SHARE:
-        rest = "The keywords still come from the whole text. " if settings.aligned else ""
+        rest = "The keywords still come from the whole text. " if settings.votes else ""
         warnings.append(f"{cut} {rest}A higher --max-length reads more, and takes longer.")
     else:
         notes.append(cut if texts else "The encoder reads every text whole.")

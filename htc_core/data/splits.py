@@ -7,6 +7,7 @@ from typing import Literal
 
 from htc_core.data.documents import Dataset, Document, text_key
 from htc_core.errors import UserError
+from htc_core.settings import Settings
 from htc_core.taxonomy import LabelPath, Taxonomy
 
 HELD_OUT_SHARE = 0.15  # for each split that is carved
@@ -26,13 +27,19 @@ class Splits:
     def held_out(self) -> SplitName:
         return "test" if self.test else "dev"
 
+    @property
+    def held_out_texts(self) -> list[str]:
+        return [document.text for document in (*self.dev, *self.test)]
+
     def by_name(self) -> dict[SplitName, list[Document]]:
         return {"train": self.train, "dev": self.dev, "test": self.test}
 
 
-def make_splits(data: Dataset, dev: Dataset | None, test: Dataset | None, seed: int) -> Splits:
+def make_splits(data: Dataset, dev: Dataset | None, test: Dataset | None, settings: Settings) -> Splits:
     """Carve dev where it is not given, and test too where neither is."""
-    train, *carved = carve(data.documents, 0 if dev else 1 if test else 2, seed)
+    usual = min(HELD_OUT_SHARE, MOST_HELD_OUT / len(data.documents))
+    shares = [settings.dev_share or usual, settings.test_share or usual]
+    train, *carved = carve(data.documents, shares[: 0 if dev else 1 if test else 2], settings.seed)
     dev_documents = dev.documents if dev else carved[0]
     test_documents = test.documents if test else [] if dev else carved[1]
     if not dev_documents:
@@ -44,13 +51,13 @@ def make_splits(data: Dataset, dev: Dataset | None, test: Dataset | None, seed: 
     return Splits(train, dev_documents, test_documents, taxonomy)
 
 
-def carve(documents: list[Document], parts: int, seed: int) -> list[list[Document]]:
-    """The training documents, then `parts` held-out lists, each in the file's order.
+def carve(documents: list[Document], shares: list[float], seed: int) -> list[list[Document]]:
+    """The training documents, then a held-out list for each share, each in the file's order.
 
     The lists are stratified by each document's rarest path. Duplicate texts stay together, and every
     path keeps an example in training.
     """
-    if not parts:
+    if not (parts := len(shares)):
         return [documents]
     by_text: dict[str, list[int]] = {}
     for index, document in enumerate(documents):
@@ -65,11 +72,10 @@ def carve(documents: list[Document], parts: int, seed: int) -> list[list[Documen
     groups.sort(key=lambda group: min((frequency[path], path) for path in paths(group)))
     covered: set[LabelPath] = set()
     members: list[list[int]] = [[] for _ in range(parts + 1)]
-    share = min(HELD_OUT_SHARE, MOST_HELD_OUT / len(documents))
     owed = [0.0] * parts  # documents that each held-out list is short of its share so far
     for group in groups:
         # Capped, so that a run of one-example labels is not paid for by the next label alone.
-        owed = [min(debt, 1.0) + share * len(group) for debt in owed]
+        owed = [min(debt, 1.0) + share * len(group) for debt, share in zip(owed, shares, strict=True)]
         neediest = max(range(parts), key=lambda part: (not members[part + 1], owed[part]))
         due = owed[neediest] >= len(group) / 2
         if due and paths(group) <= covered:

@@ -56,5 +56,5 @@ def baseline_answers(splits: Splits, texts: Sequence[str], tick: Tick = no_tick)
         features, label_matrix([document.labels for document in train], taxonomy), unseen, tick
     )
     on_dev, on_texts = (Logits(part, part) for part in np.split(logits, [len(dev)]))
-    rule, _ = fit_rule(initial_rule(train, taxonomy, aligned=True), on_dev, dev, taxonomy)
+    rule, _ = fit_rule(initial_rule(train, taxonomy), on_dev, dev, taxonomy)
     return [tuple(paths) for paths in decode(on_texts, taxonomy, rule).paths]

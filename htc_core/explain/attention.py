@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from htc_core.inference.predictor import Predictor
-from htc_core.model.graphormer import TREE_PRIOR
+from htc_core.model.graph_networks import GAT, starting_slope
+from htc_core.model.graphormer import Graphormer
 from htc_core.taxonomy import LabelPath
 
 
@@ -21,17 +22,14 @@ class Attention(NamedTuple):
     distance: np.ndarray
 
 
-def starting_slope(predictor: Predictor) -> float:
-    return TREE_PRIOR if predictor.settings.aligned else 0.0
-
-
 def label_attention(predictor: Predictor, labels: Sequence[LabelPath], head: int | None = None) -> Attention:
     """Of one head, or the mean of all. Only the rows asked for are worked out."""
     graphormer, rows = predictor.model.graphormer, [predictor.taxonomy.index(label) for label in labels]
+    assert isinstance(graphormer, Graphormer | GAT), "the other graph encoders have no attention"
     terms = graphormer.terms(graphormer.features(predictor.model.name_vectors()), rows)
     heads = slice(None) if head is None else slice(head, head + 1)
     distance = graphormer.distance[rows]
-    prior = (starting_slope(predictor) * distance).softmax(-1)
+    prior = (starting_slope(predictor.settings) * distance).softmax(-1)
     arrays = (
         terms.attention()[heads].mean(0),
         terms.content[heads].mean(0),
@@ -46,8 +44,9 @@ def label_attention(predictor: Predictor, labels: Sequence[LabelPath], head: int
 def spatial_term(predictor: Predictor) -> tuple[np.ndarray, np.ndarray]:
     """For each distance from 0: the term before training, and now."""
     graphormer = predictor.model.graphormer
+    assert isinstance(graphormer, Graphormer)
     learned = graphormer.spatial[: int(graphormer.distance.max()) + 1].cpu().numpy()
-    return starting_slope(predictor) * np.arange(len(learned)), learned
+    return starting_slope(predictor.settings) * np.arange(len(learned)), learned
 
 
 def other_branches(paths: Sequence[LabelPath], weights: np.ndarray, label: LabelPath, most: int) -> list[int]:

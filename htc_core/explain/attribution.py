@@ -53,6 +53,8 @@ def second_opinions(predictor: Predictor, text: str, path: LabelPath, tick: Tick
             predictor, text, path, [found.spans[w] for w in places.values()], part(tick, 0.25, 1)
         ),
     }
+    if not predictor.settings.has_generator:
+        del scores["generator"]
     return Opinions(list(places), scores)
 
 

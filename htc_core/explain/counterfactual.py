@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from htc_core.explain.attribution import integrated_gradients
 from htc_core.explain.keywords import score_words
 from htc_core.explain.words import delete_words, occurrences
 from htc_core.inference.predictor import Predictor
@@ -16,12 +17,16 @@ def words_that_change(predictor: Predictor, text: str, tick: Tick = no_tick) -> 
     """Each word with its positions, as all its occurrences go. Empty where no small set was found.
 
     The strongest keywords are removed until the answer changes. Then each is put back if the answer stays
-    changed without it, until none can be. Every step runs the model.
+    changed without it, until none can be. Every step runs the model. Where keywords have no vote,
+    Integrated Gradients ranks the words.
     """
     (before,) = predictor.predict([text])
     found = score_words(predictor, text, before.labels)
     places = occurrences(text, found.spans)
-    ranked = sorted(places, key=lambda word: -found.total[places[word]].sum())
+    scores = (
+        found.total if predictor.settings.votes else integrated_gradients(predictor, text, before.labels[0])
+    )
+    ranked = sorted(places, key=lambda word: -scores[places[word]].sum())
 
     def changes(words: list[str]) -> bool:
         spans = found.spans[np.array([i for word in words for i in places[word]], dtype=int)]

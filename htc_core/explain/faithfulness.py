@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from htc_core.data.documents import Document
+from htc_core.errors import UserError
 from htc_core.explain.attribution import integrated_gradients
 from htc_core.explain.keywords import read_words, score_words
 from htc_core.explain.verdict import SHARES, VERDICT_SHARE, Curves, Faithfulness
@@ -39,6 +40,8 @@ def measure(
     shares: Sequence[float] = SHARES,
 ) -> Faithfulness:
     """On a seeded sample of `size` documents, for the deepest label of the best predicted path."""
+    if not predictor.settings.has_generator:
+        raise UserError("This run has no generator, so it has no keywords to test. Choose another run.")
     random = np.random.default_rng(0)
     rankers: dict[str, Ranker] = {
         "generator": lambda text, path: score_words(predictor, text, [path]).total,

@@ -57,7 +57,7 @@ def read_words(predictor: Predictor, text: str) -> tuple[np.ndarray, Words, int]
     """The ids of the tokens that the model reads, their words, and the character where the window ends."""
     tokens = predictor.tokenizer([text])[0]
     capacity = predictor.tokenizer.capacity
-    read = len(tokens) if predictor.settings.aligned else capacity  # the paper's model stops at the window
+    read = len(tokens) if predictor.settings.votes else capacity  # only the vote reads past the window
     window_end = int(tokens.offsets[capacity - 1, 1]) if len(tokens) > capacity else len(text)
     return tokens.ids[:read], find_words(text, tokens.offsets[:read]), window_end
 
@@ -91,7 +91,7 @@ def _token_probabilities(
     temperature = draw.temperature if draw else predictor.settings.gumbel_temperature
     random = torch.Generator().manual_seed(draw.seed) if draw else None
     result = np.zeros((len(ids), len(labels)))
-    for start in range(0, len(ids), _TOKEN_CHUNK):
+    for start in range(0, len(ids) if predictor.settings.has_generator else 0, _TOKEN_CHUNK):
         token_logits = predictor.token_logits(ids[start : start + _TOKEN_CHUNK])
         shares = model.generator.probabilities(token_logits, temperature, noise=bool(draw), random=random)
         result[start : start + _TOKEN_CHUNK, known] = shares[:, columns].numpy()
@@ -99,7 +99,7 @@ def _token_probabilities(
 
 
 def with_keywords(predictor: Predictor, prediction: Prediction) -> Prediction:
-    """A paper run gets none: its words explain nothing, and a result file travels without our warning."""
+    """Only an aligned generator's words explain, and a result file travels without our warning."""
     if not predictor.settings.aligned:
         return replace(prediction, keywords=[])
     found = score_words(predictor, prediction.text, prediction.labels)

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from htc_core.errors import count
 from htc_core.runs.folder import Run
+from htc_core.settings import Settings
 
 QUICK, FULL = "quick_check.json", "faithfulness.json"  # in the model's folder, so they go when it does
 SHARES = (0.01, 0.05, 0.1, 0.2, 0.5)
@@ -22,7 +23,7 @@ _FEWEST_DOCUMENTS = 10
 _LEAST_LEAD = 0.1  # in probability, once two standard errors are taken off
 _PAPER = (
     "This run has the paper's generator, which only makes training pairs and tends to rank words about as "
-    "well as chance. For keywords that explain, train with the standard preset."
+    "well as chance. For keywords that explain, train with the standard preset's aligned generator."
 )
 
 
@@ -65,8 +66,14 @@ def stored(run: Run) -> Faithfulness | None:
     return next(filter(None, records), None)
 
 
-def judge(result: Faithfulness | None, aligned: bool) -> Verdict:
-    paper = "" if aligned else f" {_PAPER}"
+def judge(result: Faithfulness | None, settings: Settings) -> Verdict:
+    if not settings.has_generator:
+        return Verdict(
+            False,
+            "This run has no generator, so it keeps no words.",
+            "Ask for a second opinion to see which it uses.",
+        )
+    paper = "" if settings.aligned else f" {_PAPER}"
     if result is None or result.documents < _FEWEST_DOCUMENTS:
         reason = f"That takes {_FEWEST_DOCUMENTS} held-out documents of several words."
         return Verdict(False, "These keywords have not been tested.", reason + paper)
@@ -79,10 +86,10 @@ def judge(result: Faithfulness | None, aligned: bool) -> Verdict:
     )
     if not result.beats_random:
         return Verdict(False, "Do not trust these keywords: they do not clearly beat chance.", evidence)
-    if not aligned:
+    if not settings.votes:
         return Verdict(False, "These keywords beat chance here, but take no part in the decision.", evidence)
     return Verdict(True, "This model's keywords clearly beat chance.", evidence)
 
 
 def of_run(run: Run) -> Verdict:
-    return judge(stored(run), run.manifest.settings.aligned)
+    return judge(stored(run), run.manifest.settings)

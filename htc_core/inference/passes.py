@@ -55,7 +55,7 @@ def logits(model: HGCLR, texts: Sequence[Tokens], vectors: Tensor, label_vectors
     """The head's logits for the texts' `vectors`, and the keywords' for the whole texts."""
     encoder = model.head(vectors.to(model.device)).cpu().numpy()
     keywords = np.zeros_like(encoder)
-    for start in range(0, len(texts) if model.settings.aligned else 0, _BAG_BATCH):
+    for start in range(0, len(texts) if model.settings.votes else 0, _BAG_BATCH):
         bags = make_bags(texts[start : start + _BAG_BATCH], model.device)
         keywords[start : start + _BAG_BATCH] = model.keyword_logits(bags, label_vectors).cpu().numpy()
     return Logits(encoder, keywords)

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING
 from htc_core.errors import EncoderError, UserError, first_line
 from htc_core.jobs.queue import turn
 from htc_core.runs.folder import Run
-from htc_core.runs.job import StopRequested
+from htc_core.runs.job import Job, StopRequested
+from htc_core.runs.pretraining import Pretraining
+from htc_core.runs.records import Score
 from htc_core.runs.workspace import Workspace
 from htc_core.training.progress import Progress, Watcher
 
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
 _RESERVE = ".reserve.partial"  # room for the last status, should the disk fill up
 
 
-def execute(run: Run, device: str | None = None, watcher: Watcher | None = None) -> None:
+def execute(run: Run | Pretraining, device: str | None = None, watcher: Watcher | None = None) -> None:
     """Train a run whose lock this process holds. The status ends as finished, interrupted or failed."""
     run.tidy()
     progress = Progress(run, watcher)
@@ -29,7 +31,9 @@ def execute(run: Run, device: str | None = None, watcher: Watcher | None = None)
         (run.folder / _RESERVE).write_bytes(os.urandom(65536))
         progress.set(state="queued")
         with _signals_ask_to_stop(run):
-            _train(run, device or run.manifest.settings.device, progress)
+            _train(
+                run, device or (run.manifest if isinstance(run, Run) else run.plan).settings.device, progress
+            )
     except KeyboardInterrupt:
         progress.set(state="interrupted", message="Stopped from the terminal.", seconds_left=None)
         raise
@@ -46,9 +50,7 @@ def execute(run: Run, device: str | None = None, watcher: Watcher | None = None)
         run.tidy()
 
 
-def _train(run: Run, device: str, progress: Progress) -> None:
-    from htc_core.training import trainer
-    from htc_core.training.results import write_results
+def _train(run: Run | Pretraining, device: str, progress: Progress) -> None:
     from htc_core.training.team import assemble
 
     def waiting(ahead: str) -> None:
@@ -61,19 +63,29 @@ def _train(run: Run, device: str, progress: Progress) -> None:
         progress.set(device=_describe(team), processes=team.size)
         try:
             with turn(Workspace(), run.name, _devices(team), waiting):
-                try:
-                    trainer.fit(run, team, progress)
-                except (StopRequested, UserError):
-                    if run.has_model and progress.status.phase != "loading":  # so that it can be inspected
-                        progress.set(held_out=write_results(run, str(team.device), progress, final=False))
-                    raise
-                score = write_results(run, str(team.device), progress, final=True)
+                score = _fit(run, team, progress)
         except StopRequested:
             progress.set(state="interrupted", message="Stopped on request.", seconds_left=None)
         else:
             progress.set(state="finished", held_out=score, progress=1.0, seconds_left=0.0, detail="")
-            run.checkpoint_file.unlink()
+            run.checkpoint_file.unlink(missing_ok=True)
         team.share(None)  # lets the other processes go; after a failure their launcher ends them
+
+
+def _fit(run: Run | Pretraining, team: "Team", progress: Progress) -> Score | None:
+    from htc_core.training import trainer
+    from htc_core.training.results import write_results
+
+    if isinstance(run, Pretraining):
+        trainer.fit_encoder(run, team, progress)
+        return None
+    try:
+        trainer.fit(run, team, progress)
+    except (StopRequested, UserError):
+        if run.has_model and progress.status.phase != "loading":  # so that it can be inspected
+            progress.set(held_out=write_results(run, str(team.device), progress, final=False))
+        raise
+    return write_results(run, str(team.device), progress, final=True)
 
 
 def _devices(team: "Team") -> list[str]:
@@ -89,7 +101,7 @@ def _describe(team: "Team") -> str:
     return name if precision == "no" else f"{name} ({team.device}, {precision})"
 
 
-def _explain(error: Exception, run: Run) -> UserError | None:
+def _explain(error: Exception, run: Job) -> UserError | None:
     """The error in words that say what to do; None for a fault of ours."""
     from htc_core.model.devices import is_out_of_memory
 
@@ -106,7 +118,7 @@ def _explain(error: Exception, run: Run) -> UserError | None:
 
 
 @contextmanager
-def _signals_ask_to_stop(run: Run) -> Iterator[None]:
+def _signals_ask_to_stop(run: Job) -> Iterator[None]:
     """The first Ctrl-C or SIGTERM stops at a checkpoint; the second stops at once."""
     if threading.current_thread() is not threading.main_thread():
         yield

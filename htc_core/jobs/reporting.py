@@ -13,7 +13,6 @@ from htc_core.runs.records import Status
 from htc_core.runs.workspace import Workspace
 
 TASK_VARIABLE = "HTC_TASK"  # names the folder
-_LANE = "tasks"  # they queue among themselves, and never behind hours of training
 _WRITE_SECONDS = 0.5
 
 
@@ -59,8 +58,10 @@ def reporting(folder: Path) -> Iterator[Reporter]:
         job.tidy()
         reporter = Reporter(job)
         reporter.set(state="queued")
+        # Tasks queue among themselves, never behind hours of training. A study's runs queue for a device.
+        lanes = [] if folder.name.startswith("ablate-") else ["tasks"]
         try:
-            with turn(Workspace(), f"a job of {folder.parents[1].name}", [_LANE], reporter.waiting):
+            with turn(Workspace(), f"a job of {folder.parents[1].name}", lanes, reporter.waiting):
                 reporter.set(state="training", phase="task", detail="Loading")
                 yield reporter
         except StopRequested:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from htc_core.data.documents import Dataset
 from htc_core.data.options import ReadOptions, word_for_separator
-from htc_core.data.reading import read_dataset, read_like
+from htc_core.data.reading import read_dataset, read_like, read_texts
 from htc_core.settings import Settings
 
 
@@ -18,6 +18,7 @@ class Request:
     options: ReadOptions = field(default_factory=ReadOptions)
     settings: Settings = field(default_factory=Settings)
     from_run: Path | None = None
+    unlabelled: Path | None = None
 
     def read(self) -> tuple[Dataset, Dataset | None, Dataset | None]:
         """The data, and the dev and test files where they are given."""
@@ -36,14 +37,28 @@ class Request:
         )
         return data, dev, test
 
+    def read_unlabelled(self) -> Dataset | None:
+        return read_texts(self.unlabelled) if self.unlabelled else None
+
     def arguments(self, out: Path) -> list[str]:
         """What follows `htc`."""
         settings = {"preset": self.settings.preset} | self.settings.changes()
+        settings = {
+            f"no_{name}" if value is False else name: value is False or value
+            for name, value in settings.items()
+        }
         if self.data is None:
             settings["epochs"] = self.settings.epochs  # the demo has a default of its own
         return [
             *(["demo"] if self.data is None else ["train", str(self.data.absolute())]),
-            *_flags([("dev", self.dev), ("test", self.test), ("taxonomy", self.taxonomy)]),
+            *_flags(
+                [
+                    ("dev", self.dev),
+                    ("test", self.test),
+                    ("taxonomy", self.taxonomy),
+                    ("unlabelled", self.unlabelled),
+                ]
+            ),
             *reading_flags(self.options),
             *_flags([*settings.items(), ("from_run", self.from_run), ("out", out)]),
         ]

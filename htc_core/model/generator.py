@@ -24,11 +24,13 @@ class Generator(nn.Module):
     """Scores each token for each label.
 
     The aligned form normalises the token, adds a bias for each label, and has a "no label" choice.
+    With `double_softmax`, the Gumbel-softmax is handed probabilities for logits, as in the authors' code.
     """
 
-    def __init__(self, width: int, labels: int, aligned: bool) -> None:
+    def __init__(self, width: int, labels: int, aligned: bool, double_softmax: bool = False) -> None:
         super().__init__()
         self.aligned = aligned
+        self.double_softmax = double_softmax
         self.query = nn.Linear(width, width, bias=False)
         self.key = nn.Linear(width, width, bias=False)
         if aligned:  # so that a label starts out choosing the words of its own name
@@ -62,6 +64,8 @@ class Generator(nn.Module):
         labels = token_logits.shape[-1]
         if self.aligned:
             token_logits = F.pad(token_logits, (0, 1))  # the "no label" column, of logit 0
+        if self.double_softmax:
+            token_logits = token_logits.softmax(-1)
         if noise:
             token_logits = token_logits + gumbel_noise(token_logits, random)
         return (token_logits / temperature).softmax(-1)[..., :labels]

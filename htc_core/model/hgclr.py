@@ -9,7 +9,7 @@ from torch.nn import functional as F
 
 from htc_core.model.encoder import TextEncoder
 from htc_core.model.generator import Generator, keyword_logits, straight_through_mask
-from htc_core.model.graphormer import TREE_PRIOR, Graphormer
+from htc_core.model.graph_networks import build_label_encoder
 from htc_core.model.losses import classification_loss, gather, nt_xent
 from htc_core.model.tokens import Bags, Window
 from htc_core.settings import Settings
@@ -23,8 +23,14 @@ class Losses(NamedTuple):
     text_loss: Tensor
     kept_loss: Tensor
     contrastive_loss: Tensor
-    keyword_loss: Tensor  # 0 in the paper's model
+    keyword_loss: Tensor  # 0 unless the generator is aligned
     share_kept: Tensor
+
+
+def _shuffled(keep: Tensor, words: Tensor) -> Tensor:
+    """As many of each text's words as `keep` has, chosen at random."""
+    ranks = torch.rand_like(keep).masked_fill(~words, 2).argsort(1).argsort(1)
+    return (ranks < (keep * words).sum(1, keepdim=True).round()).float()
 
 
 class HGCLR(nn.Module):
@@ -38,8 +44,10 @@ class HGCLR(nn.Module):
         self.encoder = encoder
         width, word_width = encoder.width, encoder.word_embeddings.embedding_dim
         self.head = nn.Linear(width, len(taxonomy))
-        self.graphormer = Graphormer(taxonomy, word_width, TREE_PRIOR if settings.aligned else 0.0)
-        self.generator = Generator(word_width, len(taxonomy), settings.aligned)
+        self.graphormer = build_label_encoder(taxonomy, word_width, settings)
+        self.generator = Generator(
+            word_width, len(taxonomy), settings.aligned, settings.generator == "authors"
+        )
         self.projection = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width))
 
         names = [name.ids for name in encoder.tokenizer([taxonomy.wording(path) for path in taxonomy])]
@@ -48,7 +56,11 @@ class HGCLR(nn.Module):
         self.register_buffer("name_starts", torch.tensor(starts).long(), persistent=False)
         self.register_buffer("usual_length", torch.tensor(float(settings.max_length)))
 
-        if settings.aligned:  # the generator reads these, and what it has learned must stay true
+        if not settings.has_generator:
+            self.graphormer.requires_grad_(False)
+            self.generator.requires_grad_(False)
+        self.projection.requires_grad_(not settings.flat)
+        if not settings.as_published:  # the generator reads these, and what it has learned must stay true
             encoder.word_embeddings.requires_grad_(False)
         if settings.preset == "quick":
             encoder.requires_grad_(False)
@@ -61,8 +73,10 @@ class HGCLR(nn.Module):
         """(labels, word width): the mean of the encoder's token embeddings for each label's name."""
         table = self.encoder.word_embeddings.weight
         names = F.embedding_bag(self.name_ids, table, self.name_starts, mode="mean")
+        if not self.settings.name_encoding:
+            return torch.zeros_like(names)
         # Raw embeddings are so small that every head's content term would stay at zero.
-        return F.layer_norm(names, names.shape[1:]) if self.settings.aligned else names
+        return names if self.settings.as_published else F.layer_norm(names, names.shape[1:])
 
     def label_vectors(self) -> Tensor:
         return self.graphormer(self.name_vectors())
@@ -78,17 +92,21 @@ class HGCLR(nn.Module):
 
     def keep_mask(self, window: Window, gold: Tensor, label_vectors: Tensor) -> Tensor:
         """(batch, tokens): a Gumbel draw of the tokens that speak for the gold labels."""
+        if self.settings.positives == "dropout":
+            return window.mask.float()
         token_logits = self.token_logits(window.ids, label_vectors)
         draw = self.generator.probabilities(token_logits, self.settings.gumbel_temperature, noise=True)
         keep = straight_through_mask((draw * gold[:, None]).sum(-1), self.settings.gamma)
-        if self.settings.aligned:
+        if self.settings.positives == "random":
+            keep = _shuffled(keep.detach(), window.mask & ~window.special)
+        if not self.settings.as_published:
             keep = keep.masked_fill(window.special, 1.0)
         return keep * window.mask
 
     def read_kept(self, embeddings: Tensor, mask: Tensor, keep: Tensor) -> Tensor:
-        """Encode the kept-only text. The paper zeroes the other tokens; the aligned model drops them."""
+        """Encode the kept-only text. The paper zeroes the other tokens; the standard model drops them."""
         embeddings = embeddings * keep[..., None]
-        if not self.settings.aligned:
+        if self.settings.as_published:
             return self.encoder(embeddings, mask)
         kept = keep > 0
         longest = max(1, int(kept.sum(1).max()))
@@ -99,6 +117,9 @@ class HGCLR(nn.Module):
     def forward(self, window: Window, bags: Bags, gold: Tensor) -> Losses:
         """BCE(text) + BCE(kept-only text) + lambda NT-Xent, plus BCE(keywords) in the aligned model."""
         settings = self.settings
+        if settings.flat:
+            loss, zero = classification_loss(self.head(self.encoder.read(window)), gold), gold.new_zeros(())
+            return Losses(loss, loss, zero, zero, zero, zero)
         full_precision = torch.autocast(self.device.type, enabled=False)  # for sums of exponentials
         with full_precision:
             label_vectors = self.label_vectors()

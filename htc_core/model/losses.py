@@ -12,12 +12,20 @@ def classification_loss(logits: Tensor, gold: Tensor) -> Tensor:
     return F.binary_cross_entropy_with_logits(logits.float(), gold)
 
 
+def info_nce(scores: Tensor, true: Tensor, candidates: Tensor) -> Tensor:
+    """(queries,): the cross-entropy of picking each row's `true` column among its `candidates`."""
+    return F.cross_entropy(scores.float().masked_fill(~candidates, -torch.inf), true, reduction="none")
+
+
 def nt_xent(first: Tensor, second: Tensor, temperature: float) -> Tensor:
     """Each of the 2N vectors must pick its partner from the other 2N - 1, by cosine over a temperature."""
     vectors = F.normalize(torch.cat([first, second]).float(), dim=1)
     index = torch.arange(len(vectors), device=vectors.device)
-    similarity = (vectors @ vectors.T / temperature).masked_fill(index[:, None] == index, -torch.inf)
-    return F.cross_entropy(similarity, index.roll(len(first)))
+    return info_nce(vectors @ vectors.T / temperature, index.roll(len(first)), index[:, None] != index).mean()
+
+
+def process_rank() -> int:
+    return distributed.get_rank() if distributed.is_available() and distributed.is_initialized() else 0
 
 
 class _Gather(torch.autograd.Function):

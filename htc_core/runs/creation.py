@@ -9,11 +9,13 @@ from importlib import metadata
 from pathlib import Path
 
 from htc_core.data.documents import Dataset
+from htc_core.data.sentences import Corpus
 from htc_core.data.splits import Splits
 from htc_core.errors import UserError, first_line
 from htc_core.runs import files
 from htc_core.runs.folder import MANIFEST, Run
 from htc_core.runs.job import LOCK, LOG
+from htc_core.runs.pretraining import Pretraining, pretraining_settings
 from htc_core.runs.records import FORMAT_VERSION, DataSummary, Manifest, Status
 from htc_core.settings import Settings
 
@@ -52,7 +54,9 @@ def make_manifest(data: Dataset, splits: Splits, settings: Settings, started_fro
 
 
 @contextmanager
-def new_run(folder: Path, manifest: Manifest, splits: Splits, overwrite: bool = False) -> Iterator[Run]:
+def new_run(
+    folder: Path, manifest: Manifest, splits: Splits, overwrite: bool = False, corpus: Corpus | None = None
+) -> Iterator[Run]:
     """A queued run, locked for this process. `overwrite` replaces a run, and never any other folder."""
     run = Run(folder)
     try:
@@ -70,9 +74,31 @@ def new_run(folder: Path, manifest: Manifest, splits: Splits, overwrite: bool = 
         for name, documents in splits.by_name().items():
             files.write_lines(folder / "splits" / f"{name}.jsonl", (d.to_json() for d in documents))
         files.write_text(folder / "taxonomy.json", files.json_line(splits.taxonomy.to_json()))
+        if corpus:
+            Pretraining.within(run).prepare(corpus, pretraining_settings(manifest.settings))
         run.write_status(Status())
         files.write_text(folder / MANIFEST, manifest.model_dump_json(indent=2))  # last: it marks a run
         yield run
+
+
+@contextmanager
+def new_pretraining(folder: Path, corpus: Corpus, settings: Settings) -> Iterator[Pretraining]:
+    """A queued job in a new or empty folder, locked for this process."""
+    job = Pretraining(folder)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        occupied = any(entry.name != LOCK for entry in folder.iterdir())
+    except OSError as error:
+        raise UserError(
+            f"The folder {folder} cannot be written ({first_line(error)}). Choose another."
+        ) from None
+    if occupied:
+        remedy = "Go on with htc resume, or choose" if job.exists and not job.has_encoder else "Choose"
+        raise UserError(f"{folder} is not empty. {remedy} a new folder with --out.")
+    with job.locked():
+        job.write_status(Status())
+        job.prepare(corpus, settings)
+        yield job
 
 
 def _refuse_unless_free(run: Run, overwrite: bool) -> list[Path]:

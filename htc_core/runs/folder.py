@@ -6,31 +6,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
-
-from pydantic import BaseModel
 
 from htc_core.data.documents import Document
 from htc_core.data.splits import SplitName, Splits
 from htc_core.errors import UserError
 from htc_core.runs import files
-from htc_core.runs.job import Job
+from htc_core.runs.job import TrainingJob
 from htc_core.runs.records import FORMAT_VERSION, Keywords, LabelKeywords, Manifest, ModelCard
 from htc_core.taxonomy import LabelPath, Taxonomy
 
 MANIFEST = "manifest.json"
 TASKS = "tasks"
 
-Record = TypeVar("Record", bound=BaseModel)
 
-
-class Run(Job):
+class Run(TrainingJob):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
-        self.checkpoint_file = folder / "checkpoint.safetensors"
         self.predictions_file = folder / "predictions.jsonl"
         self.keywords_file = folder / "keywords.json"
-        self._metrics_file = folder / "metrics.jsonl"
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -57,23 +50,6 @@ class Run(Job):
 
     def splits(self) -> Splits:
         return Splits(self.documents("train"), self.documents("dev"), self.documents("test"), self.taxonomy)
-
-    # The curves
-
-    def metrics(self) -> list[dict[str, Any]]:
-        """The curves' points. A line that is still being written is left out."""
-        with self.reading("metrics.jsonl"):
-            if not self._metrics_file.exists():
-                return []
-            return [json.loads(line) for line in self._metrics_file.read_bytes().split(b"\n")[:-1]]
-
-    def append_metrics(self, point: dict[str, Any]) -> None:
-        with self._metrics_file.open("a", encoding="utf-8") as file:
-            file.write(files.json_line(point))
-
-    def cut_metrics(self, points: int) -> None:
-        kept = self._metrics_file.read_bytes().split(b"\n")[:-1][:points] if points else []
-        files.write_text(self._metrics_file, "".join(f"{line.decode()}\n" for line in kept))
 
     # The best model, and what was worked out from it
 
@@ -120,14 +96,6 @@ class Run(Job):
     def has_results(self) -> bool:
         """Whether the dashboard can show the run. The predictions are written last."""
         return self.predictions_file.exists()
-
-    def read_record(self, file: Path, kind: type[Record]) -> Record | None:
-        """None where it has not been worked out yet."""
-        with self.reading(file.name):
-            return kind.model_validate_json(file.read_bytes()) if file.exists() else None
-
-    def write_record(self, file: Path, record: BaseModel) -> None:
-        files.write_text(file, record.model_dump_json())
 
     def keywords(self) -> dict[LabelPath, LabelKeywords]:
         with self.reading("keywords.json"):

@@ -1,10 +1,13 @@
 """A folder in which a process reports on its work. No server has to stay alive for it."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
+from pydantic import BaseModel
 
 from htc_core.errors import UserError, first_line
 from htc_core.runs import files
@@ -13,6 +16,8 @@ from htc_core.runs.records import Status
 LOG = "job.log"
 LOCK = "job.lock"
 STOP = "stop"
+
+Record = TypeVar("Record", bound=BaseModel)
 
 
 class StopRequested(Exception):
@@ -91,3 +96,35 @@ class Job:
         """Remove what an ended job left behind."""
         for leftover in (self.folder / STOP, *self.folder.glob(f".*{files.PARTIAL}")):
             leftover.unlink(missing_ok=True)
+
+    def read_record(self, file: Path, kind: type[Record]) -> Record | None:
+        """None where it has not been worked out yet."""
+        with self.reading(file.name):
+            return kind.model_validate_json(file.read_bytes()) if file.exists() else None
+
+    def write_record(self, file: Path, record: BaseModel) -> None:
+        files.write_text(file, record.model_dump_json())
+
+
+class TrainingJob(Job):
+    """One that also has a checkpoint and curves."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.checkpoint_file = folder / "checkpoint.safetensors"
+        self._metrics_file = folder / "metrics.jsonl"
+
+    def metrics(self) -> list[dict[str, Any]]:
+        """The curves' points. A line that is still being written is left out."""
+        with self.reading("metrics.jsonl"):
+            if not self._metrics_file.exists():
+                return []
+            return [json.loads(line) for line in self._metrics_file.read_bytes().split(b"\n")[:-1]]
+
+    def append_metrics(self, point: dict[str, Any]) -> None:
+        with self._metrics_file.open("a", encoding="utf-8") as file:
+            file.write(files.json_line(point))
+
+    def cut_metrics(self, points: int) -> None:
+        kept = self._metrics_file.read_bytes().split(b"\n")[:-1][:points] if points else []
+        files.write_text(self._metrics_file, "".join(f"{line.decode()}\n" for line in kept))

@@ -13,11 +13,14 @@ from htc_core.settings import Settings
 FORMAT_VERSION = 1
 
 State = Literal["queued", "training", "finished", "interrupted", "failed"]
-Phase = Literal["waiting", "loading", "generator", "reading", "head", "joint", "results", "task"]
+Phase = Literal[
+    "waiting", "loading", "pretraining", "generator", "reading", "head", "joint", "results", "task"
+]
 
 PHASE_WORDS: dict[Phase, str] = {
     "waiting": "Waiting for its turn",
     "loading": "Loading the encoder",
+    "pretraining": "Pre-training on the unlabelled text",
     "generator": "Learning each label's keywords",
     "reading": "Reading the texts",
     "head": "Fitting the classifier",

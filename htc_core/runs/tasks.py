@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from htc_core.runs.folder import TASKS, Run
 from htc_core.runs.job import Job
 
-Command = Literal["faithfulness", "evaluate", "predict", "review"]
+Command = Literal["faithfulness", "evaluate", "predict", "review", "ablate"]
 ORDER = "task.json"
 
 
@@ -57,8 +57,12 @@ def find_task(run: Run, key: str) -> Task | None:
     return task if re.fullmatch(rf"[a-z]+-{_model_mark(run)}-[0-9a-f]+", key) and task.started else None
 
 
-def file_tasks(run: Run, command: Command) -> list[Task]:
-    """Those that read a file, newest first."""
+def tasks_of(run: Run, command: Command) -> list[Task]:
+    """Newest first."""
     orders = (run.folder / TASKS).glob(f"{command}-{_model_mark(run)}-*/{ORDER}")
     tasks = [Task(run, file.parent.name) for file in sorted(orders, key=lambda file: -file.stat().st_mtime)]
-    return [task for task in tasks if task.started and task.order.source]
+    return [task for task in tasks if task.started]
+
+
+def file_tasks(run: Run, command: Command) -> list[Task]:
+    return [task for task in tasks_of(run, command) if task.order.source]

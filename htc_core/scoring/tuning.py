@@ -9,7 +9,7 @@ from htc_core.scoring.metrics import F1Scores, f1_scores
 from htc_core.scoring.precision import CurvePoint, precision_curve
 from htc_core.taxonomy import Taxonomy
 
-# The first value of each wins a tie. The vote is never switched off: the keywords shown always count.
+# The first value of each wins a tie. Dev never switches the vote off: the keywords shown always count.
 CHOICES = {
     "vote_weight": (0.5, 0.4, 0.6, 0.3, 0.7, 0.2),
     "child_weight": (0.5, 0.0),
@@ -17,13 +17,18 @@ CHOICES = {
 }
 
 
-def initial_rule(train: Sequence[Document], taxonomy: Taxonomy, aligned: bool) -> Rule:
+def initial_rule(
+    train: Sequence[Document], taxonomy: Taxonomy, as_published: bool = False, vote: bool = True
+) -> Rule:
     endings = tuple(sorted({taxonomy.index(path) for document in train for path in document.labels}))
-    if not aligned:
-        return Rule(mode="paper", endings=endings)
+    vote_weight = CHOICES["vote_weight"][0] * vote
+    if as_published:
+        return Rule(mode="paper", endings=endings, vote_weight=vote_weight)
     single = all(len(document.labels) == 1 for document in train)
     rule = Rule(mode="best_path" if single else "threshold", endings=endings)
-    return rule.model_copy(update={name: values[0] for name, values in CHOICES.items()})
+    return rule.model_copy(
+        update={name: values[0] for name, values in CHOICES.items()} | {"vote_weight": vote_weight}
+    )
 
 
 def fit_rule(
@@ -38,7 +43,7 @@ def fit_rule(
     if rule.mode == "paper":
         return rule, best
     own = "child_weight" if rule.mode == "best_path" else "threshold"
-    for name in (own, "vote_weight"):
+    for name in (own, "vote_weight") if rule.vote_weight else (own,):
         for value in CHOICES[name][1:]:
             candidate = rule.model_copy(update={name: value})
             scores = score(candidate)

@@ -23,7 +23,7 @@ def build_model(encoder: TextEncoder, taxonomy: Taxonomy, examples: Examples, se
     torch.manual_seed(settings.seed)
     model = HGCLR(encoder, taxonomy, settings)
     model.usual_length.fill_(max(1.0, float(np.percentile(examples.lengths, _USUAL_LENGTH_PERCENTILE))))
-    if settings.aligned:
+    if not settings.as_published:
         torch.nn.init.zeros_(model.head.weight)
     return model
 

@@ -12,7 +12,6 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from htc_core.model.hgclr import HGCLR
 from htc_core.runs import files
 from htc_core.runs.job import StopRequested
 from htc_core.runs.records import Phase
@@ -48,10 +47,10 @@ def restore_optimizer(optimizer: torch.optim.Optimizer, tensors: dict[str, Tenso
 
 
 class Checkpoints:
-    def __init__(self, model: HGCLR, progress: Progress) -> None:
+    def __init__(self, model: torch.nn.Module, progress: Progress) -> None:
         self._model = model
         self._progress = progress
-        self._run = progress.run
+        self._run = progress.records
         self._saved = time.monotonic()
 
     def _weights(self) -> dict[str, Tensor]:
@@ -70,7 +69,7 @@ class Checkpoints:
 
     def pause_point(self, state: Callable[[], Checkpoint]) -> None:
         """Call between steps. Saves when it is time to, and stops the job if the user asked for that."""
-        stop = self._run.stop_requested
+        stop = self._progress.run.stop_requested
         if stop or time.monotonic() - self._saved >= CHECKPOINT_SECONDS:
             self.save(state())
         if stop:

@@ -18,6 +18,7 @@ GENERATOR_BATCH = 32
 _PROBE_SECONDS = 0.6  # idle cores take a while to reach their speed
 _EFFICIENCY = 0.7  # of a plain matrix product's speed, which a whole transformer reaches
 _JOINT_PASSES = 4.2  # forward and backward over the text and the kept-only text, in forward passes
+_SENTENCE_TOKENS = 32
 _STEP_SECONDS = 0.006  # of Python, for each step and layer
 
 
@@ -38,6 +39,11 @@ def flops_per_second(device: torch.device) -> float:
     return 2 * size**3 / min(seconds)
 
 
+def pretraining_seconds(shape: EncoderShape, sentences: int, device: torch.device) -> float:
+    per_token = shape.layers * (8 * shape.width**2 + 4 * shape.width * shape.feed_forward)
+    return _JOINT_PASSES * sentences * _SENTENCE_TOKENS * per_token / (flops_per_second(device) * _EFFICIENCY)
+
+
 def plan_seconds(
     settings: Settings,
     shape: EncoderShape,
@@ -45,8 +51,9 @@ def plan_seconds(
     splits: Splits,
     device: torch.device,
     processes: int = 1,
+    sentences: int = 0,
 ) -> dict[Phase, float]:
-    """Seconds for each phase, given the training texts' token counts."""
+    """Seconds for each phase, given the training texts' token counts and pre-training's sentences."""
     speed = flops_per_second(device) * _EFFICIENCY
     documents, dev, test = len(splits.train), len(splits.dev), len(splits.test or splits.dev)
     labels, width = len(splits.taxonomy), shape.width
@@ -56,15 +63,18 @@ def plan_seconds(
     tree = (30 * labels * width**2 + 30 * labels**2 * width) / speed
 
     plan: dict[Phase, float] = {}
-    if settings.aligned:
+    if sentences:
+        plan["pretraining"] = pretraining_seconds(shape, sentences, device) / processes
+    if settings.aligned and not settings.as_published:
         distinct = min(30_000, GENERATOR_BATCH * float(lengths.mean()) / 2)
         plan["generator"] = generator_steps(documents) * (
             _STEP_SECONDS + tree + 8 * distinct * width * labels / speed
         )
+    if not settings.as_published:
         plan["reading"] = documents * text
         plan["head"] = 1 + logistic.ITERATIONS * 8 * documents * width * labels / speed + dev * text
     if settings.epochs:
-        passes = 2 if settings.preset == "quick" else _JOINT_PASSES if settings.aligned else 8
+        passes = {"quick": 2, "standard": _JOINT_PASSES, "paper": 8}[settings.preset]
         steps = math.ceil(documents / settings.batch_size)
         step = shape.layers * (_STEP_SECONDS + 50 * per_token / speed) + tree
         plan["joint"] = settings.epochs * (
@@ -76,8 +86,13 @@ def plan_seconds(
 
 
 def estimate_seconds(
-    settings: Settings, coverage: Coverage, splits: Splits, device: torch.device, processes: int = 1
+    settings: Settings,
+    coverage: Coverage,
+    splits: Splits,
+    device: torch.device,
+    processes: int,
+    sentences: int,
 ) -> float:
     """The whole job, before the encoder's weights are at hand. Stopping early makes it shorter."""
     lengths = np.resize(coverage.lengths, len(splits.train))
-    return sum(plan_seconds(settings, coverage.shape, lengths, splits, device, processes).values())
+    return sum(plan_seconds(settings, coverage.shape, lengths, splits, device, processes, sentences).values())

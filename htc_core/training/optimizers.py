@@ -8,19 +8,21 @@ from htc_core.errors import UserError
 from htc_core.model.hgclr import HGCLR
 
 Groups = list[tuple[Iterable[torch.Tensor], float]]
+_RELATIVE_RATES = {
+    "graphormer.label_embedding": 30,
+    "graphormer.spatial": 10,
+    "graphormer.edge": 10,
+    "generator.bias": 10,
+    "graphormer.query.weight": 0.2,  # any faster, and attention saturates
+    "graphormer.key.weight": 0.2,
+}
 _WARM_UP = 0.06  # the share of steps over which the rate rises
 
 
 def keyword_groups(model: HGCLR, rate: float) -> Groups:
-    """The aligned Graphormer and generator. Adam moves every weight alike, so rates follow their scale."""
-    graphormer, generator = model.graphormer, model.generator
-    return [
-        ([graphormer.label_embedding], 30 * rate),
-        ([graphormer.spatial, graphormer.edge, generator.bias], 10 * rate),
-        ([generator.query.weight, generator.key.weight, graphormer.value.weight], rate),
-        (graphormer.norm.parameters(), rate),
-        ([graphormer.query.weight, graphormer.key.weight], rate / 5),  # any faster, and attention saturates
-    ]
+    """The graph encoder and the generator. Adam moves every weight alike, so rates follow their scale."""
+    weights = (pair for pair in model.named_parameters() if pair[0].startswith(("graphormer.", "generator.")))
+    return [([weight], rate * _RELATIVE_RATES.get(name, 1)) for name, weight in weights]
 
 
 def joint_groups(model: HGCLR) -> Groups:
@@ -30,8 +32,9 @@ def joint_groups(model: HGCLR) -> Groups:
         (model.encoder.parameters(), settings.learning_rate),
         (model.projection.parameters(), rate),
     ]
-    if settings.aligned:  # the warm start has all but fitted these
-        return [*groups, (model.head.parameters(), rate / 10), *keyword_groups(model, rate / 10)]
+    if not settings.as_published:  # the warm start has all but fitted the head, and an aligned generator
+        keywords = keyword_groups(model, rate / 10 if settings.aligned else rate)
+        return [*groups, (model.head.parameters(), rate / 10), *keywords]
     return [
         *groups,
         *((part.parameters(), rate) for part in (model.head, model.graphormer, model.generator)),

@@ -4,19 +4,20 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from htc_core.runs.folder import Run
+from htc_core.runs.job import TrainingJob
 from htc_core.runs.records import Phase, Status
 
 Watcher = Callable[[Status], None]
 
 _WRITE_SECONDS = 0.5
 _TRUST_SECONDS = 4.0  # after about this long, a phase's measured pace outweighs the plan
-_ENCODER_PHASES = ("reading", "joint")
+_ENCODER_PHASES = ("pretraining", "reading", "joint")
 
 
 class Progress:
-    def __init__(self, run: Run, watcher: Watcher | None = None) -> None:
+    def __init__(self, run: TrainingJob, watcher: Watcher | None = None) -> None:
         self.run = run
+        self.records = run  # where the curves and checkpoints go: a run's pre-training has its own
         before = run.status()
         self.status = Status(seconds=before.seconds, joint_epochs=before.joint_epochs, notices=before.notices)
         self.points = 0  # in metrics.jsonl
@@ -65,5 +66,7 @@ class Progress:
         )
 
     def log(self, phase: Phase, step: int, **values: float) -> None:
-        self.run.append_metrics({"phase": phase, "step": step} | {k: round(v, 6) for k, v in values.items()})
+        self.records.append_metrics(
+            {"phase": phase, "step": step} | {k: round(v, 6) for k, v in values.items()}
+        )
         self.points += 1

@@ -30,8 +30,9 @@ def write_results(run: Run, device: str, progress: Progress, final: bool) -> Sco
     if not run.has_results:
         rest = part(tick, done, 1)
         run.write_record(run.keywords_file, corpus_keywords(predictor, train, part(rest, 0, 0.15)))
-        check = faithfulness.quick_check(predictor, held_out, part(rest, 0.15, 0.35))
-        run.write_record(run.model_folder / verdict.QUICK, check)
+        if predictor.settings.has_generator:
+            check = faithfulness.quick_check(predictor, held_out, part(rest, 0.15, 0.35))
+            run.write_record(run.model_folder / verdict.QUICK, check)
         rows = []
         for prediction in predictor.predict(document.text for document in held_out):
             rows.append(prediction.to_json())

@@ -6,6 +6,7 @@ from htc_core.data.splits import Splits
 from htc_core.inference import passes
 from htc_core.inference.storage import save_model
 from htc_core.model.hgclr import HGCLR
+from htc_core.runs.folder import Run
 from htc_core.runs.records import ModelCard, Phase, Score
 from htc_core.scoring.tuning import calibrate, fit_rule, initial_rule
 from htc_core.ticks import Tick
@@ -14,16 +15,18 @@ from htc_core.training.progress import Progress
 
 
 class Selection:
-    def __init__(self, model: HGCLR, splits: Splits, progress: Progress) -> None:
+    def __init__(self, model: HGCLR, splits: Splits, run: Run, progress: Progress) -> None:
         self._model = model
         self._splits = splits
-        self._progress = progress
+        self._run, self._progress = run, progress
         self._tokens = model.encoder.tokenizer([document.text for document in splits.dev])
-        self._rule = initial_rule(splits.train, splits.taxonomy, model.settings.aligned)
-        self._best = progress.run.model_card() if progress.run.has_model else None
+        self._rule = initial_rule(
+            splits.train, splits.taxonomy, model.settings.as_published, model.settings.votes
+        )
+        self._best = run.model_card() if run.has_model else None
 
     def _merit(self, score: Score) -> float:
-        return score.macro_f1 + score.micro_f1 * self._model.settings.aligned  # the paper goes by macro-F1
+        return score.macro_f1 + (0 if self._model.settings.as_published else score.micro_f1)
 
     def consider(self, phase: Phase, step: int, epoch: int, tick: Tick) -> None:
         model = self._model.eval()
@@ -36,7 +39,7 @@ class Selection:
         if self._best is None or self._merit(score) > self._merit(self._best.dev):
             rule, curve = calibrate(rule, logits, self._splits.dev, self._splits.taxonomy)
             self._best = ModelCard(rule=rule, epoch=epoch, dev=score, precision_curve=curve)
-            save_model(self._progress.run, model, self._best)
+            save_model(self._run, model, self._best)
         self._progress.log(phase, step, epoch=epoch, dev_micro_f1=score.micro_f1, dev_macro_f1=score.macro_f1)
 
     def out_of_patience(self, epoch: int) -> bool:

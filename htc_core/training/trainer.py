@@ -1,14 +1,16 @@
 """Training a run folder, from wherever it stands."""
 
+from htc_core.data.sentences import sentences_read
 from htc_core.data.vocabulary import EncoderShape
 from htc_core.explain.similar import save_vectors
 from htc_core.inference.storage import ENCODER
 from htc_core.model.encoder import load_encoder
 from htc_core.runs.folder import Run
-from htc_core.training import joint
+from htc_core.runs.pretraining import Pretraining
+from htc_core.training import joint, pretraining
 from htc_core.training.building import build_model, earlier_run, inherit
 from htc_core.training.checkpoints import Checkpoint, Checkpoints
-from htc_core.training.cost import plan_seconds
+from htc_core.training.cost import plan_seconds, pretraining_seconds
 from htc_core.training.examples import Examples
 from htc_core.training.progress import Progress
 from htc_core.training.selection import Selection
@@ -18,41 +20,69 @@ from htc_core.training.warm_start import WarmStart
 
 def fit(run: Run, team: Team, progress: Progress) -> None:
     """Train until the run's best model is final."""
-    settings, splits = run.manifest.settings, run.splits()
+    settings, splits, cpc = run.manifest.settings, run.splits(), Pretraining.within(run)
     progress.set(state="training", phase="loading", detail="")
     # A checkpoint holds every weight that trains. The frozen ones are the same in any saved encoder.
     source = run if run.has_model and run.checkpoint_file.exists() else earlier_run(run)
-    encoder = load_encoder(settings, source.model_folder / ENCODER if source else None)
+    saved = source.model_folder / ENCODER if source else cpc.folder if cpc.has_encoder else None
+    encoder = load_encoder(settings, saved)
     examples = Examples(splits.train, splits.taxonomy, encoder.tokenizer)
+    due = cpc.exists and not cpc.has_encoder
+    sentences = sentences_read(cpc.documents(), settings.pretrain_epochs) if due else 0
+    shape = EncoderShape.from_config(encoder.transformer.config.to_dict())
+    progress.start_clock(
+        plan_seconds(settings, shape, examples.lengths, splits, team.device, team.size, sentences)
+    )
+    if due:
+        pretraining.pretrain(cpc, team, progress)
+        encoder = load_encoder(settings, cpc.folder)
+
     model = build_model(encoder, splits.taxonomy, examples, settings)
     if source and source is not run:
         inherit(model, splits.taxonomy, source)
     model.to(team.device)
-
-    shape = EncoderShape.from_config(encoder.transformer.config.to_dict())
-    progress.start_clock(plan_seconds(settings, shape, examples.lengths, splits, team.device, team.size))
     checkpoints = Checkpoints(model, progress)
-    selection = Selection(model, splits, progress)
+    selection = Selection(model, splits, run, progress)
     start = checkpoints.restore()
     if start is None or start.phase in ("generator", "reading"):
-        if settings.aligned:
+        if not settings.as_published:
             vectors = WarmStart(model, examples, progress, checkpoints).run(start)
             selection.consider("head", 0, 0, lambda share: progress.advance("head", 0.5 + share / 2))
             save_vectors(run, vectors.numpy())  # they go with this model, should a later one be better
         checkpoints.save(start := Checkpoint("joint", 0))
     if start.phase == "joint" and settings.epochs:
         team.share((settings, splits.taxonomy, splits.train, start))
-        joint.lead(joint.Stepper(model, examples, team, start), selection, progress, checkpoints)
+        joint.lead(joint.JointStepper(model, examples, team, start), selection, progress, checkpoints)
     checkpoints.save(Checkpoint("results", 0))
 
 
+def fit_encoder(job: Pretraining, team: Team, progress: Progress) -> None:
+    """Pre-training on its own."""
+    if job.has_encoder:
+        return
+    settings = job.plan.settings
+    progress.set(state="training", phase="loading", detail="")
+    shape = EncoderShape.from_config(load_encoder(settings).transformer.config.to_dict())
+    sentences = sentences_read(job.documents(), settings.epochs)
+    progress.start_clock({"pretraining": pretraining_seconds(shape, sentences, team.device) / team.size})
+    pretraining.pretrain(job, team, progress)
+
+
 def follow(device: str) -> None:
-    """The part of every process but the first: help with the joint steps, and touch no run folder."""
+    """The part of every process but the first: help with the steps, and touch no folder.
+
+    Making a stepper copies the leader's weights.
+    """
     with assemble(device) as team:
-        if not (briefing := team.share()):
-            return
-        settings, taxonomy, documents, start = briefing
-        encoder = load_encoder(settings)
-        examples = Examples(documents, taxonomy, encoder.tokenizer)
-        model = build_model(encoder, taxonomy, examples, settings).to(team.device)
-        joint.follow(joint.Stepper(model, examples, team, start))  # which copies the leader's weights
+        briefing = team.share()
+        if isinstance(briefing, pretraining.Briefing):
+            stepper = pretraining.CpcStepper(
+                pretraining.build_cpc(briefing.settings, team.device), briefing, team
+            )
+            briefing = team.share() if stepper.follow() else None
+        if briefing:
+            settings, taxonomy, documents, start = briefing
+            encoder = load_encoder(settings)
+            examples = Examples(documents, taxonomy, encoder.tokenizer)
+            model = build_model(encoder, taxonomy, examples, settings).to(team.device)
+            joint.JointStepper(model, examples, team, start).follow()

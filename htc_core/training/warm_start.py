@@ -38,7 +38,8 @@ class WarmStart:
     def run(self, resumed: Checkpoint | None) -> Tensor:
         """Returns the training texts' vectors."""
         if resumed is None or resumed.phase == "generator":
-            self.fit_generator(resumed or Checkpoint("generator", 0))
+            if self.model.settings.aligned:
+                self.fit_generator(resumed or Checkpoint("generator", 0))
             resumed = None
         vectors = self.read_texts(resumed or Checkpoint("reading", 0))
         self.fit_head(vectors)

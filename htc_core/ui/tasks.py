@@ -22,7 +22,7 @@ def start(task: Task) -> None:
         launcher.start_task(task, Workspace())
 
 
-def offer(task: Task, label: str, unasked: bool = False) -> None:
+def offer(task: Task, label: str, unasked: bool = False, key: str = "") -> None:
     """A button that starts the task, or its progress. With `unasked`, the first start needs no click."""
     status = task.status() if task.started else None
     if status and status.active:
@@ -33,7 +33,7 @@ def offer(task: Task, label: str, unasked: bool = False) -> None:
     if policy.read_only():
         st.caption("This dashboard is read-only, so it cannot start this.")
     elif (unasked and status is None) or st.button(
-        label, key=f"start_{task.order.command}", icon=":material/play_arrow:"
+        label, key=key or f"start_{task.order.command}", icon=":material/play_arrow:"
     ):
         start(task)
         st.rerun()

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import htc_core
-from htc_core import Document, Prediction
+from htc_core import Document, Prediction, Settings
 from htc_core.data.splits import make_splits
 from htc_core.evaluation import confusions
 from htc_core.evaluation.baseline import baseline_answers
@@ -54,7 +54,7 @@ def test_the_share_answered_at_each_depth():
 
 @pytest.mark.parametrize("most_paths", [1, 2])
 def test_the_baseline_learns_planted_words(most_paths):
-    splits = make_splits(dataset(planted_documents(500, most_paths=most_paths)), None, None, 0)
+    splits = make_splits(dataset(planted_documents(500, most_paths=most_paths)), None, None, Settings())
     answers = baseline_answers(splits, [document.text for document in splits.test])
     assert f1_scores((document.labels for document in splits.test), answers).micro > 0.9
 
@@ -64,7 +64,7 @@ def test_the_baseline_reads_chinese_and_texts_without_words():
     documents = [
         Document(f"我的{word}{'了' * n}", (path,)) for word, path in texts.items() for n in range(10)
     ]
-    splits = make_splits(dataset(documents), None, None, 0)
+    splits = make_splits(dataset(documents), None, None, Settings())
     assert baseline_answers(splits, ["请退款", "有包裹吗", "?"])[:2] == [(("A",),), (("B",),)]
 
 

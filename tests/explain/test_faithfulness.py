@@ -38,13 +38,13 @@ def test_a_generator_that_picks_the_wrong_words_gets_a_warning(run, monkeypatch)
     predictor = Predictor.open(run, "cpu")
     true = predictor.token_logits
     monkeypatch.setattr(predictor, "token_logits", lambda ids: true(np.roll(ids, 1)))
-    judged = verdict.judge(quick_check(predictor, run.documents("test")), aligned=True)
+    judged = verdict.judge(quick_check(predictor, run.documents("test")), run.manifest.settings)
     assert not judged.trusted and judged.headline.startswith("Do not trust")
 
 
 def test_one_word_texts_cannot_be_tested(run):
     result = quick_check(Predictor.open(run, "cpu"), [Document("walrus!")] * 20)
-    assert "not been tested" in verdict.judge(result, aligned=True).headline
+    assert "not been tested" in verdict.judge(result, run.manifest.settings).headline
 
 
 @pytest.mark.parametrize(

@@ -85,5 +85,5 @@ def test_the_vote_weight_is_fitted_on_dev():
     tree = Taxonomy([("A",), ("B",)])
     dev = [Document("", (("A",),)), Document("", (("B",),))]
     right = np.array([[1.0, -1], [-1, 1]])
-    rule, scores = fit_rule(initial_rule(dev, tree, aligned=True), Logits(-2 * right, right), dev, tree)
+    rule, scores = fit_rule(initial_rule(dev, tree), Logits(-2 * right, right), dev, tree)
     assert (rule.mode, rule.vote_weight, scores.micro) == ("best_path", 0.7, 1.0)

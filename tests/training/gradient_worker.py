@@ -1,4 +1,4 @@
-"""Saves the gradients of one joint step. Run alone, or as several processes by torchrun."""
+"""Saves the gradients of one joint or CPC step. Run alone, or as several processes by torchrun."""
 
 import sys
 
@@ -6,14 +6,16 @@ import torch
 from safetensors.torch import save_file
 
 from htc_core import Settings
+from htc_core.data.sentences import split_sentences
 from htc_core.model import generator
 from htc_core.model.encoder import load_encoder
 from htc_core.training.building import build_model
 from htc_core.training.checkpoints import Checkpoint
 from htc_core.training.examples import Examples
-from htc_core.training.joint import Stepper
+from htc_core.training.joint import JointStepper
+from htc_core.training.pretraining import Briefing, CpcStepper, build_cpc
 from htc_core.training.team import assemble
-from tests.support import dataset, planted_documents
+from tests.support import dataset, planted_documents, stories
 
 
 def save_gradients(encoder_folder, out):
@@ -25,7 +27,23 @@ def save_gradients(encoder_folder, out):
         encoder = load_encoder(settings)
         examples = Examples(data.documents, data.taxonomy, encoder.tokenizer)
         model = build_model(encoder, data.taxonomy, examples, settings).eval()
-        stepper = Stepper(model, examples, team, Checkpoint("joint", 0))
+        stepper = JointStepper(model, examples, team, Checkpoint("joint", 0))
+        stepper.accumulate_gradients(stepper.own_batch())
+        if team.rank == 0:
+            save_file(
+                {name: weight.grad for name, weight in model.named_parameters() if weight.requires_grad}, out
+            )
+
+
+def save_cpc_gradients(encoder_folder, out):
+    documents = [split_sentences(document.text) for document in stories(8)]
+    with assemble("cpu") as team:
+        settings = Settings(encoder=encoder_folder, batch_size=8 // team.size)
+        model = build_cpc(settings, team.device)
+        for layer in model.encoder.modules():
+            if isinstance(layer, torch.nn.Dropout):
+                layer.p = 0
+        stepper = CpcStepper(model, Briefing(settings, documents, Checkpoint("pretraining", 0)), team)
         stepper.accumulate_gradients(stepper.own_batch())
         if team.rank == 0:
             save_file(
@@ -35,4 +53,4 @@ def save_gradients(encoder_folder, out):
 
 if __name__ == "__main__":
     generator.gumbel_noise = lambda like, _: torch.zeros_like(like)  # each process would draw its own
-    save_gradients(*sys.argv[1:])
+    globals()[sys.argv[1]](*sys.argv[2:])

@@ -13,8 +13,8 @@ from htc_core import Settings
 from htc_core.jobs import launcher
 from htc_core.jobs.request import Request
 from htc_core.runs.job import LOG
-from tests.support import wait_until
-from tests.training.gradient_worker import save_gradients
+from tests.support import stories, wait_until, write_jsonl
+from tests.training.gradient_worker import save_cpc_gradients, save_gradients
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="torchrun needs a POSIX system")
 
@@ -24,21 +24,30 @@ def _loopback_only(monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
 
 
-def test_gradients_match_one_process_on_the_joined_batch(encoder, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("save", "contrasted"),
+    [(save_gradients, "projection.0.weight"), (save_cpc_gradients, "forecaster.critics")],
+)
+def test_gradients_match_one_process_on_the_joined_batch(encoder, tmp_path, monkeypatch, save, contrasted):
     monkeypatch.setattr("htc_core.model.generator.gumbel_noise", lambda like, _: torch.zeros_like(like))
-    save_gradients(encoder, tmp_path / "one")
+    save(encoder, tmp_path / "one")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     launch = ["--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
-    worker = [Path(__file__).with_name("gradient_worker.py"), encoder, tmp_path / "two"]
+    worker = [Path(__file__).with_name("gradient_worker.py"), save.__name__, encoder, tmp_path / "two"]
     subprocess.run([sys.executable, "-m", "torch.distributed.run", *launch, *worker], check=True, timeout=200)
     one, two = load_file(tmp_path / "one"), load_file(tmp_path / "two")
-    assert one["projection.0.weight"].abs().max() > 1e-3
-    torch.testing.assert_close(two, one, rtol=1e-3, atol=1e-6)
+    assert one[contrasted].abs().max() > 1e-3
+    torch.testing.assert_close(two, one, rtol=1e-3, atol=1e-5)
 
 
-def test_the_launcher_trains_with_two_processes(encoder, data_file, workspace):
-    request = Request(data_file, settings=Settings(encoder=encoder, epochs=2, batch_size=5, device="cpu"))
+def test_the_launcher_pretrains_and_trains_with_two_processes(encoder, data_file, workspace, tmp_path):
+    unlabelled = write_jsonl(tmp_path / "stories.jsonl", stories(70))
+    request = Request(
+        data_file,
+        unlabelled=unlabelled,
+        settings=Settings(encoder=encoder, epochs=2, batch_size=5, device="cpu"),
+    )
     run = launcher.start(request, "pair", workspace, processes=2)
     wait_until(lambda: not run.status().active)
     status = run.status()

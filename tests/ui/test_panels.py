@@ -36,6 +36,24 @@ def test_every_panel_draws(run, paper_trained, workspace, visit, name, page):
         assert not app.error and words in html(app) + captions(app) + plain(app.markdown), panel
 
 
+@pytest.mark.parametrize(
+    "ablation", ["no-graph", "gcn", "gat", "no-spatial", "authors-generator", "no-vote", "flat"]
+)
+def test_every_page_copes_with_a_run_that_lacks_a_part(ablated, workspace, visit, ablation):
+    shutil.copytree(ablated(ablation).folder, workspace.home / "ablated")
+    for page, panels in (
+        PANELS | {"hierarchy": ["attention", *PANELS["hierarchy"]], "train": [""], "classify": [""]}
+    ).items():
+        for panel in panels:
+            app = visit(page, panel=panel, job="ablated")
+            assert not app.error and app.selectbox(key="model").value == "ablated"
+    app = visit(panel="second-opinion")
+    assert "Shares" in plain(app.button(key="ask_opinion").click().run().markdown)
+    app = visit(panel="what-if")
+    assert "answer" in plain(app.button(key="find_words").click().run().info)
+    assert ("no generator" in plain(app.warning)) == (ablation == "flat")
+
+
 def test_a_wrong_prediction_opens_on_gold_against_predicted(run, visit):
     file = run.folder / "splits" / "test.jsonl"
     lines = file.read_text().splitlines()

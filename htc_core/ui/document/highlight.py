@@ -50,13 +50,13 @@ def text_data(view: RunView, found: "WordScores") -> dict[str, Any]:
             }
         )
         position = end
-    aligned = view.settings.aligned
+    votes = view.settings.votes
     return {
         "words": words,
         "rest": found.text[position:],
-        "restUnread": not aligned and found.window_end < len(found.text),
+        "restUnread": not votes and found.window_end < len(found.text),
         "windowNote": "The encoder stops reading here. "
-        + ("Keywords below still vote." if aligned else "The rest is unread."),
+        + ("Keywords below still vote." if votes else "The rest is unread."),
         "labels": [{"name": p[-1], "path": show_path(p), "colour": view.colour(p)} for p in found.labels],
     }
 

@@ -37,7 +37,8 @@ def draw(case: Case) -> None:
         column.markdown(f"**{METHOD_NAMES[method]}**")
         column.html(bars.amounts(top, case.view.colour(case.path)))
         column.caption(_ABOUT[method])
-        if method != "generator":
-            shared, size, correlation = found.agreement("generator", method)
+        if method != (first := next(iter(found.scores))):
+            shared, size, correlation = found.agreement(first, method)
+            other = "the generator" if first == "generator" else METHOD_NAMES[first]
             ranks = "" if correlation is None else f" Rank correlation over all words: {correlation:.2f}."
-            column.markdown(f"Shares **{shared} of its top {size}** with the generator.{ranks}")
+            column.markdown(f"Shares **{shared} of its top {size}** with {other}.{ranks}")

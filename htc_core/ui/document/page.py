@@ -54,21 +54,24 @@ def draw(view: RunView, document: Document, toolbar: shell.Container) -> None:
     if not case.prediction.paths:
         body.info("This text has nothing that the model can read.")
         return
+    generates = view.settings.has_generator
     with heading:
         source = controls.label_source(case)
     with body.container():
         labels = controls.labels(case, source)
         text_slot = st.container()
-        gamma, sample = controls.keeping(view)
+        gamma, sample = controls.keeping(view) if generates else (view.settings.gamma, None)
         found = score_words(view.predictor(), document.text, labels, sample)
         with text_slot:
             highlight.draw(case, found, source, gamma)
             trust.badge(view)
-            _caption(view, found, source, sample)
+            if generates:
+                _caption(view, found, source, sample)
     with right:
         _paths(case)
     with left if len(document.text) < _SHORT_TEXT else right:  # whichever column has room
-        _kept_only(case, found, gamma)
+        if generates:
+            _kept_only(case, found, gamma)
     toolbar.download_button(
         "HTML",
         lambda: export.document_html(case, found, source, gamma, sample),
@@ -88,6 +91,8 @@ def draw(view: RunView, document: Document, toolbar: shell.Container) -> None:
         "Similar documents": lambda: neighbours.draw(case),
         "Faithfulness": lambda: trust.draw(view),
     }
+    if not generates:
+        del panels["Words by label"], panels["Faithfulness"]
     shell.panels(panels, WHY_NOT if case.is_wrong else WHY)
 
 

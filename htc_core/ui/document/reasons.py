@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _WORDS = 6
 _LEAST_SHARE = 0.005
-NO_VOTE = "The paper's model has no keyword vote. Try Second opinion for the words that its encoder uses."
+NO_VOTE = "This model has no keyword vote. Try Second opinion for the words that its encoder uses."
 
 
 def _card(heading: str, *content: str) -> str:
@@ -47,7 +47,7 @@ def why_html(case: Case, path: LabelPath) -> str:
         title = bars.label_row(label[-1], view.colour(label), bars.percent(case.probability(label)))
         words = (
             _words(vote_shares(predictor, case.text, label), view.colour(label))
-            if view.settings.aligned
+            if view.settings.votes
             else ""
         )
         split = _parts(own, "Logit", _largest([*parts.values()]))
@@ -56,7 +56,7 @@ def why_html(case: Case, path: LabelPath) -> str:
 
 
 def why_caption(case: Case) -> str:
-    if not case.view.settings.aligned:
+    if not case.view.settings.votes:
         return NO_VOTE
     return (
         "The vote and the encoder add up to the label's logit, and each word has its share of the vote. "
@@ -120,7 +120,7 @@ def why_not_html(case: Case, first: LabelPath, second: LabelPath) -> str:
             _card(
                 "Words for",
                 bars.label_row(names[label], view.colour(label), bars.percent(case.probability(label))),
-                _words(words, view.colour(label)) if view.settings.aligned else "",
+                _words(words, view.colour(label)) if view.settings.votes else "",
             )
             for label, words in ((one, found.for_first), (other, found.for_second))
         ]
@@ -130,7 +130,7 @@ def why_not_html(case: Case, first: LabelPath, second: LabelPath) -> str:
 
 
 def why_not_caption(case: Case) -> str:
-    if not case.view.settings.aligned:
+    if not case.view.settings.votes:
         return NO_VOTE
     return (
         "A word for one label is a word against the other. Its bar is its net share of both labels' keyword "

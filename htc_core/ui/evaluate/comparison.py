@@ -11,12 +11,18 @@ from htc_core.runs.folder import Run
 from htc_core.taxonomy import show_path, show_paths
 from htc_core.ui import links, picker, shell
 from htc_core.ui.colours import PALETTE
+from htc_core.ui.evaluate import ablations
 from htc_core.ui.text import chart_text, literal, shorten
 from htc_core.ui.train import curves
 from htc_core.ui.view import RunView
 
 
 def draw(view: RunView) -> None:
+    _against_another(view)
+    ablations.draw(view)
+
+
+def _against_another(view: RunView) -> None:
     runs = {name: run for name, run in picker.trained_runs().items() if name != view.name}
     if not runs:
         st.info(

@@ -23,7 +23,7 @@ def choose_head(view: RunView, label: LabelPath) -> int | None:
     bar.subheader(
         f"Labels that {literal(label[-1])} attends to",
         anchor=False,
-        help="The Graphormer's self-attention, which mixes other labels into this label's vector.",
+        help="The graph encoder's attention, which mixes other labels into this label's vector.",
     )
     heads = view.predictor().model.graphormer.heads
     head = bar.segmented_control(
@@ -36,7 +36,11 @@ def choose_head(view: RunView, label: LabelPath) -> int | None:
         persist_state="session",
     )
     which = f"the average of {heads} heads" if head == _AVERAGE else f"head {head}"
-    prior = " It starts out favouring near labels, so nearness alone is no finding." * view.settings.aligned
+    settings = view.settings
+    favoured = (
+        settings.graph_encoder == "graphormer" and settings.spatial_encoding and not settings.as_published
+    )
+    prior = " It starts out favouring near labels, so nearness alone is no finding." * favoured
     st.caption(f"Showing {which}. **This attention is the same for every document.**{prior}")
     return None if head == _AVERAGE else int(head) - 1
 

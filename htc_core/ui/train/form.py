@@ -7,10 +7,12 @@ import streamlit as st
 from htc_core.data.checks import Check, check_data
 from htc_core.data.demo import DEMO_EPOCHS
 from htc_core.data.documents import Dataset
+from htc_core.data.sentences import Corpus, make_corpus, sentences_read
 from htc_core.data.splits import Splits, make_splits
 from htc_core.errors import UserError
 from htc_core.jobs import launcher
 from htc_core.jobs.request import Request
+from htc_core.runs.pretraining import leak_warnings
 from htc_core.runs.records import duration
 from htc_core.runs.workspace import Workspace
 from htc_core.settings import MULTILINGUAL_ENCODER, Settings
@@ -19,6 +21,7 @@ from htc_core.ui.draft import Draft
 from htc_core.ui.text import literal
 from htc_core.ui.train import model_choice, preview, sections
 
+_CHECKED = {"preset", "encoder", "max_length", "seed"}  # the settings that bear on the checks and the splits
 _OWN_FILE, _DEMO = "My own file", "The demo corpus"
 _EXAMPLE = """text,level1,level2
 I was charged twice,Billing,Refund
@@ -31,11 +34,14 @@ def _read(files: Request) -> tuple[Dataset, Dataset | None, Dataset | None]:
     return files.read()
 
 
-@st.cache_resource(max_entries=2, show_spinner="Checking the data…", hash_funcs={Request: repr})
-def _examine(files: Request, encoder: str, max_length: int, preset: str, seed: int) -> tuple[Check, Splits]:
+@st.cache_resource(
+    max_entries=2, show_spinner="Checking the data…", hash_funcs={Request: repr, Settings: repr}
+)
+def _examine(files: Request, settings: Settings) -> tuple[Check, Splits, Corpus | None]:
     datasets = _read(files)
-    settings = Settings(encoder=encoder, max_length=max_length, preset=preset)
-    return check_data(*datasets, settings), make_splits(*datasets, seed)
+    splits, unlabelled = make_splits(*datasets, settings), files.read_unlabelled()
+    corpus = make_corpus(unlabelled, splits.held_out_texts) if unlabelled else None
+    return check_data(*datasets, settings), splits, corpus
 
 
 def draw() -> None:
@@ -57,13 +63,16 @@ def draw() -> None:
         return
     with preview_slot:
         try:
-            check, splits = _examine(
-                files, settings.encoder, settings.max_length, settings.preset, settings.seed
-            )
+            check, splits, corpus = _examine(files, Settings(**settings.model_dump(include=_CHECKED)))
         except UserError as error:
             st.error(literal(str(error)), icon=":material/error:")
             return
         preview.draw(check, splits)
+        if corpus:
+            st.caption(literal(f"Pre-training comes first. {corpus.note}"))
+        shell.warnings(
+            leak_warnings(settings.encoder, splits.held_out_texts) + (corpus.warnings if corpus else [])
+        )
         if check.unreadable and settings.encoder != MULTILINGUAL_ENCODER and not from_run:
             st.button(
                 "Use the multilingual encoder",
@@ -72,7 +81,8 @@ def draw() -> None:
                 on_click=draft.set,
                 kwargs={"encoder": MULTILINGUAL_ENCODER},
             )
-    _start(draft, replace(files, settings=settings, from_run=from_run), check, splits, processes)
+    request = replace(files, settings=settings, from_run=from_run)
+    _start(draft, request, check.data.stem, processes, _estimate(request, check, splits, corpus, processes))
 
 
 def _choose_files(draft: Draft) -> Request | None:
@@ -98,37 +108,43 @@ def _choose_files(draft: Draft) -> Request | None:
         lines.caption("Or JSON Lines, with any number of paths for each text")
         lines.code(_EXAMPLE_LINE, language="json", wrap_lines=True)
         return None
-    extras = {"dev": "Dev split, to tune on", "test": "Test split, to report on", "taxonomy": "Taxonomy file"}
-    with st.expander("Add your own splits or a taxonomy (optional)", expanded=any(map(draft.get, extras))):
+    extras = {
+        "dev": "Dev split, to tune on",
+        "test": "Test split, to report on",
+        "taxonomy": "Taxonomy file",
+        "unlabelled": "Unlabelled text, to pre-train on",
+    }
+    with st.expander(
+        "Add your own splits, a taxonomy or unlabelled text (optional)", expanded=any(map(draft.get, extras))
+    ):
         paths = []
-        for column, (name, label) in zip(st.columns(len(extras)), extras.items(), strict=True):
+        for column, (name, label) in zip((*st.columns(2), *st.columns(2)), extras.items(), strict=True):
             with column:
                 paths.append(draft.upload(label, name))
-    dev, test, taxonomy = paths
-    return Request(data, dev, test, taxonomy, reading.chosen_options(draft))
+    dev, test, taxonomy, unlabelled = paths
+    return Request(data, dev, test, taxonomy, reading.chosen_options(draft), unlabelled=unlabelled)
 
 
-def _estimate(request: Request, check: Check, splits: Splits, processes: int) -> str:
+def _estimate(request: Request, check: Check, splits: Splits, corpus: Corpus | None, processes: int) -> str:
     from htc_core.model.devices import choose_device
     from htc_core.training.cost import estimate_seconds
 
     if check.coverage is None:
         return "No estimate of the time, as the encoder could not be looked up."
+    sentences = sentences_read(corpus.documents, request.settings.pretrain_epochs) if corpus else 0
     seconds = estimate_seconds(
-        request.settings, check.coverage, splits, choose_device(request.settings.device), processes
+        request.settings, check.coverage, splits, choose_device(request.settings.device), processes, sentences
     )
     return f"Estimated training time: roughly **{duration(seconds)}**, after the encoder's download."
 
 
-def _start(draft: Draft, request: Request, check: Check, splits: Splits, processes: int) -> None:
+def _start(draft: Draft, request: Request, stem: str, processes: int, estimate: str) -> None:
     workspace = draft.workspace
     st.subheader("3. Start", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = draft.field(
-            st.text_input, "Run name", "name", workspace.free_name(check.data.stem), width=320
-        ).strip()
+        name = draft.field(st.text_input, "Run name", "name", workspace.free_name(stem), width=320).strip()
         clicked = st.button("Start training", type="primary", icon=":material/play_arrow:", key="start")
-    st.markdown(_estimate(request, check, splits, processes))
+    st.markdown(estimate)
     st.caption("Training goes on if you close this tab. The same from a terminal:")
     command = launcher.command_text(request.arguments(workspace.run_folder(name)), processes)
     st.code(command, language="bash", wrap_lines=True)

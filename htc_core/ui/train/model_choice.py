@@ -41,6 +41,28 @@ _ADVANCED = {
     "contrastive_weight": ("Contrastive weight", "The paper's lambda."),
     "contrastive_temperature": ("Contrastive temperature", None),
     "gumbel_temperature": ("Gumbel temperature", None),
+    "pretrain_epochs": ("Pre-training epochs", "Over the unlabelled text, if you add any."),
+}
+_CHOICES = {
+    "graph_encoder": (
+        "Graph encoder",
+        {"graphormer": "Graphormer", "gcn": "GCN", "gat": "GAT", "none": "None"},
+    ),
+    "generator": (
+        "Generator",
+        {"aligned": "Aligned", "paper": "As in the paper", "authors": "As in the authors' code"},
+    ),
+    "positives": (
+        "Positives",
+        {"generator": "From the generator", "dropout": "By dropout", "random": "By random masking"},
+    ),
+}
+_SWITCHES = {
+    "name_encoding": "Name encoding",
+    "spatial_encoding": "Spatial encoding",
+    "edge_encoding": "Edge encoding",
+    "keyword_vote": "Keyword vote",
+    "flat": "Plain flat classifier",
 }
 
 
@@ -55,7 +77,7 @@ def _devices() -> dict[str, str]:
 def draw(draft: Draft, defaults: dict[str, Any]) -> tuple[Settings, Path | None, int]:
     """The settings, the run to start from, and the number of processes."""
     left, right = st.columns(2, gap="large")
-    resets = tuple(name for name in _ADVANCED if name != "seed")
+    resets = tuple(name for name in (*_ADVANCED, *_CHOICES, *_SWITCHES) if name != "seed")
     preset = draft.field(
         left.radio,
         "Preset",
@@ -81,7 +103,7 @@ def draw(draft: Draft, defaults: dict[str, Any]) -> tuple[Settings, Path | None,
                 columns[position % 4].number_input, label, name, default, help=about, **style
             )
         draft.field(
-            columns[3].selectbox,
+            columns[0].selectbox,
             "Start from a run",
             "from_run",
             None,
@@ -90,12 +112,28 @@ def draw(draft: Draft, defaults: dict[str, Any]) -> tuple[Settings, Path | None,
             placeholder="None",
             help="Labels that both runs have begin with the weights they had there.",
         )
+        values |= _ablations(draft, base)
     settings = Settings(preset=preset, encoder=encoder, device=device, **values)
     return (
         (settings_from(earlier, settings), earlier.folder, processes)
         if earlier
         else (settings, None, processes)
     )
+
+
+def _ablations(draft: Draft, base: Settings) -> dict[str, Any]:
+    st.markdown(
+        "**Ablations**", help="Leave parts of the model out. For no contrastive loss, set its weight to 0."
+    )
+    values = {}
+    for column, (name, (label, choices)) in zip(st.columns(3), _CHOICES.items(), strict=True):
+        values[name] = draft.field(
+            column.selectbox, label, name, getattr(base, name), options=list(choices), format_func=choices.get
+        )
+    row = st.container(horizontal=True, gap="medium")
+    return values | {
+        name: draft.field(row.checkbox, label, name, getattr(base, name)) for name, label in _SWITCHES.items()
+    }
 
 
 def _encoder(draft: Draft, base: Settings, earlier: Run | None) -> str:

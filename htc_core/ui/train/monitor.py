@@ -4,13 +4,14 @@ import streamlit as st
 
 from htc_core.errors import UserError
 from htc_core.jobs import launcher
+from htc_core.runs import pretraining
 from htc_core.runs.folder import Run
 from htc_core.runs.records import Status, duration
 from htc_core.runs.workspace import Workspace
 from htc_core.ui import picker, policy, shell
 from htc_core.ui.tasks import progress_bar
 from htc_core.ui.text import literal
-from htc_core.ui.train import curves
+from htc_core.ui.train import curves, forecasts
 
 _REFRESH_SECONDS = 2
 
@@ -71,6 +72,11 @@ def _follow(run: Run, state: str) -> None:
 def _curves(run: Run, status: Status) -> None:
     for notice in status.notices:
         st.caption(literal(notice))
+    if earlier := pretraining.behind(run):
+        with st.expander(
+            "Pre-training on unlabelled text", expanded=status.phase == "pretraining" or not status.active
+        ):
+            forecasts.draw(earlier)
     if not (points := run.metrics()):
         return
     losses, f1, kept = st.columns([4, 3, 3], gap="medium")
@@ -86,11 +92,13 @@ def _curves(run: Run, status: Status) -> None:
             shell.chart(curves.dev_f1(points), "dev_f1")
             st.caption(
                 "The best epoch is the one kept."
-                + " Epoch 0 is the warm start." * run.manifest.settings.aligned
+                + " Epoch 0 is the warm start." * (not run.manifest.settings.as_published)
             )
         else:
             st.caption("Not measured yet.")
     with kept:
+        if run.manifest.settings.flat:
+            return
         st.markdown("**Share of tokens kept**")
         shell.chart(
             curves.by_step(points, {"share_kept": "Kept"}, tickformat=".0%", rangemode="tozero"), "kept"

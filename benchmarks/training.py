@@ -1,0 +1,118 @@
+"""Joint training against the published recipe: python benchmarks/training.py [DATA] [--device cuda]
+
+Both get the same encoder, documents and 512-token limit. The published recipe is two full passes, every batch
+padded to 512, batch 12 and plain Adam. Without DATA, the documents and a small encoder are made up on the
+spot, so that it runs with no network.
+"""
+
+import importlib
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import torch
+import typer
+from torch.nn import functional as F
+
+import htc_core
+from htc_core.model.devices import available_devices
+from htc_core.model.encoder import load_encoder
+from htc_core.model.hgclr import HGCLR
+from htc_core.model.tokens import Window, make_bags
+from htc_core.runs.folder import Run
+from htc_core.settings import DEFAULT_ENCODER, Settings
+from htc_core.training.building import build_model, inherit
+from htc_core.training.checkpoints import Checkpoint
+from htc_core.training.examples import Examples
+from htc_core.training.joint import JointStepper
+from htc_core.training.team import assemble
+
+LENGTH = 512
+
+
+def published_step(model: HGCLR, examples: Examples) -> Callable[[], None]:
+    optimizer, random = torch.optim.Adam(model.parameters(), lr=3e-5), np.random.default_rng(0)
+
+    def step() -> None:
+        batch = random.choice(len(examples), model.settings.batch_size).tolist()
+        texts = examples.texts(batch)
+        window = model.encoder.tokenizer.window(texts, model.device)
+        padded = Window(*(F.pad(part, (0, LENGTH - part.shape[1])) for part in window))
+        optimizer.zero_grad()
+        loss = model.train()(padded, make_bags(texts, model.device), examples.gold(batch, model.device)).loss
+        loss.backward()
+        optimizer.step()
+        loss.item()
+
+    return step
+
+
+def measure(warm: Path, preset: str, device: str, seconds: float) -> tuple[str, float, float]:
+    """The device, documents a second, and peak megabytes."""
+    run = Run(warm)
+    settings = Settings(preset=preset, encoder=run.manifest.settings.encoder, max_length=LENGTH, epochs=1000)
+    encoder = load_encoder(settings)
+    examples = Examples(run.documents("train"), run.taxonomy, encoder.tokenizer)
+    model = build_model(encoder, run.taxonomy, examples, settings)
+    with assemble(device) as team:
+        if preset == "paper":
+            step = published_step(model.to(team.device), examples)
+        else:
+            inherit(model, run.taxonomy, run)  # the second pass is as short as a trained generator makes it
+            stepper = JointStepper(model.to(team.device), examples, team, Checkpoint("joint", 0))
+
+            def step() -> None:
+                stepper.advance(1).cpu()
+
+        step()
+        steps, start = 0, time.perf_counter()
+        while (spent := time.perf_counter() - start) < seconds or steps < 2:
+            step()
+            steps += 1
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    if team.device.type == "cuda":
+        peak = torch.cuda.max_memory_allocated() / 1e6
+    return available_devices()[str(team.device)], steps * settings.batch_size / spent, peak
+
+
+def warm_up(data: Path | None, encoder: str, device: str, folder: Path) -> None:
+    """The encoder's part of the warm start does not bear on speed, so it reads very little."""
+    source: Path | htc_core.Dataset | None = data
+    if source is None:
+        sys.path.insert(0, str(Path(__file__).parents[1]))
+        support = importlib.import_module("tests.support")
+        source = support.dataset(support.planted_documents(600))
+        encoder = str(support.build_encoder(folder / "encoder", max_position_embeddings=LENGTH))
+    htc_core.train(
+        source, Settings(preset="quick", encoder=encoder, max_length=8, device=device), out=folder / "run"
+    )
+
+
+def main(
+    data: Annotated[Path | None, typer.Argument()] = None,
+    encoder: str = DEFAULT_ENCODER,
+    device: str = "auto",
+    seconds: float = 40,
+) -> None:
+    # A new process for each part, so that each peak is its own.
+    pool = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
+    with tempfile.TemporaryDirectory() as folder, pool:
+        pool.submit(warm_up, data, encoder, device, Path(folder)).result()
+        (name, ours, our_peak), (_, theirs, their_peak) = (
+            pool.submit(measure, Path(folder, "run"), preset, device, seconds).result()
+            for preset in ("standard", "paper")
+        )
+    print(f"On {name}\nstandard   {ours:8.2f} documents/s {our_peak:7.0f} MB")
+    print(f"published  {theirs:8.2f} documents/s {their_peak:7.0f} MB")
+    print(f"{ours / theirs:.1f} times the speed, in {our_peak / their_peak:.0%} of the memory")
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,57 @@
+"""The paper's rivals to the Graphormer. Each reads a label's parent and children."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from htc_core.model.graphormer import TREE_PRIOR, AttentionTerms, Graphormer
+from htc_core.model.label_tree import ALL, LabelEncoder, Rows
+from htc_core.settings import Settings
+from htc_core.taxonomy import Taxonomy
+
+
+class GCN(LabelEncoder):
+    """One graph convolution, ReLU(D^-1/2 A D^-1/2 F W), where A includes each label itself."""
+
+    def __init__(self, taxonomy: Taxonomy, width: int) -> None:
+        super().__init__(taxonomy, width)
+        self.value = nn.Linear(width, width, bias=False)
+
+    def mix(self, features: Tensor) -> Tensor:
+        adjacent = (self.distance <= 1).float()
+        scale = adjacent.sum(1).rsqrt()
+        return F.relu((scale[:, None] * adjacent * scale) @ self.value(features))
+
+
+class GAT(LabelEncoder):
+    """One graph attention layer: LeakyReLU(a . [W f_i, W f_j]), with a softmax over the neighbours."""
+
+    def __init__(self, taxonomy: Taxonomy, width: int) -> None:
+        super().__init__(taxonomy, width)
+        self.value = nn.Linear(width, width, bias=False)
+        self.scorer = nn.Parameter(torch.randn(2, self.heads, 1, width // self.heads) * 0.1)
+
+    def terms(self, features: Tensor, rows: Rows = ALL) -> AttentionTerms:
+        own, other = (self._split(self.value(features)) * self.scorer).sum(-1)  # each (heads, labels)
+        content = F.leaky_relu(own[:, rows, None] + other[:, None], 0.2)
+        reach = torch.where(self.distance[rows] <= 1, 0.0, -torch.inf)
+        return AttentionTerms(content, reach, torch.zeros_like(reach))
+
+    def mix(self, features: Tensor) -> Tensor:
+        mixed = self.terms(features).attention() @ self._split(self.value(features))
+        return F.elu(mixed.transpose(0, 1).flatten(1))
+
+
+def starting_slope(settings: Settings) -> float:
+    """Of the spatial term, for each step of distance."""
+    return TREE_PRIOR if settings.spatial_encoding and not settings.as_published else 0.0
+
+
+def build_label_encoder(taxonomy: Taxonomy, width: int, settings: Settings) -> LabelEncoder:
+    kind = settings.graph_encoder if settings.has_generator else "none"
+    if kind != "graphormer":
+        return {"gcn": GCN, "gat": GAT, "none": LabelEncoder}[kind](taxonomy, width)
+    graphormer = Graphormer(taxonomy, width, starting_slope(settings))
+    graphormer.spatial.requires_grad_(settings.spatial_encoding)  # a term that is left out stays at zero
+    graphormer.edge.requires_grad_(settings.edge_encoding)
+    return graphormer

@@ -1,0 +1,96 @@
+"""The folder of a pre-training job. Once that has finished, it is an ordinary encoder folder too."""
+
+import json
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from htc_core.data.sentences import Corpus, fingerprint
+from htc_core.errors import UserError
+from htc_core.runs import files
+from htc_core.runs.folder import Run
+from htc_core.runs.job import TrainingJob
+from htc_core.runs.records import FORMAT_VERSION
+from htc_core.settings import Settings
+
+PLAN = "pretraining.json"
+LEARNING_RATE = 2e-5
+
+
+class Plan(BaseModel):
+    format_version: int
+    settings: Settings  # its encoder, device, epochs, batch size, learning rate and seed count
+    source: str
+    seen: list[str]  # a fingerprint of each text, by which a later training knows a leak
+
+
+class Example(BaseModel):
+    """One held-out document. For each step ahead, each context's rank for the true sentence."""
+
+    sentences: list[str]
+    ranks: list[list[int]]
+    candidates: int
+
+
+def pretraining_settings(settings: Settings) -> Settings:
+    """For the pre-training that is part of a run."""
+    own = settings.model_dump(include={"encoder", "device", "seed"})
+    return Settings(**own, epochs=settings.pretrain_epochs, learning_rate=LEARNING_RATE)
+
+
+class Pretraining(TrainingJob):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.example_file = folder / "example.json"  # written last
+        self.sentences_file = folder / "sentences.jsonl"  # until it has finished
+
+    @classmethod
+    def within(cls, run: Run) -> "Pretraining":
+        return cls(run.folder / "pretraining")
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / PLAN).exists()
+
+    @property
+    def has_encoder(self) -> bool:
+        return self.example_file.exists()
+
+    @cached_property
+    def plan(self) -> Plan:
+        with self.reading(PLAN):
+            stored = json.loads((self.folder / PLAN).read_bytes())
+            if stored["format_version"] > FORMAT_VERSION:
+                raise UserError(f"{self.folder} was made by a newer release. Upgrade HTC Lens to open it.")
+            return Plan.model_validate(stored)
+
+    def documents(self) -> list[list[str]]:
+        with self.reading(self.sentences_file.name):
+            return files.read_lines(self.sentences_file)
+
+    def prepare(self, corpus: Corpus, settings: Settings) -> None:
+        self.folder.mkdir(exist_ok=True)
+        files.write_lines(self.sentences_file, corpus.documents)
+        seen = [fingerprint("".join(sentences)) for sentences in corpus.documents]
+        self.write_record(
+            self.folder / PLAN,
+            Plan(format_version=FORMAT_VERSION, settings=settings, source=corpus.name, seen=seen),
+        )
+
+
+def behind(run: Run) -> Pretraining | None:
+    """The pre-training that a run's encoder had: the run's own, or that of the folder it was given."""
+    options = (Pretraining.within(run), Pretraining(Path(run.manifest.settings.encoder)))
+    return next((option for option in options if option.exists), None)
+
+
+def leak_warnings(encoder: str, held_out: list[str]) -> list[str]:
+    earlier = Pretraining(Path(encoder).expanduser())
+    seen = set(earlier.plan.seen) if earlier.exists else set()
+    if not (leaked := sum(fingerprint(text) in seen for text in held_out)):
+        return []
+    return [
+        f"The encoder was pre-trained on {leaked:,} of the held-out texts, which may flatter the scores. "
+        "Pre-train with --exclude, or train with --unlabelled, which leaves them out."
+    ]

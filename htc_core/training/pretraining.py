@@ -1,0 +1,125 @@
+"""Adapting an encoder to unlabelled documents with CPC."""
+
+import shutil
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from htc_core.data.sentences import MOST_SENTENCES
+from htc_core.model.cpc import CPC, Guesses
+from htc_core.model.encoder import load_encoder
+from htc_core.model.tokens import Tokens
+from htc_core.runs import files
+from htc_core.runs.pretraining import Example, Pretraining
+from htc_core.settings import Settings
+from htc_core.training.checkpoints import Checkpoint, Checkpoints
+from htc_core.training.optimizers import Groups
+from htc_core.training.progress import Progress
+from htc_core.training.stepping import Stepper
+from htc_core.training.team import Team
+
+SENTENCE_TOKENS = 64
+_HELD_OUT = (4, 64)  # the fewest and the most; between them, a twentieth of the documents
+_MEASUREMENTS = 8
+
+
+class Briefing(NamedTuple):
+    settings: Settings
+    documents: list[list[str]]
+    start: Checkpoint
+
+
+def build_cpc(settings: Settings, device: torch.device) -> CPC:
+    encoder = load_encoder(settings.replacing(max_length=SENTENCE_TOKENS))
+    torch.manual_seed(settings.seed)
+    return CPC(encoder).to(device)
+
+
+class CpcStepper(Stepper):
+    def __init__(self, model: CPC, briefing: Briefing, team: Team) -> None:
+        settings, self._documents, start = briefing
+        self._tokenizer = model.encoder.tokenizer
+        groups: Groups = [
+            (model.encoder.parameters(), settings.learning_rate),
+            (model.forecaster.parameters(), settings.head_learning_rate / 5),
+        ]
+        # Equal lengths leave the batches random, as the negatives must be.
+        super().__init__(model, groups, np.ones(len(self._documents)), settings, team, start)
+
+    def _terms(self, documents: list[int]) -> list[Tensor]:
+        windows = []
+        for index in documents:
+            sentences = self._documents[index]
+            first = int(torch.randint(max(1, len(sentences) - MOST_SENTENCES + 1), ()))
+            windows.append(self._tokenizer(sentences[first : first + MOST_SENTENCES]))
+        return [torch.cat([guesses.loss for guesses in self._wrapped(windows)]).mean()]
+
+
+def pretrain(job: Pretraining, team: Team, progress: Progress) -> None:
+    """From wherever the job stands, until its folder holds the encoder."""
+    settings, documents = job.plan.settings, job.documents()
+    order = np.random.default_rng(settings.seed).permutation(len(documents))
+    held_out, train = (
+        [documents[i] for i in part] for part in np.split(order, [np.clip(len(order) // 20, *_HELD_OUT)])
+    )
+    model = build_cpc(settings, team.device)
+    tokens = [model.encoder.tokenizer(document[:MOST_SENTENCES]) for document in held_out]
+    progress.records = job
+    checkpoints = Checkpoints(model, progress)
+    briefing = team.share(Briefing(settings, train, checkpoints.restore() or Checkpoint("pretraining", 0)))
+    stepper = CpcStepper(model, briefing, team)
+
+    def measure() -> None:
+        progress.log("pretraining", stepper.step, **held_out_scores(_guess(model, tokens)))
+
+    if not progress.points:
+        measure()
+    while (before := stepper.step) < stepper.steps:
+        progress.advance("pretraining", before / stepper.steps)
+        checkpoints.pause_point(stepper.state)
+        (loss,) = stepper.lead(progress)
+        progress.log("pretraining", stepper.step, loss=loss)
+        if _MEASUREMENTS * before // stepper.steps < _MEASUREMENTS * stepper.step // stepper.steps:
+            measure()
+    team.share(0)
+    _save(job, model, _example(held_out, _guess(model, tokens)))
+    progress.records = progress.run
+
+
+@torch.no_grad()
+def _guess(model: CPC, documents: list[list[Tokens]]) -> list[Guesses]:
+    """All held-out documents are one batch, which the leader scores alone."""
+    return model.eval()(documents, together=False)
+
+
+def held_out_scores(steps: list[Guesses]) -> dict[str, float]:
+    scores = {}
+    for ahead, guesses in enumerate(steps, 1):
+        if len(guesses.loss):
+            scores[f"accuracy_{ahead}"] = float((guesses.rank == 1).float().mean())
+            scores[f"bound_{ahead}"] = float(guesses.bound)
+    return scores | {"ceiling": float(steps[0].candidates.log().mean())}
+
+
+def _example(documents: list[list[str]], steps: list[Guesses]) -> Example:
+    """The first document, whose guesses come first at each step ahead."""
+    sentences = documents[0][:MOST_SENTENCES]
+    ranks = [
+        guesses.rank[: max(0, len(sentences) - ahead)].tolist() for ahead, guesses in enumerate(steps, 1)
+    ]
+    return Example(sentences=sentences, ranks=ranks, candidates=int(steps[0].candidates[0]))
+
+
+def _save(job: Pretraining, model: CPC, example: Example) -> None:
+    """config.json arrives last, so the folder never passes for an encoder too soon."""
+    staging = job.folder / "encoder.new"
+    model.encoder.save(staging)
+    for file in sorted(staging.iterdir(), key=lambda file: file.name == "config.json"):
+        files.sync(file)
+        file.replace(job.folder / file.name)
+    shutil.rmtree(staging)
+    job.write_record(job.example_file, example)
+    job.checkpoint_file.unlink(missing_ok=True)
+    job.sentences_file.unlink()

@@ -1,0 +1,56 @@
+"""Queueing a run's ablations, and their means and spreads."""
+
+import streamlit as st
+
+from htc_core.errors import count
+from htc_core.evaluation.html_report import table_html
+from htc_core.evaluation.study import study_rows, summarise
+from htc_core.jobs.study import variants
+from htc_core.runs.records import duration
+from htc_core.runs.tasks import Order, Task, tasks_of
+from htc_core.runs.workspace import Workspace
+from htc_core.settings import ABLATIONS
+from htc_core.ui import policy, tasks
+from htc_core.ui.view import RunView
+
+_USUAL = ("no-graph", "no-contrast", "no-vote", "flat")
+
+
+def draw(view: RunView) -> None:
+    st.subheader(
+        "Ablations", anchor=False, help="The same training with one part of the model left out or swapped."
+    )
+    found = summarise(view.run, Workspace())
+    if sum(len(variant.seeds) for variant in found) > 1:
+        st.html(table_html(study_rows(found)))
+        st.caption(
+            "Every finished run on these very splits: the mean and standard deviation over seeds, in points."
+        )
+    latest = next(iter(tasks_of(view.run, "ablate")), None)
+    if latest and not latest.finished:
+        tasks.offer(latest, "Go on with the study", key="resume_study")
+        if latest.status().active:
+            return
+    if policy.read_only() or not (possible := list(variants(view.settings))):
+        return
+    left, right = st.columns([4, 1])
+    usual = [name for name in _USUAL if name in possible]
+    names = left.multiselect(
+        "Which part helps on your data?",
+        possible,
+        usual,
+        lambda name: ABLATIONS[name][0],
+        key=f"ablations_{view.name}",
+    )
+    seeds = right.number_input("Seeds", 1, 20, 3, key="study_seeds")
+    runs = (len(names) + 1) * seeds - 1
+    if st.button(
+        f"Queue {count(runs, 'run')}", key="start_study", icon=":material/play_arrow:", disabled=not names
+    ):
+        arguments = [*(f"--ablation={name}" for name in names), f"--seeds={seeds}"]
+        tasks.start(Task.of(view.run, Order(command="ablate", arguments=arguments)))
+        st.rerun()
+    st.caption(
+        f"One after another, about {duration(runs * view.run.status().seconds)} in all. "
+        "Runs that exist already are reused."
+    )

@@ -1,0 +1,30 @@
+"""The panels under the tree. A run gets those for the parts that it has."""
+
+from functools import partial
+
+import streamlit as st
+
+from htc_core.taxonomy import LabelPath
+from htc_core.ui import shell
+from htc_core.ui.hierarchy import attention, label_map, terms
+from htc_core.ui.view import RunView
+
+_PANELS = {
+    "Attention": (attention.draw, ("graphormer", "gat")),
+    "What attention is made of": (terms.draw, ("graphormer",)),
+    "Label map": (label_map.draw, ("graphormer", "gat", "gcn", "none")),
+}
+
+
+def draw(view: RunView, label: LabelPath) -> None:
+    if not view.settings.has_generator:
+        st.caption("This run has no generator or graph encoder, so there are no label vectors to show.")
+        return
+    kind = view.settings.graph_encoder
+    panels = {name: partial(show, view, label) for name, (show, kinds) in _PANELS.items() if kind in kinds}
+    if "Attention" not in panels:
+        st.caption(
+            f"This run has {'a GCN' if kind == 'gcn' else 'no graph encoder'}, "
+            "so there is no attention to show."
+        )
+    shell.panels(panels, next(iter(panels)))

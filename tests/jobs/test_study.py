@@ -1,0 +1,51 @@
+import shutil
+
+import pytest
+
+from htc_core import Settings, UserError
+from htc_core.evaluation.study import Spread, summarise
+from htc_core.jobs.study import run_study, variants
+from htc_core.runs.folder import Run
+from htc_core.runs.job import StopRequested
+from htc_core.runs.records import Score
+
+
+def test_only_ablations_that_would_change_the_model_are_offered():
+    assert set(variants(Settings(preset="quick", graph_encoder="gcn"))) == {
+        "no-graph",
+        "gat",
+        "no-name",
+        "no-vote",
+        "flat",
+    }
+    assert {"no-vote", "paper-generator"}.isdisjoint(variants(Settings(preset="paper")))
+
+
+def test_a_study_stops_goes_on_reuses_runs_and_is_summed_up(ablated, workspace, monkeypatch):
+    monkeypatch.setattr("htc_core.training.warm_start.generator_steps", lambda _: 20)
+    base = Run(shutil.copytree(ablated(None).folder, workspace.home / "base"))
+
+    def stop_in_the_third(activity, share):
+        if activity.startswith("Run 3 of 4"):
+            raise StopRequested
+
+    with pytest.raises(StopRequested):
+        run_study(base, ["flat"], 2, workspace, stop_in_the_third)
+    assert workspace.find("base-full-1").status().state == "interrupted"
+    run_study(base, ["flat"], 2, workspace, lambda *_: None)
+    assert sorted(run.name for run in workspace.runs()) == [
+        "base",
+        "base-flat-0",
+        "base-flat-1",
+        "base-full-1",
+    ]
+    assert all(run.documents("test") == base.documents("test") for run in workspace.runs())
+
+    for name, score in (("base-flat-0", 0.5), ("base-flat-1", 0.7)):
+        run = workspace.find(name)
+        run.write_status(run.status().model_copy(update={"held_out": Score(micro_f1=score, macro_f1=0.1)}))
+    full, flat = summarise(base, workspace)
+    assert (full.name, full.seeds, flat.name) == ("As this run", [0, 1], "A plain flat classifier")
+    assert flat.micro_f1 == pytest.approx(Spread(0.6, 0.02**0.5)) and str(flat.micro_f1) == "60.0 ± 14.1"
+    with pytest.raises(UserError, match="'nothing' is no ablation"):
+        run_study(base, ["nothing"], 1, workspace, print)
