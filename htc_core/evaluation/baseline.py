@@ -41,7 +41,9 @@ def svm_logits(features: Any, gold: np.ndarray, unseen: Any, tick: Tick = no_tic
             margins[:, column] = 2 if targets[0] else -2
             continue
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            svm = LinearSVC(dual=True, tol=0.05, random_state=0).fit(features, targets)
+            svm = LinearSVC(class_weight="balanced", dual=True, tol=0.05, random_state=0).fit(
+                features, targets
+            )
         margins[:, column] = svm.decision_function(unseen)
     return _LOGIT_PER_MARGIN * margins
 
@@ -56,5 +58,6 @@ def baseline_answers(splits: Splits, texts: Sequence[str], tick: Tick = no_tick)
         features, label_matrix([document.labels for document in train], taxonomy), unseen, tick
     )
     on_dev, on_texts = (Logits(part, part) for part in np.split(logits, [len(dev)]))
-    rule, _ = fit_rule(initial_rule(train, taxonomy), on_dev, dev, taxonomy)
+    rule = initial_rule(train, taxonomy, vote=False).model_copy(update={"child_weight": 1.0})  # the best leaf
+    rule, _ = fit_rule(rule, on_dev, dev, taxonomy)
     return [tuple(paths) for paths in decode(on_texts, taxonomy, rule).paths]

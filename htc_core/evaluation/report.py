@@ -11,7 +11,7 @@ from htc_core.evaluation.confusions import Confusion, most_confused
 from htc_core.evaluation.sample import Sample
 from htc_core.runs.folder import Run
 from htc_core.scoring.calibration import Bin, calibration_error
-from htc_core.scoring.intervals import Estimate, estimates
+from htc_core.scoring.intervals import Estimate, estimates, micro_f1_lead
 from htc_core.scoring.precision import USUAL_PRECISIONS
 from htc_core.taxonomy import LabelPath, show_path, with_ancestors
 
@@ -66,6 +66,7 @@ class Evaluation:
     split: str | None  # the run's split that was scored; None for other documents
     scores: dict[str, Estimate]
     baseline: dict[str, Estimate] | None
+    lead: Estimate | None  # in micro-F1, over the baseline
     labels: list[LabelScore]  # each one that is gold or predicted at least once
     unknown_labels: list[LabelPath]  # gold labels that the model never saw; they count as missed
     confusions: list[Confusion]
@@ -110,6 +111,7 @@ class Evaluation:
             **_scores_json(self.scores),
             "split": self.split,
             "baseline": self.baseline and _scores_json(self.baseline),
+            "lead": self.lead and self.lead._asdict(),
             "unknown_labels": [list(path) for path in self.unknown_labels],
             "calibration_error": self.calibration_error,
             "reliability": [entry._asdict() for entry in self.reliability],
@@ -155,6 +157,9 @@ def evaluate(run: Run, sample: Sample, precisions: Sequence[float] = USUAL_PRECI
         split=sample.split,
         scores=estimates(sample.gold, sample.predicted),
         baseline=None if sample.baseline is None else estimates(sample.gold, sample.baseline),
+        lead=None
+        if sample.baseline is None
+        else micro_f1_lead(sample.gold, sample.predicted, sample.baseline),
         labels=labels,
         unknown_labels=[label.path for label in labels if label.gold and label.path not in trained],
         confusions=most_confused(sample.gold, sample.predicted),

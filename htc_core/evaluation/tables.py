@@ -28,17 +28,22 @@ def score_rows(result: Evaluation) -> Rows:
 
 def against_baseline(result: Evaluation) -> str:
     """Whether the model earns its cost."""
-    if not result.baseline:
+    if not (result.baseline and result.lead):
         return ""
-    ours, theirs = result.scores["micro_f1"], result.baseline["micro_f1"]
-    micro, macro = (
-        100 * (result.scores[key].value - result.baseline[key].value) for key in ("micro_f1", "macro_f1")
+    micro, low, high = (100 * value for value in result.lead)
+    macro = 100 * (result.macro_f1 - result.baseline["macro_f1"].value)
+    judgement = (
+        "is clearly ahead of"
+        if low > 0
+        else "is clearly behind"
+        if high < 0
+        else "does not clearly differ from"
     )
-    if ours.low > theirs.high or ours.high < theirs.low:
-        judgement = "The model is clearly ahead of" if micro > 0 else "The model is clearly behind"
-    else:
-        judgement = "The model's interval overlaps that of"
-    return f"{judgement} the {baseline.NAME}: {micro:+.1f} points of micro-F1, and {macro:+.1f} of macro-F1."
+    return (
+        f"The model {judgement} the {baseline.NAME}: "
+        f"{micro:+.1f} points of micro-F1 ({low:+.1f} to {high:+.1f}), "
+        f"and {macro:+.1f} of macro-F1."
+    )
 
 
 def precision_rows(entries: list[AtPrecision]) -> Rows:

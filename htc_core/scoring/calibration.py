@@ -21,21 +21,31 @@ class Calibration(BaseModel):
     slopes: tuple[float, ...]
     shifts: tuple[float, ...]
 
-    def apply(self, probabilities: np.ndarray, taxonomy: Taxonomy, exclusive: bool) -> np.ndarray:
-        """No child exceeds its parent. Nor do `exclusive` siblings together: the runners-up give way."""
+    def _scaled(self, probabilities: np.ndarray, taxonomy: Taxonomy) -> np.ndarray:
         levels = [len(path) - 1 for path in taxonomy]
-        result = _sigmoid(np.take(self.slopes, levels) * _logit(probabilities) + np.take(self.shifts, levels))
-        result[probabilities == 0] = 0
+        scaled = _sigmoid(np.take(self.slopes, levels) * _logit(probabilities) + np.take(self.shifts, levels))
+        return np.where(probabilities > 0, scaled, 0)
+
+    def each_label(self, probabilities: np.ndarray, taxonomy: Taxonomy) -> np.ndarray:
+        """Where a document can have several paths. No child exceeds its parent."""
+        result = self._scaled(probabilities, taxonomy)
         for parent, children in taxonomy.families.items():
-            room = 1.0 if parent == ROOT else result[:, [parent]]
-            family = np.minimum(result[:, children], room)
-            if exclusive:
-                first = np.arange(len(children)) == probabilities[:, children].argmax(1, keepdims=True)
-                top, rest = (np.sum(family, 1, where=which, keepdims=True) for which in (first, ~first))
-                family = np.where(
-                    first, family, family * np.minimum(1, (room - top) / np.maximum(rest, 1e-12))
-                )
-            result[:, children] = family
+            if parent != ROOT:
+                result[:, children] = np.minimum(result[:, children], result[:, [parent]])
+        return result
+
+    def one_path(self, probabilities: np.ndarray, taxonomy: Taxonomy, predicted: np.ndarray) -> np.ndarray:
+        """The `predicted` labels are scaled. Their siblings share what is left of the parent, as they did before."""
+        result = self._scaled(probabilities, taxonomy)
+        for parent, children in taxonomy.families.items():
+            room, had = (1.0, 1.0) if parent == ROOT else (result[:, [parent]], probabilities[:, [parent]])
+            chosen, raw = predicted[:, children], probabilities[:, children]
+            top = np.minimum((result[:, children] * chosen).sum(1, keepdims=True), room)
+            left = np.maximum(
+                had - (raw * chosen).sum(1, keepdims=True), (raw * ~chosen).sum(1, keepdims=True)
+            )
+            others = raw * ~chosen / np.maximum(left, 1e-300) * (room - top)
+            result[:, children] = np.where(chosen, top, np.minimum(others, np.where(top > 0, top, 1)))
         return result
 
 
@@ -52,9 +62,10 @@ def fit_calibration(
     predicted: Sequence[Iterable[LabelPath]],
     gold: Sequence[Iterable[LabelPath]],
     taxonomy: Taxonomy,
+    one_path: bool,
 ) -> Calibration:
     right = label_matrix(gold, taxonomy)
-    contenders = label_matrix(predicted, taxonomy) | (probabilities > _CONTENDER)
+    contenders = label_matrix(predicted, taxonomy) | ((probabilities > _CONTENDER) & (not one_path))
     depths = np.array([len(path) for path in taxonomy])
     pairs = (contenders & (depths == depth) for depth in range(1, taxonomy.depth + 1))
     slopes, shifts = zip(*(_platt(_logit(probabilities[used]), right[used]) for used in pairs), strict=True)

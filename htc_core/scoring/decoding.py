@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from htc_core.scoring.calibration import Calibration
+from htc_core.scoring.calibration import Calibration, label_matrix
 from htc_core.taxonomy import ROOT, LabelPath, Taxonomy, deepest, lineage, with_ancestors
 
 _LEAST_STOP = 1e-4  # the least weight of ending at an inner node, as a share of that node's own
@@ -66,8 +66,10 @@ class Decoded(NamedTuple):
 
 def decode(logits: Logits, taxonomy: Taxonomy, rule: Rule) -> Decoded:
     probabilities, answers = _choose(logits, taxonomy, rule)
-    if rule.calibration:
-        probabilities = rule.calibration.apply(probabilities, taxonomy, exclusive=rule.mode == "best_path")
+    if rule.calibration and rule.mode == "best_path":
+        probabilities = rule.calibration.one_path(probabilities, taxonomy, label_matrix(answers, taxonomy))
+    elif rule.calibration:
+        probabilities = rule.calibration.each_label(probabilities, taxonomy)
     ordered = [_best_first(paths, row, taxonomy) for paths, row in zip(answers, probabilities, strict=True)]
     return Decoded(probabilities, ordered)
 

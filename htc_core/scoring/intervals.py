@@ -17,13 +17,31 @@ class Estimate(NamedTuple):
     high: float
 
 
-def estimates(
-    gold: Sequence[Sequence[LabelPath]], predicted: Sequence[Sequence[LabelPath]]
-) -> dict[str, Estimate]:
+Answers = Sequence[Sequence[LabelPath]]
+
+
+def estimates(gold: Answers, predicted: Answers) -> dict[str, Estimate]:
     """A 95% interval is the score plus and minus 1.96 bootstrap standard errors.
 
     Percentiles would mislead for macro-F1: a resample loses rare labels, which shifts it.
     """
+    return {name: _estimate(values, lowest=0.0) for name, values in _resampled(gold, predicted).items()}
+
+
+def micro_f1_lead(gold: Answers, predicted: Answers, rival: Answers) -> Estimate:
+    """From the same resamples for both, which makes it far tighter than their two intervals suggest."""
+    return _estimate(
+        _resampled(gold, predicted)["micro_f1"] - _resampled(gold, rival)["micro_f1"], lowest=-1.0
+    )
+
+
+def _estimate(values: np.ndarray, lowest: float) -> Estimate:
+    value, margin = float(values[0]), _Z * float(values[1:].std())
+    return Estimate(value, max(lowest, value - margin), min(1.0, value + margin))
+
+
+def _resampled(gold: Answers, predicted: Answers) -> dict[str, np.ndarray]:
+    """Each score on the documents as they are, and then on each resample."""
     wanted, given = ([with_ancestors(paths) for paths in side] for side in (gold, predicted))
     columns = {label: column for column, label in enumerate(sorted(set[LabelPath]().union(*wanted, *given)))}
     depths = np.array([len(label) for label in columns])
@@ -50,14 +68,9 @@ def estimates(
         }
 
     size, random = len(wanted), np.random.default_rng(0)
-    resampled = [
-        scores(np.bincount(random.integers(size, size=size), minlength=size)) for _ in range(RESAMPLES)
-    ]
-    result = {}
-    for name, value in scores(np.ones(size)).items():
-        margin = _Z * float(np.std([sample[name] for sample in resampled]))
-        result[name] = Estimate(value, max(0.0, value - margin), min(1.0, value + margin))
-    return result
+    resamples = (np.bincount(random.integers(size, size=size), minlength=size) for _ in range(RESAMPLES))
+    results = [scores(np.ones(size)), *map(scores, resamples)]
+    return {name: np.array([result[name] for result in results]) for name in results[0]}
 
 
 def _incidence(sets: Sequence[set[LabelPath]], columns: dict[LabelPath, int]) -> Any:

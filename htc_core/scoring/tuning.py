@@ -58,5 +58,9 @@ def calibrate(
     """The rule with its calibration, and how precise its answers are at each least probability."""
     gold = [document.labels for document in dev]
     probabilities, paths = decode(logits, taxonomy, rule.model_copy(update={"calibration": None}))
-    rule = rule.model_copy(update={"calibration": fit_calibration(probabilities, paths, gold, taxonomy)})
+    rule = rule.model_copy(
+        update={
+            "calibration": fit_calibration(probabilities, paths, gold, taxonomy, rule.mode == "best_path")
+        }
+    )
     return rule, precision_curve(decode(logits, taxonomy, rule).scored_paths(taxonomy), gold)

@@ -13,10 +13,13 @@ TREE = Taxonomy([("A", "x"), ("A", "y", "deep"), ("A", "z"), ("B", "x"), ("C",)]
 
 def test_platt_scaling_by_hand():
     tree = Taxonomy([("A", "x"), ("B",)])
-    scaled = Calibration(slopes=(2, 1), shifts=(0, math.log(4))).apply(
-        np.array([[0.75, 0.5, 0.0]]), tree, False
+    calibration, raw = Calibration(slopes=(2, 1), shifts=(0, math.log(4))), np.array([[0.75, 0.5, 0.25]])
+    # Odds of 3 squared, odds of 1 times 4, and odds of a third squared.
+    assert calibration.each_label(raw, tree)[0] == pytest.approx([0.9, 0.8, 0.1])
+    # With A > x not predicted, it keeps its two thirds of A.
+    assert calibration.one_path(raw, tree, np.array([[True, False, False]]))[0] == pytest.approx(
+        [0.9, 0.6, 0.1]
     )
-    assert scaled[0] == pytest.approx([0.9, 0.8, 0])  # odds of 3 squared, and odds of 1 times 4
 
 
 @pytest.mark.parametrize("mode", ["best_path", "threshold", "paper"])
@@ -39,7 +42,7 @@ def test_an_overconfident_model_is_brought_back():
     random, tree = np.random.default_rng(0), Taxonomy([("A",)])
     logits = random.normal(0, 1.5, 5000)
     gold = [[("A",)] * int(random.random() < 1 / (1 + np.exp(-logit))) for logit in logits]
-    fitted = fit_calibration(1 / (1 + np.exp(-3 * logits[:, None])), [[("A",)]] * 5000, gold, tree)
+    fitted = fit_calibration(1 / (1 + np.exp(-3 * logits[:, None])), [[("A",)]] * 5000, gold, tree, True)
     assert (fitted.slopes[0], fitted.shifts[0]) == pytest.approx((1 / 3, 0), abs=0.06)
 
 

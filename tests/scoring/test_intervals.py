@@ -6,7 +6,7 @@ from hiclass import metrics as hiclass
 from sklearn import metrics as sklearn
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from htc_core.scoring.intervals import estimates
+from htc_core.scoring.intervals import estimates, micro_f1_lead
 from htc_core.taxonomy import deepest, with_ancestors
 
 
@@ -48,3 +48,10 @@ def test_hierarchical_scores_match_hiclass(seed):
 def test_the_interval_of_a_share_is_the_binomial_one():
     found = estimates([[("A",)]] * 400, [[("A",)]] * 320 + [[("B",)]] * 80)["exact_path_accuracy"]
     assert found == pytest.approx((0.8, 0.8 - 1.96 * 0.02, 0.8 + 1.96 * 0.02), abs=0.005)
+
+
+def test_a_lead_is_measured_on_the_same_resamples():
+    gold, right, wrong = [[("A",)]] * 400, [("A",)], [("B",)]
+    lead = micro_f1_lead(gold, [right] * 220 + [wrong] * 180, [right] * 200 + [wrong] * 200)
+    margin = 1.96 * (0.05 * 0.95 / 400) ** 0.5  # only the 20 documents on which they differ count
+    assert lead == pytest.approx((0.05, 0.05 - margin, 0.05 + margin), abs=0.003)
