@@ -35,7 +35,7 @@ class Calibration(BaseModel):
         return result
 
     def one_path(self, probabilities: np.ndarray, taxonomy: Taxonomy, predicted: np.ndarray) -> np.ndarray:
-        """The `predicted` labels are scaled. Their siblings share what is left of the parent, as they did before."""
+        """The `predicted` labels are scaled, and their siblings share what is left of the parent."""
         result = self._scaled(probabilities, taxonomy)
         for parent, children in taxonomy.families.items():
             room, had = (1.0, 1.0) if parent == ROOT else (result[:, [parent]], probabilities[:, [parent]])
