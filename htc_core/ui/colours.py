@@ -7,6 +7,7 @@ from htc_core.taxonomy import LabelPath, Taxonomy, lineage
 # Okabe and Ito's colours, which colour-blind readers can tell apart, with a violet for their black.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8C7AE6", "#C9BC1F")
 GREY = "#98A0B0"
+_PLAIN = ("#E4E8F0", "#C9CFDB")
 LINE = "rgba(128, 138, 158, 0.45)"
 F1_SCALE = ["rgb(217, 110, 30)", "rgb(245, 214, 160)", "rgb(150, 195, 228)", "rgb(33, 102, 172)"]
 SCORE_RGB = "124, 92, 230"
@@ -23,6 +24,12 @@ def label_colours(taxonomy: Taxonomy) -> dict[LabelPath, str]:
         for position, child in enumerate(taxonomy.children(parent)):
             colours[child] = free[position % len(free)]
     return colours
+
+
+def outline_colours(taxonomy: Taxonomy) -> list[str]:
+    """For a tree without scores: the top-level labels in their own colours, and the rest plain."""
+    own = label_colours(taxonomy)
+    return [own[label] if len(label) == 1 else _PLAIN[len(label) % 2] for label in taxonomy]
 
 
 def f1_colours(scores: list[float | None]) -> list[str]:

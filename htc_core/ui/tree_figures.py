@@ -1,5 +1,6 @@
 """The label tree as nested boxes, and as nodes and links. A point's id is its label's index."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -39,11 +40,21 @@ def boxes(look: Look, focus: LabelPath, treemap: bool = True, height: int = 560)
         sizes[label] = max(sizes[label], look.counts[label], 1)
         sizes[label[:-1]] += sizes[label]
     indices = [taxonomy.index(label) for label in labels]
+    parents = {label[:-1] for label in labels}
+
+    def name(label: LabelPath) -> str:
+        """A name that does not fit is hidden, so an innermost box gets it on several lines."""
+        text = shorten(label[-1], 40)
+        wrapped = treemap and label not in parents
+        return "<br>".join(
+            map(chart_text, textwrap.wrap(text, 14, break_long_words=False) if wrapped else [text])
+        )
+
     shape = go.Treemap if treemap else go.Icicle
     trace = shape(
         ids=[str(index) for index in (ROOT, *indices)],
         parents=["", *(str(taxonomy.parents[index]) for index in indices)],
-        labels=["All labels", *(chart_text(shorten(label[-1], 30)) for label in labels)],
+        labels=["All labels", *map(name, labels)],
         values=[sizes[label] for label in ((), *labels)],
         branchvalues="total",
         level=str(taxonomy.index(focus) if focus else ROOT),

@@ -1,5 +1,7 @@
 """A taxonomy owner's job: is the model good, where does it fail, mend the data, classify a new file."""
 
+import re
+
 import openpyxl
 import pytest
 
@@ -36,7 +38,7 @@ def test_evaluate_mend_retrain_compare_and_classify(page, serve, encoder, worksp
         )
         open_panel(page, "Confusions")
         click_centre(page, page.locator(".st-key-confusions .point").first)
-        expect(page.get_by_role("heading", name="Right: Account")).to_be_visible()
+        expect(page.get_by_role("heading", name=re.compile("Right.*Account"))).to_be_visible()
         page.locator(".st-key-links_pair a", has_text="they said the glacier").click()
         expect(page.get_by_text("Lead of Shipping")).to_be_visible()
         page.go_back()
@@ -63,5 +65,10 @@ def test_evaluate_mend_retrain_compare_and_classify(page, serve, encoder, worksp
         rows = list(openpyxl.load_workbook(download(page, "Excel", tmp_path / "out.xlsx")).active.values)
         assert [row[0] for row in rows] == ["id", *(f"{n:03}" for n in range(20)), "@x"]
         assert rows[1][rows[0].index("best_guess")] == " > ".join(planted_documents(1, seed=3)[0].labels[0])
-        page.get_by_test_id("stDataFrame").click(position={"x": 200, "y": 88})
+        table, second_row = page.get_by_test_id("stDataFrame"), {"x": 200, "y": 88}
+        table.hover(position=second_row)
+        page.wait_for_timeout(
+            500
+        )  # the grid is a canvas, which ignores a click that arrives with the pointer
+        table.click(position=second_row, delay=50)
         expect(page.locator(".highlight .text")).to_have_text(rows[2][1])

@@ -66,6 +66,7 @@ def test_upload_train_inspect_click_the_tree_and_follow_a_deep_link(
 
         page.locator(".st-key-links_examples a").last.click()
         expect(page.locator(".htc-tree .right").first).to_contain_text(MARKUP)
+        expect(page.locator(".highlight mark").first).to_be_visible()
         text = page.locator(".highlight .text").text_content()
         document_link = page.url.removeprefix(url)
     with serve() as url:

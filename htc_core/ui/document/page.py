@@ -69,7 +69,8 @@ def draw(view: RunView, document: Document, toolbar: shell.Container) -> None:
                 _caption(view, found, source, sample)
     with right:
         _paths(case)
-    with left if len(document.text) < _SHORT_TEXT else right:  # whichever column has room
+    tall_tree = len({*document.labels, *case.prediction.labels}) > 1
+    with left if tall_tree and len(document.text) < _SHORT_TEXT else right:  # whichever column has room
         if generates:
             _kept_only(case, found, gamma)
     toolbar.download_button(

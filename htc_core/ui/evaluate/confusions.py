@@ -68,7 +68,7 @@ def _matrix(scored: Scored) -> None:
         shell.chart(_figure(cells, labels, cell), "confusions", clicked)
         left_out = f" The {count(hidden, 'label')} with the fewest errors are left out." if hidden else ""
         st.caption(
-            "Rows are gold and columns predicted, so the diagonal is right. "
+            "Rows are gold and columns predicted, so the diagonal is right. Colour is the share of the row. "
             f"Click a cell for its documents.{left_out}"
         )
     with right:
@@ -135,7 +135,7 @@ def _pairs(scored: Scored) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         table = pd.DataFrame(
-            {"Gold": show_path(gold), "Predicted": show_path(predicted), "Documents": len(found)}
+            {"Times": len(found), "Gold": show_path(gold), "Predicted": show_path(predicted)}
             for gold, predicted, found in pairs
         )
         row = shell.table(table, f"pairs_{scored.key}", height=min(320, 38 + 35 * len(pairs))) or 0

@@ -67,7 +67,7 @@ def _look(view: RunView) -> tree_figures.Look:
     if view.ready:
         fills = colours.f1_colours([view.f1(label) for label in view.taxonomy])
     else:
-        fills = [view.colour(label) for label in view.taxonomy]
+        fills = colours.outline_colours(view.taxonomy)
     return tree_figures.Look(view.taxonomy, view.training_counts, fills, hover)
 
 

@@ -8,7 +8,7 @@ from htc_core.data.splits import Splits
 from htc_core.errors import count
 from htc_core.taxonomy import show_path
 from htc_core.ui import shell, tree_figures
-from htc_core.ui.colours import label_colours
+from htc_core.ui.colours import outline_colours
 from htc_core.ui.text import chart_text, literal, shorten
 
 _ROWS = 200
@@ -41,11 +41,10 @@ def draw(check: Check, splits: Splits) -> None:
         st.dataframe(pd.DataFrame(table, index=index), height=_HEIGHT, column_config=widths)
         st.caption(f"The first {count(len(shown), 'document')}, as the model will see them.")
     with labels:
-        colours = label_colours(tree)
         look = tree_figures.Look(
             tree,
             check.counts,
-            [colours[label] for label in tree],
+            outline_colours(tree),
             lambda label: f"{chart_text(show_path(label))}<br>{count(check.counts[label], 'document')}",
         )
         shell.chart(tree_figures.boxes(look, (), height=_HEIGHT), "preview_tree")
