@@ -20,12 +20,16 @@ from htc_core.runs.workspace import Workspace
 
 REPEATS = 9
 _WATCH = """([event, element]) => {
-  window.answered = new Promise((resolve) => window.addEventListener(event, () => {
-    const start = performance.now(), before = element.innerHTML + element.hidden;
-    const look = () => element.innerHTML + element.hidden === before
-      ? requestAnimationFrame(look) : resolve((performance.now() - start) / 1000);
-    requestAnimationFrame(look);
-  }, { once: true, capture: true }));
+  const source = event === "mouseover" ? element.getRootNode() : window;  // it may not leave the component
+  window.answered = new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error("The page did not answer.")), 10000);
+    source.addEventListener(event, () => {
+      const state = () => element.innerHTML + element.hidden, start = performance.now(), before = state();
+      const look = () => state() === before
+        ? requestAnimationFrame(look) : resolve((performance.now() - start) / 1000);
+      requestAnimationFrame(look);
+    }, { once: true, capture: true });
+  });
 }"""
 
 
@@ -59,7 +63,7 @@ def measure(page: Page, url: str, texts: list[str]) -> None:
         box.fill(texts[number])
         box.press("Control+Enter")
 
-    main, slider = "[data-testid=stMain]", page.get_by_role("slider").first
+    slider = page.get_by_role("slider").first
     chips, marks = page.locator(".legend button"), page.locator(".highlight mark")
     timed(page, "A new text of 200 words", "keydown", ".highlight .text", type_text)
     timed(
@@ -77,7 +81,7 @@ def measure(page: Page, url: str, texts: list[str]) -> None:
         ".highlight .text",
         lambda n: chips.nth(1 + n % 2).click(),
     )
-    timed(page, "Pointing at a word", "focusin", f"{main} .tip", lambda n: marks.nth(n % 2).focus())
+    timed(page, "Pointing at a word", "mouseover", ".highlight .tip", lambda n: marks.nth(n % 2).hover())
 
 
 def main(run: str) -> None:

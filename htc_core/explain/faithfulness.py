@@ -1,8 +1,10 @@
 """Whether a ranking of words is true to the model: delete its top words, and see what the model says."""
 
+import itertools
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,10 +18,18 @@ from htc_core.inference.predictor import Predictor
 from htc_core.taxonomy import LabelPath, with_ancestors
 from htc_core.ticks import Tick, no_tick
 
-_QUICK_TOKENS = 10_000  # a few seconds' reading on a CPU
+_BATCH = 16
+_QUICK_TOKENS = 5000  # a few seconds' reading on a CPU
 _QUICK_DOCUMENTS = (30, 150)
 
 Ranker = Callable[[str, LabelPath], np.ndarray]  # a score for each word that the model reads
+
+
+class Case(NamedTuple):
+    text: str
+    ranked: np.ndarray  # the words' spans, the top word first
+    path: LabelPath
+    probability: float  # of the path, on the whole text
 
 
 def quick_check(predictor: Predictor, documents: Sequence[Document], tick: Tick = no_tick) -> Faithfulness:
@@ -49,30 +59,30 @@ def measure(
         "random": lambda text, _: random.random(len(read_words(predictor, text)[1])),
     }
     seconds = dict.fromkeys(methods, 0.0)
-    trials = []  # each (methods, measures, shares)
-    for index in random.permutation(len(documents)).tolist():
-        text = documents[index].text
-        spans = read_words(predictor, text)[1].spans
-        words = np.flatnonzero([any(map(str.isalnum, text[start:end])) for start, end in spans.tolist()])
-        if len(words) < 2:
-            continue
-        whole = predictor.score([text])
-        path = whole.predictions[0].labels[0]
-        probability = whole.probabilities[0, predictor.taxonomy.index(path)]
-        rows = []
-        for method in methods:
-            start = time.perf_counter()
-            scores = rankers[method](text, path)[words]
-            seconds[method] += time.perf_counter() - start
-            ranked = spans[words[np.argsort(-scores, kind="stable")]]
-            rows.append(deletion_trial(predictor, text, ranked, path, probability, shares))
-        trials.append(rows)
-        tick(len(trials) / min(size, len(documents)))
-        if len(trials) == size:
-            break
-    if not trials:
+    sample = list(
+        itertools.islice(
+            _testable(predictor, [documents[i].text for i in random.permutation(len(documents))]), size
+        )
+    )
+    if not sample:
         return Faithfulness(documents=0, shares=list(shares), methods={}, lead=0, lead_error=0)
-    results = np.array(trials)  # (documents, methods, measures, shares)
+    trials = []
+    for first in range(0, len(sample), _BATCH):
+        batch = sample[first : first + _BATCH]
+        predictions = predictor.score([text for text, _, _ in batch]).predictions
+        cases = []
+        for (text, spans, words), prediction in zip(batch, predictions, strict=True):
+            best = prediction.paths[0]
+            for method in methods:
+                start = time.perf_counter()
+                scores = rankers[method](text, best.path)[words]
+                seconds[method] += time.perf_counter() - start
+                cases.append(
+                    Case(text, spans[words[np.argsort(-scores, kind="stable")]], best.path, best.probability)
+                )
+            tick((first + len(cases) / len(methods)) / len(sample))
+        trials.append(deletion_trials(predictor, cases, shares))
+    results = np.concatenate(trials).reshape(len(sample), len(methods), 3, len(shares))
     falls = results[:, :, 0, list(shares).index(VERDICT_SHARE)]
     leads = falls[:, methods.index("generator")] - falls[:, methods.index("random")]
     curves = {
@@ -80,13 +90,13 @@ def measure(
             comprehensiveness=fall,
             sufficiency=rest,
             overturned=flips,
-            seconds=round(seconds[method] / len(trials), 5),
+            seconds=round(seconds[method] / len(sample), 5),
         )
         for method, (fall, rest, flips) in zip(methods, results.mean(0).round(4).tolist(), strict=True)
     }
     error = leads.std() / math.sqrt(max(1, len(leads) - 1))
     return Faithfulness(
-        documents=len(trials),
+        documents=len(sample),
         shares=list(shares),
         methods=curves,
         lead=round(leads.mean(), 4),
@@ -94,23 +104,23 @@ def measure(
     )
 
 
-def deletion_trial(
-    predictor: Predictor,
-    text: str,
-    ranked: np.ndarray,
-    path: LabelPath,
-    probability: float,
-    shares: Sequence[float],
-) -> np.ndarray:
-    """(3, shares): the fall without the top words, the fall with them alone, and if the label goes."""
-    sizes = [max(1, round(share * len(ranked))) for share in shares]
-    without = predictor.score([delete_words(text, ranked[:size]) for size in sizes])
-    alone = predictor.score([delete_words(text, ranked[size:]) for size in sizes])
-    column = predictor.taxonomy.index(path)
-    return np.array(
-        [
-            probability - without.probabilities[:, column],
-            probability - alone.probabilities[:, column],
-            [path not in with_ancestors(prediction.labels) for prediction in without.predictions],
-        ]
-    )
+def _testable(predictor: Predictor, texts: list[str]) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """Each text of two words or more, with its spans, and which of them are words and not marks."""
+    for text in texts:
+        spans = read_words(predictor, text)[1].spans
+        words = np.flatnonzero([any(map(str.isalnum, text[start:end])) for start, end in spans.tolist()])
+        if len(words) > 1:
+            yield text, spans, words
+
+
+def deletion_trials(predictor: Predictor, cases: Sequence[Case], shares: Sequence[float]) -> np.ndarray:
+    """(cases, 3, shares): the fall without the top words, the fall with them alone, and if the label goes."""
+    cuts = [(case, max(1, round(share * len(case.ranked)))) for case in cases for share in shares]
+    without = predictor.score([delete_words(case.text, case.ranked[:size]) for case, size in cuts])
+    alone = predictor.score([delete_words(case.text, case.ranked[size:]) for case, size in cuts])
+    rows = []
+    for row, (case, _) in enumerate(cuts):
+        column = predictor.taxonomy.index(case.path)
+        falls = (case.probability - scores.probabilities[row, column] for scores in (without, alone))
+        rows.append([*falls, case.path not in with_ancestors(without.predictions[row].labels)])
+    return np.array(rows).reshape(len(cases), len(shares), 3).transpose(0, 2, 1)

@@ -5,7 +5,7 @@ import pytest
 
 from htc_core import Document, Taxonomy
 from htc_core.explain import verdict
-from htc_core.explain.faithfulness import deletion_trial, quick_check
+from htc_core.explain.faithfulness import Case, deletion_trials, quick_check
 from htc_core.inference.predictor import Predictor
 from htc_core.runs.folder import Run
 
@@ -23,7 +23,7 @@ class Counting:
 
 def test_the_three_measures_by_hand():
     ranked = np.array([(0, 1), (4, 5), (2, 3), (8, 9), (6, 7)])
-    found = deletion_trial(Counting(), "a b a c a", ranked, ("A",), 0.75, (0.01, 0.4, 0.8))
+    (found,) = deletion_trials(Counting(), [Case("a b a c a", ranked, ("A",), 0.75)], (0.01, 0.4, 0.8))
     assert found.tolist() == [[0.25, 0.5, 0.75], [0.5, 0.25, 0], [0, 1, 1]]
 
 

@@ -43,11 +43,12 @@ def draw(view: RunView, document: Document, toolbar: shell.Container) -> None:
             "when its share, the score, is above gamma. "
             "A parent's score includes its descendants' shown here.",
         )
-        body = st.empty()
+        body = st.container()
     if not view.loaded:  # so that there is something to read meanwhile
-        with body.container():
+        with (waiting := left.empty()).container():
             st.html(f'<div class="htc-text htc-waiting" dir="auto">{escape(document.text)}</div>')
             view.predictor()
+        waiting.empty()
     from htc_core.explain.keywords import score_words
 
     case = Case(view, document, view.score(document.text), tuple(st.query_params.get_all("label")))
@@ -57,7 +58,7 @@ def draw(view: RunView, document: Document, toolbar: shell.Container) -> None:
     generates = view.settings.has_generator
     with heading:
         source = controls.label_source(case)
-    with body.container():
+    with body:
         labels = controls.labels(case, source)
         text_slot = st.container()
         gamma, sample = controls.keeping(view) if generates else (view.settings.gamma, None)
