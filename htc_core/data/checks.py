@@ -1,5 +1,6 @@
 """What is worth knowing about a data set before training on it."""
 
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -41,7 +42,7 @@ def check_data(data: Dataset, dev: Dataset | None, test: Dataset | None, setting
     counts = label_counts(data.documents)
     others = [other for other in (dev, test) if other]
     warnings = [warning for dataset in (data, *others) for warning in dataset.warnings]
-    warnings += _rare_labels(data, counts) + _duplicates(data)
+    warnings += _rare_labels(data, counts) + _look_alikes(data) + _duplicates(data)
     for other in others:
         warnings += _leaks(other, data) + _unseen_labels(other, counts)
     if dev and test:
@@ -89,6 +90,18 @@ def _rare_labels(data: Dataset, counts: Counter[LabelPath]) -> list[str]:
             f"{some(rare)}."
         )
     return warnings
+
+
+def _look_alikes(data: Dataset) -> list[str]:
+    """Siblings that differ only in a closing mark or in the form of their letters. They may yet be two."""
+    groups: dict[LabelPath, list[str]] = {}
+    for path in data.taxonomy:
+        name = text_key(unicodedata.normalize("NFKC", path[-1])).rstrip(".,;:!。")
+        groups.setdefault((*path[:-1], name), []).append(show_path(path))
+    alike = [" and ".join(map(repr, names)) for names in groups.values() if len(names) > 1]
+    if not alike or data.options.keep_spellings:
+        return []
+    return [f"{data.name}: these labels look alike, and are kept apart: {some(alike)}. Mend any slip."]
 
 
 def _duplicates(data: Dataset) -> list[str]:

@@ -62,7 +62,11 @@ def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, str, l
         ) from None
     text = text.rstrip("\x00\x1a")  # padding, and the end-of-file mark of DOS programs
     if "\x00" in text[:4096]:
-        raise UserError(f"{name} is not a text file. Use CSV, TSV, xlsx, JSON, JSON Lines or Parquet.")
+        line = text.count("\n", 0, text.index("\x00")) + 1
+        raise UserError(
+            f"{name}, line {line}: there is a NUL character, so this is not a text file. "
+            "Remove it, or use CSV, TSV, xlsx, JSON, JSON Lines or Parquet."
+        )
     if not guessed:
         return text, encoding, []
     sample = next((word for word in text[:200_000].split() if not word.isascii()), "")[:30]

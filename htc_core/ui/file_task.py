@@ -10,7 +10,7 @@ from htc_core.data.options import ReadOptions
 from htc_core.data.reading import read_like, read_texts
 from htc_core.errors import count
 from htc_core.jobs.request import reading_flags
-from htc_core.runs.tasks import Command, Order, Task, file_tasks, find_task
+from htc_core.runs.tasks import Command, Order, Task, file_tasks
 from htc_core.runs.workspace import Workspace
 from htc_core.taxonomy import Taxonomy
 from htc_core.ui import policy, reading, shell, tasks
@@ -107,9 +107,3 @@ def remove_button(task: Task) -> None:
         if st.button("Remove these results", key="remove_task", type="primary"):
             shutil.rmtree(task.folder, ignore_errors=True)
             st.rerun()
-
-
-def linked(view: RunView) -> Task | None:
-    """The finished task that the URL names."""
-    task = find_task(view.run, st.query_params.get("task", ""))
-    return task if task and task.finished and task.order.source else None

@@ -3,8 +3,9 @@
 import streamlit as st
 
 from htc_core.jobs import launcher
+from htc_core.runs.folder import Run
 from htc_core.runs.records import Status, duration
-from htc_core.runs.tasks import Task
+from htc_core.runs.tasks import Task, find_task
 from htc_core.runs.workspace import Workspace
 from htc_core.ui import policy
 from htc_core.ui.text import literal
@@ -54,3 +55,9 @@ def _follow(task: Task) -> None:
                 on_click=task.request_stop,
                 disabled=task.stop_requested,
             )
+
+
+def linked(run: Run) -> Task | None:
+    """The finished task that the URL names."""
+    task = find_task(run, st.query_params.get("task", ""))
+    return task if task and task.finished and task.order.source else None

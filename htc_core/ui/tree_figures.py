@@ -63,6 +63,7 @@ def boxes(look: Look, focus: LabelPath, treemap: bool = True, height: int = 560)
         hoverinfo="text",
         textinfo="label",
         textfont={"size": 13},
+        outsidetextfont={"color": "#31333F"},
         root={"color": "#C9CFDB"},
         pathbar={"visible": True, "thickness": 24},
         **({} if treemap else {"leaf": {"opacity": 1}}),

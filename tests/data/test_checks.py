@@ -17,6 +17,13 @@ def test_clean_data_has_no_warnings(encoder):
     assert check_data(dataset(planted_documents(200)), None, None, Settings(encoder=encoder)).warnings == []
 
 
+@pytest.mark.parametrize(("other", "warned"), [("Billing.", True), ("Ｂilling", True), ("Billing+", False)])
+def test_labels_that_look_alike_are_named(encoder, other, warned):
+    data = dataset([Document("the", (("Billing",),)), Document("of", ((other,),))])
+    warnings = check_data(data, None, None, Settings(encoder=encoder)).warnings
+    assert any("look alike" in warning and other in warning for warning in warnings) == warned
+
+
 def test_rare_labels_duplicates_conflicts_and_leaks_are_named(encoder):
     data = dataset(
         [Document("the", A), Document("THE ", A), Document("of", A), Document("of", B)], "train.csv"

@@ -8,7 +8,7 @@ from htc_core.data.documents import Document
 from htc_core.errors import count
 from htc_core.evaluation.sample import Sample
 from htc_core.taxonomy import is_within, show_path, with_ancestors
-from htc_core.ui import file_task, shell
+from htc_core.ui import shell, tasks
 from htc_core.ui.text import literal, shorten
 from htc_core.ui.view import RunView, open_scored
 
@@ -18,7 +18,7 @@ _MOST_TYPED = 100_000
 
 
 def choose_document(view: RunView, bar: shell.Container) -> Document | None:
-    task = file_task.linked(view)
+    task = tasks.linked(view.run)
     if "task" in st.query_params and task is None:
         st.warning("The file that this link leads to is no longer among this model's results.")
         for name in ("task", "doc"):
