@@ -12,6 +12,7 @@ from htc_core.ui.colours import GREY, LINE
 from htc_core.ui.text import chart_text, shorten
 
 _LEVELS = 3  # shown at once, under the label in focus
+_MOST_BOXES = 150  # past this, one level fewer
 _SIBLINGS = 16
 _ROW_PIXELS = 23
 
@@ -34,6 +35,8 @@ def boxes(look: Look, focus: LabelPath, treemap: bool = True, height: int = 560)
         for label in taxonomy
         if is_within(focus, label) or (is_within(label, focus) and len(label) <= len(focus) + _LEVELS)
     ]
+    if len(labels) > _MOST_BOXES:
+        labels = [label for label in labels if len(label) < len(focus) + _LEVELS]
     # A document with several paths counts in each, so a box is at least as large as its children together.
     sizes: Counter[LabelPath] = Counter()
     for label in reversed(labels):
@@ -144,6 +147,6 @@ def node_link(
         showlegend=False,
         hovermode="closest",
         dragmode=False,
-        xaxis=hidden_axis | {"range": [0.65, shown.depth + 1.25]},
+        xaxis=hidden_axis | {"range": [0.65, shown.depth + max(1.25, 0.38 * shown.depth)]},
         yaxis=hidden_axis | {"range": [len(tips) - 0.3, -0.9]},
     )

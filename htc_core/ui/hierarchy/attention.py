@@ -89,9 +89,12 @@ def draw(view: RunView, label: LabelPath) -> None:
             for a, row in zip(shown, values, strict=True)
         ]
         names = [("◆ " if other == label else "") + other[-1] for other in shown]
-        height = max(360, 16 * len(names) + 130)
+        height = max(360, 18 * len(names) + 150)
         shell.chart(
-            heat_map(values, names, names, hover, height=height, top=float(values.max())), "attention_map"
+            heat_map(values, names, names, hover, height=height, top=float(values.max())).update_xaxes(
+                tickangle=-90, tickfont_size=10
+            ),
+            "attention_map",
         )
         st.caption(
             "The same labels in tree order. Each row shows how much that label attends to each column."
