@@ -1,4 +1,4 @@
-"""Time and peak memory of reading a file, at two sizes: python benchmarks/reading.py"""
+"""CPU time and peak memory of reading a file, at two sizes: python benchmarks/reading.py"""
 
 import csv
 import json
@@ -41,9 +41,9 @@ def write(path: Path, size: int) -> None:
 
 
 def read(path: Path) -> str:
-    start = time.perf_counter()
+    start = time.process_time()
     documents = len(read_dataset(path).documents)
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     return f"{path.suffix:9} {documents:>8,} rows {seconds:6.1f} s {peak_megabytes():6.0f} MB"
 
 

@@ -61,6 +61,6 @@ def dev_f1(points: Points) -> go.Figure:
             {"dev_micro_f1": "Micro-F1", "dev_macro_f1": "Macro-F1"}.items()
         )
     ]
-    return _figure(traces, "Joint epoch", tickformat=".2f", hoverformat=".3f").update_xaxes(
+    return _figure(traces, "Joint epoch", tickformat=".2f", hoverformat=".3f", maxallowed=1.02).update_xaxes(
         dtick=len(scored) // 10 + 1
     )
