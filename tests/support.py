@@ -117,7 +117,7 @@ def build_encoder(folder, family="bert", **changes):
     if family == "modernbert":
         sizes |= {"bos_token_id": 0, "cls_token_id": 0, "eos_token_id": 2, "sep_token_id": 2}
     config = AutoConfig.for_model(
-        family, vocab_size=len(tokenizer), pad_token_id=1, max_position_embeddings=66, **sizes | changes
+        family, vocab_size=len(tokenizer), pad_token_id=1, **{"max_position_embeddings": 66} | sizes | changes
     )
     torch.manual_seed(0)
     AutoModel.from_config(config).save_pretrained(folder)

@@ -8,7 +8,8 @@ from htc_core import Settings
 from htc_core.jobs import launcher
 from htc_core.jobs.request import Request
 from htc_core.runs.job import LOG
-from tests.support import planted_documents, wait_until
+from htc_core.runs.pretraining import Pretraining
+from tests.support import planted_documents, stories, wait_until, write_jsonl
 
 pytestmark = [
     pytest.mark.gpu,
@@ -33,3 +34,13 @@ def test_a_cuda_job_trains_in_mixed_precision_and_predicts_anywhere(preset, enco
     for one, other in zip(on_gpu.predict(texts), on_cpu.predict(texts), strict=True):
         assert one.paths[0].probability == pytest.approx(other.paths[0].probability, abs=0.01)
     assert len(on_gpu.explain(texts[0])[0].labels[0].words) == len(texts[0].split())
+
+
+def test_a_cuda_job_pretrains_first(encoder, data_file, workspace, tmp_path):
+    unlabelled = write_jsonl(tmp_path / "stories.jsonl", stories(100))
+    settings = Settings(encoder=encoder, epochs=1, device="cuda")
+    run = launcher.start(Request(data_file, settings=settings, unlabelled=unlabelled), "cpc", workspace)
+    wait_until(lambda: not run.status().active, seconds=400)
+    assert run.status().state == "finished", (run.folder / LOG).read_text()
+    last = Pretraining.within(run).metrics()[-1]
+    assert last["step"] > 0 and last["bound_1"] <= last["ceiling"]
