@@ -51,7 +51,7 @@ def timed(page: Page, name: str, event: str, selector: str, act: Callable[[int],
 def measure(page: Page, url: str, texts: list[str]) -> None:
     start = time.perf_counter()
     page.goto(url)
-    page.locator(".htc-waiting").wait_for()
+    page.wait_for_function("document.querySelector('.htc-waiting')")  # a locator looks only twice a second
     print(f"{'A cold page shows the text':42} {time.perf_counter() - start:.2f} s")
     page.locator(".highlight mark").first.wait_for()
     print(f"{'It shows the keywords':42} {time.perf_counter() - start:.2f} s")
