@@ -6,7 +6,7 @@ import streamlit as st
 from htc_core.data.checks import Check
 from htc_core.data.splits import Splits
 from htc_core.errors import count
-from htc_core.taxonomy import show_path
+from htc_core.taxonomy import show_path, show_paths
 from htc_core.ui import shell, tree_figures
 from htc_core.ui.colours import outline_colours
 from htc_core.ui.text import chart_text, literal, shorten
@@ -31,7 +31,7 @@ def draw(check: Check, splits: Splits) -> None:
         shown = data.documents[:_ROWS]
         table = {
             "Text": [shorten(document.text, 400) for document in shown],
-            "Labels": ["; ".join(map(show_path, document.labels)) for document in shown],
+            "Labels": [show_paths(document.labels) for document in shown],
         }
         index = pd.Index(data.rows[:_ROWS] or range(1, len(shown) + 1), name="Row")
         widths = {
