@@ -1,14 +1,13 @@
 """The public Python names. Torch is imported only once a model is trained or loaded."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from htc_core.data.documents import Dataset, Document
-from htc_core.data.formats import read_table
 from htc_core.data.options import ReadOptions
-from htc_core.data.reading import read_dataset, read_like, read_texts, texts_from_table
+from htc_core.data.reading import read_dataset, read_like, read_texts, spool_texts
 from htc_core.errors import UserError
 from htc_core.evaluation.comparison import Comparison, compare
 from htc_core.evaluation.gathering import gather
@@ -46,15 +45,20 @@ class Model:
         self, texts: str | Iterable[str], precision: float | None = None, keywords: bool = False
     ) -> list[Prediction]:
         """One prediction for each text, in order. With a `precision`, paths go only as deep as it allows."""
+        return list(self._predictions([texts] if isinstance(texts, str) else texts, precision, keywords))
+
+    def _predictions(
+        self, texts: Iterable[str], precision: float | None, keywords: bool
+    ) -> Iterator[Prediction]:
         from htc_core.explain.keywords import with_keywords
 
         threshold = (
             None if precision is None else threshold_for(self._run.model_card().precision_curve, precision)
         )
-        return [
-            (with_keywords(self._predictor, prediction) if keywords else prediction).backed_off(threshold)
-            for prediction in self._predictor.predict([texts] if isinstance(texts, str) else texts)
-        ]
+        for prediction in self._predictor.predict(texts):
+            yield (with_keywords(self._predictor, prediction) if keywords else prediction).backed_off(
+                threshold
+            )
 
     def predict_file(
         self,
@@ -66,10 +70,9 @@ class Model:
         """Write the file's rows with their predictions and keywords, as .csv, .xlsx or JSON Lines."""
         if Path(out).resolve() == Path(source).resolve():
             raise UserError(f"{out} is the input file. Give the output another name.")
-        table = read_table(Path(source), options or ReadOptions(), plain_lines=True)
-        data = texts_from_table(table)
-        _warn(data.warnings)
-        predictions = self.predict((document.text for document in data.documents), precision, keywords=True)
+        table, texts = spool_texts(source, options)
+        _warn(table.warnings)
+        predictions = self._predictions(texts, precision, keywords=True)
         export.write_rows(export.join(table, predictions), self.taxonomy.depth, Path(out))
 
     def explain(self, texts: str | Document | Iterable[str | Document]) -> list[Explanation]:

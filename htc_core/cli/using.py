@@ -8,9 +8,8 @@ from typer import Argument, Option
 
 from htc_core.cli.flags import Device, RunName, read_options, with_flags
 from htc_core.cli.terminal import check_output, counted, print_lines, warn, writing
-from htc_core.data.formats import read_table
 from htc_core.data.options import ReadOptions
-from htc_core.data.reading import read_texts, texts_from_table
+from htc_core.data.reading import read_texts, spool_texts
 from htc_core.explain import verdict
 from htc_core.inference import export
 from htc_core.runs import files
@@ -55,14 +54,13 @@ def predict(
     """Write the predicted paths for each row, in order, with the row's own columns."""
     check_output(out, source)
     found = Workspace().find(run)
-    table = read_table(source, options, plain_lines=True)
-    data = texts_from_table(table)
-    warn(data.warnings)
+    table, texts = spool_texts(source, options)
+    warn(table.warnings)
     predictor = open_model(found, device)
     threshold = None if precision is None else threshold_for(found.model_card().precision_curve, precision)
     if precision and threshold == math.inf:
         warn([out_of_reach(precision)])
-    predictions = predictor.predict(document.text for document in data.documents)
+    predictions = predictor.predict(texts)
     if keywords:
         from htc_core.explain.keywords import with_keywords
 

@@ -1,6 +1,6 @@
 """Which columns hold the text, and which the labels."""
 
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import fmean
 
 from htc_core.data import headings
@@ -96,7 +96,7 @@ def _by_content(table: Table, columns: list[str]) -> list[str]:
     if len(columns) == 1 and samples[columns[0]]:
         return columns
     for parent, child in pairwise(repeating):
-        rows = zip(table.column(parent)[:_SAMPLE_ROWS], table.column(child), strict=False)
+        rows = zip(islice(table.column(parent), _SAMPLE_ROWS), table.column(child), strict=False)
         pairs = {(cell_text(above), cell_text(below)) for above, below in rows if cell_text(below).strip()}
         children = len(set(samples[child]))
         if children <= len(set(samples[parent])) or len(pairs) > 1.4 * children:
@@ -106,4 +106,4 @@ def _by_content(table: Table, columns: list[str]) -> list[str]:
 
 def _sample(table: Table, column: str) -> list[str]:
     step = max(1, len(table.rows) // _SAMPLE_ROWS)
-    return [text for cell in table.column(column)[::step] if (text := cell_text(cell).strip())]
+    return [text for cell in islice(table.column(column), 0, None, step) if (text := cell_text(cell).strip())]

@@ -4,47 +4,45 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, islice
 
 from htc_core.data import limits
+from htc_core.data.content import Text
 from htc_core.data.headings import is_text_heading
 from htc_core.data.options import ReadOptions
+from htc_core.data.spool import Rows, Store
 from htc_core.data.table import HEADER_SEARCH_ROWS, Table, find_header, is_blank, table_from_grid
 from htc_core.errors import UserError
 
 SEPARATORS = (",", "\t", ";", "|")
 _NO_SEPARATOR = "\x1f"  # the csv module needs one, even for a file of one column
-_SAMPLE_CHARACTERS = 200_000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n')
 
 
-def read_delimited(name: str, text: str, options: ReadOptions) -> Table:
+def read_delimited(name: str, text: Text, options: ReadOptions, store: Store) -> Table:
     separator = options.separator
-    if hint := _EXCEL_HINT.match(text):
-        text, separator = text[hint.end() :], hint[1] if separator is None else separator
     if separator is None:
-        separator = guess_separator(text)
+        hint = _EXCEL_HINT.match(text.start)
+        separator = hint[1] if hint else guess_separator(text.start)
     if len(separator) > 1 or separator in ('"', "\n", "\r"):
         raise UserError(f"{name}: {separator!r} cannot separate columns. Give one character, or 'tab'.")
-    grid, warnings = read_grid(name, text, separator)
+    grid, warnings = read_grid(name, text, separator, store)
     header_row = find_header(grid) if options.header_row is None else options.header_row
     _refuse_long_rows(name, grid, header_row, separator)
     options = replace(options, separator=separator, header_row=header_row)
-    table = table_from_grid(name, grid, options, "TSV" if separator == "\t" else "CSV")
+    table = table_from_grid(name, grid, options, "TSV" if separator == "\t" else "CSV", store)
     table.warnings += warnings
     return table
 
 
-def guess_separator(text: str) -> str:
+def guess_separator(start: str) -> str:
     """The one that shows a text heading, else the one with the steadiest number of fields."""
     csv.field_size_limit(limits.CELL_CHARACTERS)
     best, best_rank = "", (False, 0.6, 0)
     for separator in SEPARATORS:
-        rows = [
-            row
-            for row in csv.reader(io.StringIO(text[:_SAMPLE_CHARACTERS], newline=""), delimiter=separator)
-            if row
-        ]
+        rows = [row for row in csv.reader(io.StringIO(start, newline=""), delimiter=separator) if row]
         width, steady = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
         headed = any(len(row) > 1 and any(map(is_text_heading, row)) for row in rows[:HEADER_SEARCH_ROWS])
         if not headed and rows and len(rows[0]) == 1 and is_text_heading(rows[0][0]):
@@ -55,14 +53,15 @@ def guess_separator(text: str) -> str:
     return best
 
 
-def read_grid(name: str, text: str, separator: str) -> tuple[list[list[str]], list[str]]:
+def read_grid(name: str, text: Text, separator: str, store: Store = list) -> tuple[Rows, list[str]]:
     """Rows of cells, and warnings. Quotes that break CSV's rules are text, if the rows then line up."""
-    grid, broken_row = _parse(name, text, separator, quoted=True)
+    grid, broken_row = _parse(name, text, separator, store, quoted=True)
     broken_row = broken_row or _row_that_swallows_others(grid, separator)
     if broken_row is None:
         return grid, []
-    literal, _ = _parse(name, text, separator, quoted=False)
-    if len({len(row) for row in literal[broken_row - 1 :] + literal[:1] if len(row) > 1}) > 1:
+    literal, _ = _parse(name, text, separator, store, quoted=False)
+    compared = chain(islice(literal, 1), islice(literal, broken_row - 1, None))
+    if len({len(row) for row in compared if len(row) > 1}) > 1:
         raise UserError(
             f"{name}, row {broken_row}: a quotation mark opens a cell and does not close it properly. "
             'Put the cell in quotes and double each mark inside it (""), or save the file from a spreadsheet.'
@@ -70,19 +69,21 @@ def read_grid(name: str, text: str, separator: str) -> tuple[list[list[str]], li
     return literal, [f"{name}, row {broken_row}: a stray quotation mark, so all such marks are read as text."]
 
 
-def _parse(name: str, text: str, separator: str, quoted: bool) -> tuple[list[list[str]], int | None]:
+def _parse(name: str, text: Text, separator: str, store: Store, quoted: bool) -> tuple[Rows, int | None]:
     """The rows, and the number of the one where quoting broke down, if it did."""
     csv.field_size_limit(limits.CELL_CHARACTERS)
-    padded = bool(separator) and f'{separator} "' in text[:20_000] and f'{separator}"' not in text[:20_000]
-    first_line = text[: text.find("\n")]
+    hint = _EXCEL_HINT.match(text.start)
+    start = text.start[hint.end() if hint else 0 :][:20_000]
+    padded = bool(separator) and f'{separator} "' in start and f'{separator}"' not in start
+    first_line = start.partition("\n")[0]
     reader = csv.reader(
-        (match[0] for match in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)),
+        islice(text.lines(carriage_returns=True), bool(hint), None),
         delimiter=separator or _NO_SEPARATOR,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=bool(separator) and (padded or f"{separator} " in first_line),
         strict=True,
     )
-    grid: list[list[str]] = []
+    grid = store()
     try:
         for row in reader:
             grid.append(row)
@@ -94,7 +95,7 @@ def _parse(name: str, text: str, separator: str, quoted: bool) -> tuple[list[lis
     return grid, None
 
 
-def _row_that_swallows_others(grid: list[list[str]], separator: str) -> int | None:
+def _row_that_swallows_others(grid: Rows, separator: str) -> int | None:
     """Two stray quotes can pair up and turn the rows between them into one cell.
 
     Such a cell's first line ends with the rest of a row, and each later line but the last is a whole row.
@@ -114,16 +115,18 @@ def _row_that_swallows_others(grid: list[list[str]], separator: str) -> int | No
     return None
 
 
-def _refuse_long_rows(name: str, grid: list[list[str]], header_row: int, separator: str) -> None:
+def _refuse_long_rows(name: str, grid: Rows, header_row: int, separator: str) -> None:
     """A field too many means an unquoted separator, which would shift the text into the labels."""
-    body = [
-        (number, row) for number, row in enumerate(grid[header_row:], header_row + 1) if not is_blank(row)
-    ]
-    if not body:
+
+    def body() -> Iterator[tuple[int, list[str]]]:
+        rows = enumerate(islice(grid, header_row, None), header_row + 1)
+        return ((number, row) for number, row in rows if any(map(str.strip, row)))
+
+    if not (widths := Counter(len(row) for _, row in body())):
         return
-    usual = Counter(len(row) for _, row in body).most_common(1)[0][0]
-    width = len(grid[header_row - 1]) if header_row else usual
-    for number, row in body:
+    usual = widths.most_common(1)[0][0]
+    width = len(next(islice(grid, header_row - 1, None), [])) if header_row > 0 else usual
+    for number, row in body() if max(widths) > width else ():
         if len(row) > width and (len(row) != usual or not is_blank(row[width:])):
             raise UserError(
                 f"{name}, row {number}: {len(row)} fields, where there are {width} columns. "

@@ -2,10 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 from htc_core.data import limits
+from htc_core.data.content import Text
 from htc_core.data.options import ReadOptions
+from htc_core.data.spool import Store
 from htc_core.data.table import Table
 from htc_core.errors import UserError
 
@@ -31,10 +35,21 @@ _DECODER = json.JSONDecoder(
 )
 
 
-def read_values(name: str, text: str) -> list[tuple[int, Any]]:
+def read_values(name: str, text: Text) -> Iterator[tuple[int, Any]]:
     """Each top-level value, with the line that it starts on."""
+    blocks, line, found = text.blocks(), 1, 0
+    for block in blocks:
+        try:
+            values = _values_in(name, block, line, found)
+        except UserError:  # a value goes on past the block, or is wrong; the whole rest will tell
+            values = _values_in(name, "".join([block, *blocks]), line, found)
+        yield from values
+        line, found = line + block.count("\n"), found + len(values)
+
+
+def _values_in(name: str, text: str, first_line: int, earlier: int) -> list[tuple[int, Any]]:
     values: list[tuple[int, Any]] = []
-    line, counted, position = 1, 0, 0
+    line, counted, position = first_line, 0, 0
     while (space := _SPACE.match(text, position)) and (start := space.end()) < len(text):
         line += text.count("\n", counted, start)
         counted = start
@@ -47,17 +62,18 @@ def read_values(name: str, text: str) -> list[tuple[int, Any]]:
         except KeyError as key:
             raise UserError(f"{name}, row {line}: the key {key} appears twice. Keep one of them.") from None
         except json.JSONDecodeError as error:
+            wrong = first_line - 1 + error.lineno
             # A line that was cut short is only found out on the next one.
-            cut_short = bool(values) or (error.lineno == line + 1 and error.colno == 1)
+            cut_short = bool(earlier or values) or (wrong == line + 1 and error.colno == 1)
             raise UserError(
-                f"{name}, row {line if cut_short else error.lineno}: this is not valid JSON ({error.msg}). "
+                f"{name}, row {line if cut_short else wrong}: this is not valid JSON ({error.msg}). "
                 f"Each row should look like {_EXAMPLE}."
             ) from None
         limits.enforce(
             f"{name}, row {line}", nesting, limits.JSON_NESTING, "levels of nesting", "Flatten it."
         )
         values.append((line, value))
-        limits.enforce_shape(name, len(values))
+        limits.enforce_shape(name, earlier + len(values))
     return values
 
 
@@ -69,24 +85,27 @@ def _nesting(value: Any) -> int:
     return depth
 
 
-def read_json(name: str, text: str, options: ReadOptions) -> Table:
-    records = read_values(name, text)
-    file_format = "JSON Lines"
-    if len(records) == 1 and (inner := _records_in(records[0][1])) is not None:
-        records, file_format = list(enumerate(inner, 1)), "JSON"
+def read_json(name: str, text: Text, options: ReadOptions, store: Store) -> Table:
+    values = read_values(name, text)
+    first, file_format = list(islice(values, 2)), "JSON Lines"
+    if len(first) == 1 and (inner := _records_in(first[0][1])) is not None:
+        first, file_format = list(enumerate(inner, 1)), "JSON"
+    records = store()
     columns: dict[str, None] = {}
-    for index, (number, record) in enumerate(records):
-        if isinstance(record, str):
-            records[index] = (number, record := {"text": record})
+    for number, value in chain(first, values):
+        record = {"text": value} if isinstance(value, str) else value
         if not isinstance(record, dict):
             raise UserError(f"{name}, row {number}: expected an object such as {_EXAMPLE}.")
+        records.append((number, record))
         columns.update(dict.fromkeys(record))
         limits.enforce_shape(name, len(records), len(columns))
     limits.enforce(
         name, len(records) * len(columns), limits.SHEET_CELLS, "cells", "Keep only the keys needed."
     )
-    rows = [[record.get(column) for column in columns] for _, record in records]
-    return Table(name, list(columns), rows, [number for number, _ in records], options, file_format)
+    table = Table(name, list(columns), store(), store(), options, file_format)
+    for number, record in records:
+        table.add(number, [record.get(column) for column in columns])
+    return table
 
 
 def _records_in(value: Any) -> list[Any] | None:

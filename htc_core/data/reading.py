@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -13,6 +14,7 @@ from htc_core.data.layout_guess import guess_layout
 from htc_core.data.layouts import Cell, LabelError, Layout, NameIndex, label_cell
 from htc_core.data.options import ReadOptions, word_for_separator
 from htc_core.data.spelling import merge_spellings
+from htc_core.data.spool import Spool
 from htc_core.data.table import Table, cell_text, is_blank
 from htc_core.data.taxonomy_files import read_taxonomy
 from htc_core.errors import UserError, count, some
@@ -66,6 +68,15 @@ def read_texts(
     return texts_from_table(read_table(Path(path), options or ReadOptions(), plain_lines=True), known)
 
 
+def spool_texts(path: str | Path, options: ReadOptions | None = None) -> tuple[Table, Iterator[str]]:
+    """A file's rows, kept on disk, and their texts. All are checked first, so no fault shows up late."""
+    table = read_table(Path(path), options or ReadOptions(), plain_lines=True, store=Spool)
+    names = _text_columns(table)
+    for _ in _texts(table, names, table.warnings):
+        pass
+    return table, _texts(table, names, [])
+
+
 def texts_from_table(table: Table, known: Taxonomy | None = None) -> Dataset:
     return _read(table, known, "optional" if known else "ignored")
 
@@ -73,11 +84,9 @@ def texts_from_table(table: Table, known: Taxonomy | None = None) -> Dataset:
 def _read(
     table: Table, known: Taxonomy | None, labels: Literal["required", "optional", "ignored"]
 ) -> Dataset:
-    if not table.rows:
-        raise UserError(f"{table.name} has no rows under its header. Add a row for each document.")
     warnings = list(table.warnings)
-    text_columns = columns.text_columns(table)
-    texts = _texts(table, text_columns, warnings)
+    text_columns = _text_columns(table)
+    texts = list(_texts(table, text_columns, warnings))
     label_columns = (
         () if labels == "ignored" else columns.label_columns(table, text_columns, labels == "required")
     )
@@ -98,7 +107,7 @@ def _read(
     documents = [Document(text, labelled) for text, labelled in zip(texts, paths, strict=True)]
     taxonomy = Taxonomy({path for labelled in set(paths) for path in labelled})
     limits.enforce_tree(table.name, len(taxonomy), taxonomy.depth)
-    return Dataset(table.name, documents, taxonomy, None, table.numbers, options, reading, warnings)
+    return Dataset(table.name, documents, taxonomy, None, list(table.numbers), options, reading, warnings)
 
 
 def _describe_file(table: Table) -> str:
@@ -115,9 +124,15 @@ def _describe_file(table: Table) -> str:
     return f"Format: {', '.join(facts)}"
 
 
-def _texts(table: Table, names: tuple[str, ...], warnings: list[str]) -> list[str]:
-    texts, mended = [], []
-    for index, cells in enumerate(zip(*map(table.column, names), strict=True)):
+def _text_columns(table: Table) -> tuple[str, ...]:
+    if not table.rows:
+        raise UserError(f"{table.name} has no rows under its header. Add a row for each document.")
+    return columns.text_columns(table)
+
+
+def _texts(table: Table, names: tuple[str, ...], warnings: list[str]) -> Iterator[str]:
+    mended = []
+    for index, (number, *cells) in enumerate(zip(table.numbers, *map(table.column, names), strict=True)):
         if any(isinstance(cell, dict) for cell in cells):
             raise UserError(f"{table.place(index)}: the text is an object. Give it as a plain string.")
         parts = [cell_text(cell) for cell in cells]
@@ -126,13 +141,12 @@ def _texts(table: Table, names: tuple[str, ...], warnings: list[str]) -> list[st
             limits.enforce_cell(table.place(index), len(text))
         if not text.isascii() and _HALF_CHARACTER.search(text):
             text = _HALF_CHARACTER.sub("\ufffd", text)
-            mended.append(table.numbers[index])
-        texts.append(text)
+            mended.append(number)
+        yield text
     if mended:
         warnings.append(
             f"{table.name}: half of an emoji or other character became \ufffd in row {some(mended)}."
         )
-    return texts
 
 
 def _labels(
@@ -180,10 +194,10 @@ def _labels(
 def _labelled(dataset: Dataset, table: Table) -> Dataset:
     """Only the rows that have both a text and a label."""
     kept, skipped = [], {"text": list[int](), "label": list[int]()}
-    for index, document in enumerate(dataset.documents):
+    for index, (document, row) in enumerate(zip(dataset.documents, table.rows, strict=True)):
         if document.text.strip() and document.labels:
             kept.append(index)
-        elif not is_blank(table.rows[index]):
+        elif not is_blank(row):
             skipped["label" if document.text.strip() else "text"].append(dataset.rows[index])
     if not kept:
         raise UserError(f"{dataset.name} has no row with both a text and a label. Check the columns chosen.")

@@ -3,12 +3,15 @@
 import datetime
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from htc_core.data import limits
 from htc_core.data.headings import is_label_heading, is_text_heading
 from htc_core.data.options import ReadOptions
+from htc_core.data.spool import Rows, Store
 from htc_core.errors import UserError, count, some
 
 HEADER_SEARCH_ROWS = 30
@@ -18,19 +21,23 @@ HEADER_SEARCH_ROWS = 30
 class Table:
     name: str
     columns: list[str]
-    rows: list[list[Any]]  # each as long as `columns`
-    numbers: list[int]  # as a spreadsheet shows them; line numbers in JSON Lines
+    rows: Rows  # each a list as long as `columns`
+    numbers: Rows  # as a spreadsheet shows them; line numbers in JSON Lines
     options: ReadOptions  # with what was detected filled in
     format: str
     sheets: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
-    def column(self, name: str) -> list[Any]:
+    def add(self, number: int, row: list[Any]) -> None:
+        self.numbers.append(number)
+        self.rows.append(row)
+
+    def column(self, name: str) -> Iterator[Any]:
         index = self.columns.index(name)
-        return [row[index] for row in self.rows]
+        return (row[index] for row in self.rows)
 
     def place(self, index: int) -> str:
-        return f"{self.name}, row {self.numbers[index]}"
+        return f"{self.name}, row {next(islice(self.numbers, index, None))}"
 
 
 def cell_text(value: Any) -> str:
@@ -56,8 +63,9 @@ def _filled(row: list[str]) -> list[str]:
     return [cell for cell in row if cell.strip()]
 
 
-def find_header(grid: list[list[str]]) -> int:
+def find_header(rows: Rows) -> int:
     """The header's row number, past any title rows; 0 where the file begins with data."""
+    grid = list(islice(rows, HEADER_SEARCH_ROWS + 200))
     top = grid[:HEADER_SEARCH_ROWS]
     sizes = Counter(len(_filled(row)) for row in grid[:200] if not is_blank(row))
     usual = max(sizes, key=lambda size: (sizes[size], size), default=0)
@@ -81,26 +89,26 @@ def find_header(grid: list[list[str]]) -> int:
     return 0
 
 
-def table_from_grid(name: str, grid: list[list[str]], options: ReadOptions, file_format: str) -> Table:
+def table_from_grid(name: str, grid: Rows, options: ReadOptions, file_format: str, store: Store) -> Table:
     """Rows of cells, the first being row 1, under the header that `options` gives."""
     header_row = options.header_row or 0
     if not 0 <= header_row <= len(grid):
         raise UserError(f"{name} has no row {header_row} to take as the header. Choose an earlier row.")
-    header = grid[header_row - 1] if header_row else []
-    width = max(map(len, grid[max(header_row - 1, 0) :]), default=0)
+    header = next(islice(grid, header_row - 1, None)) if header_row else []
+    width = max(map(len, islice(grid, max(header_row - 1, 0), None)), default=0)
     limits.enforce_shape(name, len(grid), width)
     limits.enforce(name, len(grid) * width, limits.SHEET_CELLS, "cells", "Keep only the columns needed.")
-    table = Table(name, _column_names(header, width), [], [], options, file_format)
-    repeats = []
-    for number, row in enumerate(grid[header_row:], header_row + 1):
+    table = Table(name, _column_names(header, width), store(), store(), options, file_format)
+    repeats, blanks = [], []  # blank rows count only once a filled one follows
+    for number, row in enumerate(islice(grid, header_row, None), header_row + 1):
         if header and row == header and len(_filled(header)) > 1:
             repeats.append(number)
             continue
-        table.rows.append(row if len(row) == width else row + [""] * (width - len(row)))
-        table.numbers.append(number)
-    while table.rows and is_blank(table.rows[-1]):
-        table.rows.pop()
-        table.numbers.pop()
+        blanks.append((number, row if len(row) == width else row + [""] * (width - len(row))))
+        if any(map(str.strip, row)):
+            for waiting in blanks:
+                table.add(*waiting)
+            blanks.clear()
     if repeats:
         table.warnings.append(
             f"{name}: left out {count(len(repeats), 'repeated header')}: row {some(repeats)}."
@@ -109,10 +117,14 @@ def table_from_grid(name: str, grid: list[list[str]], options: ReadOptions, file
 
 
 def _column_names(header: list[str], width: int) -> list[str]:
+    cells = enumerate(header + [""] * (width - len(header)), 1)
+    return distinct_names([" ".join(cell.split()) or f"column {position}" for position, cell in cells])
+
+
+def distinct_names(headings: list[str]) -> list[str]:
     seen: Counter[str] = Counter()
     names = []
-    for position, cell in enumerate(header + [""] * (width - len(header)), 1):
-        name = " ".join(cell.split()) or f"column {position}"
+    for position, name in enumerate(headings, 1):
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} (column {position})")
     return names

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from htc_core.data import limits
-from htc_core.data.content import decode, read_bytes
+from htc_core.data.content import Text, decode, part, unpacked
 from htc_core.data.delimited import SEPARATORS, read_grid
 from htc_core.data.formats import ZIP_START, looks_like_json
 from htc_core.data.headings import numbered, plain
@@ -89,26 +89,27 @@ class _Graph:
 
 def read_taxonomy(path: Path) -> Result:
     """The tree, and notices."""
-    name, content = path.name, read_bytes(path)
+    name = path.name
     warnings: list[str] = []
-    if content.startswith(ZIP_START):
-        grid = max(read_sheets(name, content).values(), key=len)
-        taxonomy, notices = _from_table(name, grid) or _from_lines(name, ["\t".join(row) for row in grid])
-    else:
-        text, _, warnings = decode(name, content, None)
-        taxonomy, notices = _from_json(name, text) if looks_like_json(path, text) else _from_text(name, text)
+    with unpacked(path) as content:
+        if part(content, 0, 4) == ZIP_START:
+            grid = max(read_sheets(name, part(content)).values(), key=len)
+            taxonomy, notices = _from_table(name, grid) or _from_lines(name, ["\t".join(row) for row in grid])
+        else:
+            text, warnings = decode(name, content, None)
+            taxonomy, notices = (_from_json if looks_like_json(path, text.start) else _from_text)(name, text)
     if not len(taxonomy):
         raise UserError(f"{name} holds no labels. Give a path on each line, such as Billing > Refund.")
     limits.enforce_tree(name, len(taxonomy), taxonomy.depth)
     return taxonomy, warnings + notices
 
 
-def _from_text(name: str, text: str) -> Result:
-    lines = text.splitlines()
+def _from_text(name: str, text: Text) -> Result:
+    lines = "".join(text.blocks()).splitlines()
     for separator in SEPARATORS:
         if _header(line.split(separator) for line in lines[:HEADER_SEARCH_ROWS]):
             grid, warnings = read_grid(name, text, separator)
-            if result := _from_table(name, grid):
+            if result := _from_table(name, list(grid)):
                 return result[0], warnings + result[1]
     return _from_lines(name, lines)
 
@@ -213,7 +214,7 @@ def _path(place: str, value: Any) -> LabelPath:
     return tuple(names)
 
 
-def _from_json(name: str, text: str) -> Result:
+def _from_json(name: str, text: Text) -> Result:
     values = [value for _, value in read_values(name, text)]
     content = values[0] if len(values) == 1 else values
     if isinstance(content, dict) and isinstance(content.get("labels"), list):

@@ -9,13 +9,14 @@ from typing import Any
 from htc_core.data import limits
 from htc_core.data.headings import is_text_heading
 from htc_core.data.options import ReadOptions
+from htc_core.data.spool import Store
 from htc_core.data.table import HEADER_SEARCH_ROWS, Table, cell_text, find_header, table_from_grid
 from htc_core.errors import UserError, first_line, some
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]{1,3})(\d{1,9})["'][^>]*(?<!/)>""")
 
 
-def read_workbook(name: str, content: bytes, options: ReadOptions) -> Table:
+def read_workbook(name: str, content: bytes, options: ReadOptions, store: Store) -> Table:
     grids = read_sheets(name, content)
     sheet = options.sheet
     if sheet is None:
@@ -23,7 +24,9 @@ def read_workbook(name: str, content: bytes, options: ReadOptions) -> Table:
     elif sheet not in grids:
         raise UserError(f"{name} has no sheet {sheet!r} with data. Choose from {some(list(grids), 20)}.")
     header_row = find_header(grids[sheet]) if options.header_row is None else options.header_row
-    table = table_from_grid(name, grids[sheet], replace(options, sheet=sheet, header_row=header_row), "xlsx")
+    table = table_from_grid(
+        name, grids[sheet], replace(options, sheet=sheet, header_row=header_row), "xlsx", store
+    )
     table.sheets = list(grids)
     if options.sheet is None and len(grids) > 1:
         others = some([repr(title) for title in grids if title != sheet])

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import fields, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,9 @@ def chosen_options(draft: Draft) -> ReadOptions:
 @st.cache_data(max_entries=8, show_spinner=False)
 def _first_rows(path: Path, options: ReadOptions, labelled: bool) -> Table:
     table = read_table(path, options, plain_lines=not labelled)
-    return replace(table, rows=table.rows[:_SAMPLE_ROWS], numbers=table.numbers[:_SAMPLE_ROWS])
+    return replace(
+        table, rows=list(islice(table.rows, _SAMPLE_ROWS)), numbers=list(islice(table.numbers, _SAMPLE_ROWS))
+    )
 
 
 def draw(draft: Draft, path: Path, detected: ReadOptions | None, labelled: bool = True) -> None:
@@ -55,7 +58,7 @@ def draw(draft: Draft, path: Path, detected: ReadOptions | None, labelled: bool 
         if table:
             _column_controls(draft, table, detected or ReadOptions(), labelled)
             cells = [["" if cell is None else str(cell) for cell in row] for row in table.rows]
-            rows = pd.DataFrame(cells, columns=table.columns, index=pd.Index(table.numbers, name="Row"))
+            rows = pd.DataFrame(cells, columns=table.columns, index=pd.Index(list(table.numbers), name="Row"))
             st.dataframe(rows, height=210)
         st.button(
             "Back to the guesses", key="reset_reading", on_click=draft.set, kwargs=dict.fromkeys(OPTION_NAMES)
