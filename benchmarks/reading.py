@@ -3,22 +3,16 @@
 import csv
 import json
 import random
-import resource
-import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
+
+from peaks import alone, peak_megabytes
 
 from htc_core import read_dataset
 from htc_core.data.spreadsheets import write_xlsx
 
 SIZES = (50_000, 500_000)
-
-
-def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def write(path: Path, size: int) -> None:
@@ -48,15 +42,11 @@ def read(path: Path) -> str:
 
 
 def main() -> None:
-    # A new process for each step, so that each peak is its own.
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
-    ):
+    with tempfile.TemporaryDirectory() as folder:
         for ending in ("csv", "jsonl", "parquet", "xlsx"):
             for size in SIZES:
-                pool.submit(write, path := Path(folder, f"data.{ending}"), size).result()
-                print(pool.submit(read, path).result(), flush=True)
+                alone(write, path := Path(folder, f"data.{ending}"), size)
+                print(alone(read, path), flush=True)
 
 
 if __name__ == "__main__":

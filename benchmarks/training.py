@@ -6,26 +6,24 @@ spot, so that it runs with no network.
 """
 
 import importlib
-import resource
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 import torch
 import typer
+from peaks import alone, peak_megabytes
 from torch.nn import functional as F
 
 import htc_core
 from htc_core.model.devices import available_devices
 from htc_core.model.encoder import load_encoder
 from htc_core.model.hgclr import HGCLR
-from htc_core.model.tokens import Window, make_bags
+from htc_core.model.tokens import Window
 from htc_core.runs.folder import Run
 from htc_core.settings import DEFAULT_ENCODER, Settings
 from htc_core.training.building import build_model, inherit
@@ -42,11 +40,11 @@ def published_step(model: HGCLR, examples: Examples) -> Callable[[], None]:
 
     def step() -> None:
         batch = random.choice(len(examples), model.settings.batch_size).tolist()
-        texts = examples.texts(batch)
-        window = model.encoder.tokenizer.window(texts, model.device)
+        window = model.encoder.tokenizer.window(examples.texts(batch), model.device)
         padded = Window(*(F.pad(part, (0, LENGTH - part.shape[1])) for part in window))
         optimizer.zero_grad()
-        loss = model.train()(padded, make_bags(texts, model.device), examples.gold(batch, model.device)).loss
+        stream, targets = examples.stream(batch, model.device), examples.targets(batch, model.device)
+        loss = model.train()(padded, stream, targets).loss
         loss.backward()
         optimizer.step()
         loss.item()
@@ -76,7 +74,7 @@ def measure(warm: Path, preset: str, device: str, seconds: float) -> tuple[str, 
         while (spent := time.perf_counter() - start) < seconds or steps < 2:
             step()
             steps += 1
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    peak = peak_megabytes()
     if team.device.type == "cuda":
         peak = torch.cuda.max_memory_allocated() / 1e6
     return available_devices()[str(team.device)], steps * settings.batch_size / spent, peak
@@ -101,13 +99,10 @@ def main(
     device: str = "auto",
     seconds: float = 40,
 ) -> None:
-    # A new process for each part, so that each peak is its own.
-    pool = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
-    with tempfile.TemporaryDirectory() as folder, pool:
-        pool.submit(warm_up, data, encoder, device, Path(folder)).result()
+    with tempfile.TemporaryDirectory() as folder:
+        alone(warm_up, data, encoder, device, Path(folder))
         (name, ours, our_peak), (_, theirs, their_peak) = (
-            pool.submit(measure, Path(folder, "run"), preset, device, seconds).result()
-            for preset in ("standard", "paper")
+            alone(measure, Path(folder, "run"), preset, device, seconds) for preset in ("standard", "paper")
         )
     print(f"On {name}\nstandard   {ours:8.2f} documents/s {our_peak:7.0f} MB")
     print(f"published  {theirs:8.2f} documents/s {their_peak:7.0f} MB")

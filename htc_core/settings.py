@@ -27,6 +27,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "batch_size": 12,
         "learning_rate": 3e-5,
         "head_learning_rate": 3e-5,
+        "frozen_share": 0.0,
         "contrastive_weight": 0.1,
         "contrastive_temperature": 1.0,
         "generator": "paper",
@@ -73,8 +74,9 @@ class Settings(BaseModel):
     max_length: int = Field(default=256, ge=8)
     batch_size: int = Field(default=16, ge=1)
     seed: int = Field(default=0, ge=0, lt=2**32)
-    learning_rate: float = Field(default=5e-5, gt=0)
+    learning_rate: float = Field(default=2e-4, gt=0)
     head_learning_rate: float = Field(default=1e-3, gt=0)
+    frozen_share: float = Field(default=0.5, ge=0, lt=1)  # of the encoder's layers, from the bottom
     gamma: float = Field(default=0.02, gt=0, lt=1)
     contrastive_weight: float = Field(default=0.001, ge=0)
     contrastive_temperature: float = Field(default=0.2, gt=0)

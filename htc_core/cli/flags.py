@@ -55,6 +55,7 @@ def setting_values(
     seed: Annotated[int | None, Option(help="Decides the splits and the training.")] = None,
     learning_rate: Annotated[float | None, Option(help="The encoder's.")] = None,
     head_learning_rate: Annotated[float | None, Option(help="That of every other part.")] = None,
+    frozen_share: Annotated[float | None, Option(help="Of the encoder's layers, from the bottom.")] = None,
     gamma: Annotated[float | None, Option(help="A token is kept above this score.")] = None,
     contrastive_weight: Annotated[float | None, Option(help="The paper's lambda.")] = None,
     contrastive_temperature: Annotated[float | None, Option(help="NT-Xent's.")] = None,

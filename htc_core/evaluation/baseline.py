@@ -16,7 +16,7 @@ from htc_core.ticks import Tick, no_tick
 NAME = "TF-IDF baseline"
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, kana and Han: each character is a word
 _WORD = f"[{_UNSPACED}]|[^\\W{_UNSPACED}]+|^\\W*$"
-_LOGIT_PER_MARGIN = 3.0  # which puts the thresholds that are tried on dev inside the SVM's margin
+LOGIT_PER_MARGIN = 3.0  # which puts the thresholds that are tried on dev inside the SVM's margin
 _MANY_DOCUMENTS = 20_000  # from here on, terms that occur once are dropped
 
 
@@ -45,7 +45,7 @@ def svm_logits(features: Any, gold: np.ndarray, unseen: Any, tick: Tick = no_tic
                 features, targets
             )
         margins[:, column] = svm.decision_function(unseen)
-    return _LOGIT_PER_MARGIN * margins
+    return LOGIT_PER_MARGIN * margins
 
 
 def baseline_answers(splits: Splits, texts: Sequence[str], tick: Tick = no_tick) -> Answers:

@@ -28,7 +28,7 @@ def label_attention(predictor: Predictor, labels: Sequence[LabelPath], head: int
     assert isinstance(graphormer, Graphormer | GAT), "the other graph encoders have no attention"
     terms = graphormer.terms(graphormer.features(predictor.model.name_vectors()), rows)
     heads = slice(None) if head is None else slice(head, head + 1)
-    distance = graphormer.distance[rows]
+    distance = graphormer.distance(rows)
     prior = (starting_slope(predictor.settings) * distance).softmax(-1)
     arrays = (
         terms.attention()[heads].mean(0),
@@ -45,7 +45,8 @@ def spatial_term(predictor: Predictor) -> tuple[np.ndarray, np.ndarray]:
     """For each distance from 0: the term before training, and now."""
     graphormer = predictor.model.graphormer
     assert isinstance(graphormer, Graphormer)
-    learned = graphormer.spatial[: int(graphormer.distance.max()) + 1].cpu().numpy()
+    deepest = int(graphormer.depths.argmax())  # one end of the tree's longest path
+    learned = graphormer.spatial[: int(graphormer.distance([deepest]).max()) + 1].cpu().numpy()
     return starting_slope(predictor.settings) * np.arange(len(learned)), learned
 
 

@@ -13,6 +13,7 @@ from torch import Tensor
 from htc_core.explain.keywords import read_words, score_words
 from htc_core.explain.words import delete_words, occurrences
 from htc_core.inference.predictor import Predictor
+from htc_core.model.generator import with_neighbours
 from htc_core.taxonomy import LabelPath, lineage
 from htc_core.ticks import Tick, no_tick, part
 
@@ -84,7 +85,8 @@ def embedded_logit(predictor: Predictor, embeddings: Tensor, path: LabelPath) ->
     )
     window = torch.cat([start, embeddings[:, : tokenizer.capacity], end], dim=1)
     encoder = model.head(model.encoder(window, window.new_ones(window.shape[:2], dtype=torch.bool)))
-    vote = model.generator.score(embeddings, predictor.keys.only(columns)).logsumexp(1)
+    keys = predictor.keys.only(columns)
+    vote = model.generator.score_in_context(embeddings, with_neighbours(embeddings), keys).logsumexp(1)
     vote = vote - (embeddings.shape[1] / model.usual_length).clamp_min(1).log()
     return ((1 - weight) * encoder[:, columns] + weight * vote).mean(1)
 

@@ -7,6 +7,7 @@ import numpy as np
 from htc_core.explain.keywords import read_words
 from htc_core.explain.words import occurrences
 from htc_core.inference.predictor import Predictor
+from htc_core.model.tokens import in_context
 from htc_core.scoring.decoding import Logits
 from htc_core.taxonomy import LabelPath
 
@@ -37,7 +38,7 @@ def logit_parts(predictor: Predictor, logits: Logits, label: LabelPath) -> Parts
 
 
 def vote_shares(predictor: Predictor, text: str, label: LabelPath) -> WordShares:
-    """Each word's share of the label's vote, exp(s_j). Removing the word adds log(1 - share) to s_j."""
+    """Each word's share of the label's vote, exp(s_j)."""
     words, evidence = _evidence(predictor, text, [label])
     return _ranked(words, evidence[:, 0])
 
@@ -57,7 +58,8 @@ def contrast(
 def _evidence(predictor: Predictor, text: str, labels: list[LabelPath]) -> tuple[list[str], np.ndarray]:
     """The different words, and exp(A_ij) summed over each one's tokens, as a share of the grand total."""
     ids, words, _ = read_words(predictor, text)
-    token_logits = predictor.token_logits(ids, [predictor.taxonomy.index(label) for label in labels]).double()
+    columns = [predictor.taxonomy.index(label) for label in labels]
+    token_logits = predictor.token_logits(in_context(ids), columns).double()
     shares = words.summed(token_logits.flatten().softmax(0).view_as(token_logits).numpy())
     places = occurrences(text, words.spans)
     return list(places), np.array([shares[where].sum(0) for where in places.values()]).reshape(

@@ -10,12 +10,13 @@ import torch
 from htc_core.data.documents import Document
 from htc_core.explain.results import Draw, Explanation, LabelWords, Word
 from htc_core.explain.words import Words, find_words
+from htc_core.inference.passes import tokens_at_once
 from htc_core.inference.predictor import Predictor
 from htc_core.inference.results import Prediction
+from htc_core.model.tokens import in_context
 from htc_core.taxonomy import LabelPath, is_within, with_ancestors
 
 TOP_KEYWORDS = 5
-_TOKEN_CHUNK = 2048
 _DOCUMENT_CHUNK = 256
 
 
@@ -91,10 +92,11 @@ def _token_probabilities(
     temperature = draw.temperature if draw else predictor.settings.gumbel_temperature
     random = torch.Generator().manual_seed(draw.seed) if draw else None
     result = np.zeros((len(ids), len(labels)))
-    for start in range(0, len(ids) if predictor.settings.has_generator else 0, _TOKEN_CHUNK):
-        token_logits = predictor.token_logits(ids[start : start + _TOKEN_CHUNK])
+    contexts, size = in_context(ids), tokens_at_once(predictor.keys)
+    for start in range(0, len(ids) if predictor.settings.has_generator else 0, size):
+        token_logits = predictor.token_logits(contexts[start : start + size])
         shares = model.generator.probabilities(token_logits, temperature, noise=bool(draw), random=random)
-        result[start : start + _TOKEN_CHUNK, known] = shares[:, columns].numpy()
+        result[start : start + size, known] = shares[:, columns].numpy()
     return result
 
 

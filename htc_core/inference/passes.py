@@ -7,14 +7,16 @@ import torch
 from torch import Tensor
 
 from htc_core.model.devices import is_out_of_memory
+from htc_core.model.generator import Keys, evidence, keyword_logits
 from htc_core.model.hgclr import HGCLR
-from htc_core.model.tokens import Tokens, make_bags
+from htc_core.model.tokens import Tokens, in_context, make_stream
 from htc_core.scoring.decoding import Logits
 from htc_core.ticks import Tick, no_tick
 
 _CPU_BATCH_TOKENS = 2048  # larger batches fall out of the cache and run slower
 _GPU_BATCH_TOKENS = 16384
-_BAG_BATCH = 64
+_VOTE_BATCH = 64
+_SCORES_AT_ONCE = 2_000_000  # tokens times labels
 
 
 def length_batches(model: HGCLR, texts: Sequence[Tokens]) -> Iterator[list[int]]:
@@ -50,12 +52,27 @@ def encode(model: HGCLR, texts: Sequence[Tokens], tick: Tick = no_tick) -> Tenso
     return vectors
 
 
+def tokens_at_once(keys: Keys) -> int:
+    """How many the generator should score together."""
+    return max(64, _SCORES_AT_ONCE // max(keys.vectors.shape))
+
+
+def _votes(model: HGCLR, texts: Sequence[Tokens], keys: Keys) -> Tensor:
+    contexts, members = make_stream([in_context(text.ids) for text in texts], model.device)
+    size = tokens_at_once(keys)
+    summed = members.new_zeros(len(texts), len(keys.bias))
+    for some, theirs in zip(contexts.split(size), members.split(size, dim=1), strict=True):
+        summed += evidence(model.token_logits(some, keys), theirs)
+    return keyword_logits(summed, members.sum(1), model.usual_length)
+
+
 @torch.no_grad()
-def logits(model: HGCLR, texts: Sequence[Tokens], vectors: Tensor, label_vectors: Tensor) -> Logits:
+def logits(model: HGCLR, texts: Sequence[Tokens], vectors: Tensor, keys: Keys) -> Logits:
     """The head's logits for the texts' `vectors`, and the keywords' for the whole texts."""
     encoder = model.head(vectors.to(model.device)).cpu().numpy()
     keywords = np.zeros_like(encoder)
-    for start in range(0, len(texts) if model.settings.votes else 0, _BAG_BATCH):
-        bags = make_bags(texts[start : start + _BAG_BATCH], model.device)
-        keywords[start : start + _BAG_BATCH] = model.keyword_logits(bags, label_vectors).cpu().numpy()
+    longest = max(map(len, texts), default=0)
+    size = max(1, min(_VOTE_BATCH, _SCORES_AT_ONCE // _VOTE_BATCH // max(1, longest)))
+    for start in range(0, len(texts) if model.settings.votes else 0, size):
+        keywords[start : start + size] = _votes(model, texts[start : start + size], keys).cpu().numpy()
     return Logits(encoder, keywords)

@@ -9,9 +9,10 @@ import torch
 
 from htc_core.inference import passes
 from htc_core.inference.results import Prediction
-from htc_core.inference.storage import load_model
-from htc_core.model.devices import choose_device
+from htc_core.inference.storage import load_label_vectors, load_model
+from htc_core.model.devices import choose_device, to_device
 from htc_core.model.hgclr import HGCLR
+from htc_core.model.int8 import quantize
 from htc_core.runs.folder import Run
 from htc_core.scoring.decoding import Logits, Rule, decode
 from htc_core.taxonomy import Taxonomy
@@ -29,19 +30,21 @@ class Scores(NamedTuple):
 
 
 class Predictor:
-    def __init__(self, model: HGCLR, taxonomy: Taxonomy, rule: Rule) -> None:
+    def __init__(self, model: HGCLR, taxonomy: Taxonomy, rule: Rule, label_vectors: torch.Tensor) -> None:
         self.model = model.eval().requires_grad_(False)
         self.taxonomy = taxonomy
         self.rule = rule
         self.settings = model.settings
         self.tokenizer = model.encoder.tokenizer
-        with torch.no_grad():
-            self.label_vectors = model.label_vectors()
-            self.keys = model.generator.keys(self.label_vectors)
+        self.label_vectors = label_vectors.to(model.device)
+        self.keys = model.generator.keys(self.label_vectors)
 
     @classmethod
-    def open(cls, run: Run, device: str = "auto") -> "Predictor":
-        return cls(load_model(run).to(choose_device(device)), run.taxonomy, run.model_card().rule)
+    def open(cls, run: Run, device: str = "auto", int8: bool = False) -> "Predictor":
+        model = load_model(run).to(choose_device(device))
+        if int8:
+            quantize(model.encoder.transformer)
+        return cls(model, run.taxonomy, run.model_card().rule, load_label_vectors(run))
 
     def predict(self, texts: Iterable[str]) -> Iterator[Prediction]:
         """One prediction for each text, in order."""
@@ -52,7 +55,7 @@ class Predictor:
     def score(self, texts: Sequence[str]) -> Scores:
         tokens = self.tokenizer(texts)
         vectors = passes.encode(self.model, tokens)
-        logits = passes.logits(self.model, tokens, vectors, self.label_vectors)
+        logits = passes.logits(self.model, tokens, vectors, self.keys)
         decoded = decode(logits, self.taxonomy, self.rule)
         blank = [not (text.strip() and len(read)) for text, read in zip(texts, tokens, strict=True)]
         decoded.probabilities[blank] = 0
@@ -64,11 +67,7 @@ class Predictor:
         ]
         return Scores(predictions, decoded.probabilities, logits, vectors.numpy())
 
-    def token_logits(self, ids: np.ndarray, labels: list[int] | None = None) -> torch.Tensor:
+    def token_logits(self, contexts: np.ndarray, labels: list[int] | None = None) -> torch.Tensor:
         """A_ij on the CPU, as (tokens, labels); for all labels unless some are named."""
-        embeddings = self.model.encoder.word_embeddings(
-            torch.as_tensor(ids, dtype=torch.long, device=self.model.device)
-        )
-        return self.model.generator.score(
-            embeddings, self.keys if labels is None else self.keys.only(labels)
-        ).cpu()
+        keys = self.keys if labels is None else self.keys.only(labels)
+        return self.model.token_logits(to_device(contexts, self.model.device), keys).cpu()

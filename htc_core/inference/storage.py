@@ -1,6 +1,7 @@
 """Saving a network into a run folder, and loading it again."""
 
 from safetensors.torch import load_file, save_file
+from torch import Tensor
 
 from htc_core.errors import EncoderError
 from htc_core.model.encoder import load_encoder
@@ -10,14 +11,16 @@ from htc_core.runs.records import ModelCard
 
 ENCODER = "encoder"
 WEIGHTS = "weights.safetensors"
+LABEL_VECTORS = "labels.safetensors"  # the graph encoder's output, which is slow to work out for a large tree
 
 
-def save_model(run: Run, model: HGCLR, card: ModelCard) -> None:
+def save_model(run: Run, model: HGCLR, label_vectors: Tensor, card: ModelCard) -> None:
     with run.replacing_model() as folder:
         model.encoder.save(folder / ENCODER)
         save_file(
             {name: value.cpu().contiguous() for name, value in model.own_weights().items()}, folder / WEIGHTS
         )
+        save_file({"vectors": label_vectors.cpu()}, folder / LABEL_VECTORS)
         (folder / "card.json").write_text(card.model_dump_json(), encoding="utf-8")
 
 
@@ -35,3 +38,11 @@ def load_model(run: Run) -> HGCLR:
             raise ValueError("it holds other weights than its settings call for")
         model.load_state_dict(weights, strict=False)
     return model.eval()
+
+
+def load_label_vectors(run: Run) -> Tensor:
+    with run.reading(LABEL_VECTORS):
+        vectors = load_file(run.model_folder / LABEL_VECTORS)["vectors"]
+        if len(vectors) != len(run.taxonomy):
+            raise ValueError("it is for another tree")
+    return vectors

@@ -1,5 +1,6 @@
 """Which device to compute on."""
 
+import numpy as np
 import torch
 
 from htc_core.errors import UserError
@@ -20,6 +21,17 @@ def choose_device(name: str) -> torch.device:
     if wanted not in devices:
         raise UserError(f"This machine has no device {name!r}. Use auto or {', '.join(devices)}.")
     return torch.device(wanted)
+
+
+def to_device(array: np.ndarray, device: torch.device) -> torch.Tensor:
+    """To CUDA it goes from pinned memory, so that the host need not wait for the copy."""
+    tensor = torch.from_numpy(array)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
+
+
+def runs_ahead(device: torch.device) -> bool:
+    """Whether the host only queues the work, so that reading any value makes it wait."""
+    return device.type != "cpu"
 
 
 def mixed_precision(device: torch.device) -> str:

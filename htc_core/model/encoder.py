@@ -9,10 +9,12 @@ import transformers
 from torch import Tensor, nn
 
 from htc_core.errors import EncoderError, first_line
+from htc_core.model import devices
 from htc_core.model.tokens import Tokenizer, Window
 from htc_core.settings import Settings
 
 _ATTENTION_DROPOUTS = ("attention_probs_dropout_prob", "attention_dropout")
+_PLAIN_MASK = ("bert", "distilbert", "roberta", "xlm-roberta")  # every layer attends to all but the padding
 
 
 class TextEncoder(nn.Module):
@@ -38,12 +40,25 @@ class TextEncoder(nn.Module):
     def word_embeddings(self) -> nn.Embedding:
         return self.transformer.get_input_embeddings()
 
+    def freeze_lowest(self, share: float) -> None:
+        """That share of the layers, with the embeddings under them. The backward pass then ends there."""
+        depth = getattr(self.transformer.config, "num_hidden_layers", 0)
+        stacks = (part for part in self.transformer.modules() if isinstance(part, nn.ModuleList))
+        frozen = next((stack[: int(share * depth)] for stack in stacks if len(stack) == depth), None)
+        if frozen:
+            frozen.requires_grad_(False)
+            getattr(self.transformer, "embeddings", frozen).requires_grad_(False)
+
     def forward(self, embeddings: Tensor, mask: Tensor, positions: Tensor | None = None) -> Tensor:
         """(batch, tokens, embedding width) to (batch, width). `positions` count from 0."""
         if positions is None:
             positions = torch.arange(mask.shape[1], device=mask.device).expand_as(mask)
         placed = {"position_ids": positions + self.first_position} if self._takes_positions else {}
-        states = self.transformer(inputs_embeds=embeddings, attention_mask=mask.long(), **placed)[0].float()
+        visible = mask.long()
+        if devices.runs_ahead(mask.device) and self.transformer.config.model_type in _PLAIN_MASK:
+            # Given the short form, transformers reads it back to see whether there is any padding.
+            visible = mask[:, None, None].expand(-1, 1, mask.shape[1], -1)
+        states = self.transformer(inputs_embeds=embeddings, attention_mask=visible, **placed)[0].float()
         if not self.mean_pooling:
             return states[:, 0]
         # Normalised, because a mean shrinks with length and one head reads both full and kept-only texts.

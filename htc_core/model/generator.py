@@ -7,7 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from htc_core.model.label_tree import ALL, Rows
+
 INITIAL_BIAS = -8.0
+CONTEXT_WEIGHTS = (0.5, 1.0, 0.5)  # of the token before, the token itself and the one after
+CONTEXT_LIFT = 3.0  # the most that neighbours can add to a token's logit
+SPREAD_WEIGHT = 0.3
+_LARGEST_LOGIT = 60.0  # so that a sum of exponentials stays within float32
 
 
 class Keys(NamedTuple):
@@ -42,15 +48,22 @@ class Generator(nn.Module):
         """A_ij = (e_i W_Q) . (l_j W_K) / sqrt(d), as (..., tokens, labels)."""
         return self.score(embeddings, self.keys(label_vectors))
 
-    def keys(self, label_vectors: Tensor) -> Keys:
+    def keys(self, label_vectors: Tensor, labels: Rows = ALL) -> Keys:
+        """`labels` says which ones the vectors belong to."""
         # W_Q is applied on the labels' side, as there are fewer labels than tokens.
         vectors = self.key(label_vectors) @ self.query.weight / math.sqrt(label_vectors.shape[-1])
-        return Keys(vectors, self.bias if self.aligned else vectors.new_zeros(len(vectors)))
+        return Keys(vectors, self.bias[labels] if self.aligned else vectors.new_zeros(len(vectors)))
 
     def score(self, embeddings: Tensor, keys: Keys) -> Tensor:
         if self.aligned:
             embeddings = F.layer_norm(embeddings, embeddings.shape[-1:])
         return F.linear(embeddings, keys.vectors, keys.bias)
+
+    def score_in_context(self, embeddings: Tensor, mixed: Tensor, keys: Keys) -> Tensor:
+        """From each token `mixed` with its neighbours; capped, so that filler beside a keyword stays out."""
+        return torch.minimum(
+            self.score(mixed, keys), self.score(embeddings, keys._replace(bias=keys.bias + CONTEXT_LIFT))
+        )
 
     def probabilities(
         self,
@@ -81,11 +94,26 @@ def straight_through_mask(gold_probability: Tensor, gamma: float) -> Tensor:
     return (gold_probability > gamma) * (gold_probability + (1 - gold_probability).detach())
 
 
-def keyword_logits(token_logits: Tensor, counts: Tensor, usual_length: Tensor | float) -> Tensor:
-    """s_j = logsumexp_i A_ij: (distinct, labels) and (batch, distinct) to (batch, labels).
+def with_neighbours(embeddings: Tensor) -> Tensor:
+    """(..., tokens, width): what the aligned generator reads for each token of one text."""
+    before, own, after = CONTEXT_WEIGHTS
+    padded = F.pad(embeddings, (0, 0, 1, 1))
+    return before * padded[..., :-2, :] + own * embeddings + after * padded[..., 2:, :]
+
+
+def evidence(token_logits: Tensor, members: Tensor) -> Tensor:
+    """The sum of exp(A_ij) over each text: (tokens, labels) and (batch, tokens) to (batch, labels)."""
+    return members @ token_logits.clamp_max(_LARGEST_LOGIT).exp()
+
+
+def keyword_logits(summed: Tensor, lengths: Tensor, usual_length: Tensor | float) -> Tensor:
+    """s_j = logsumexp_i A_ij, from the texts' `evidence` and their numbers of tokens.
 
     The sum grows with a text's length, so past `usual_length` tokens it is scaled back to that length.
     """
-    peak = F.pad(token_logits.detach(), (0, 0, 0, 1)).amax(0)  # the padded row serves empty batches
-    pooled = (counts @ (token_logits - peak).exp()).clamp_min(1e-30).log() + peak
-    return pooled - (counts.sum(1, keepdim=True) / usual_length).clamp_min(1).log()
+    return summed.clamp_min(1e-30).log() - (lengths[:, None] / usual_length).clamp_min(1).log()
+
+
+def spread(token_logits: Tensor, members: Tensor, gamma: float) -> Tensor:
+    """(batch, labels): how far a text's tokens lie above gamma, as the mean of log(1 + exp(A_ij) / gamma)."""
+    return members @ F.softplus(token_logits - math.log(gamma)) / members.sum(1, keepdim=True).clamp_min(1)

@@ -13,14 +13,17 @@ from htc_core.taxonomy import Taxonomy
 class GCN(LabelEncoder):
     """One graph convolution, ReLU(D^-1/2 A D^-1/2 F W), where A includes each label itself."""
 
+    scale: Tensor
+
     def __init__(self, taxonomy: Taxonomy, width: int) -> None:
         super().__init__(taxonomy, width)
         self.value = nn.Linear(width, width, bias=False)
+        degrees = [1.0 + (len(path) > 1) + len(taxonomy.children(path)) for path in taxonomy]
+        self.register_buffer("scale", torch.tensor(degrees).rsqrt(), persistent=False)
 
-    def mix(self, features: Tensor) -> Tensor:
-        adjacent = (self.distance <= 1).float()
-        scale = adjacent.sum(1).rsqrt()
-        return F.relu((scale[:, None] * adjacent * scale) @ self.value(features))
+    def mix(self, features: Tensor, rows: Rows) -> Tensor:
+        adjacent = self.distance(rows) <= 1
+        return F.relu((self.scale[rows, None] * adjacent * self.scale) @ self.value(features))
 
 
 class GAT(LabelEncoder):
@@ -34,11 +37,11 @@ class GAT(LabelEncoder):
     def terms(self, features: Tensor, rows: Rows = ALL) -> AttentionTerms:
         own, other = (self._split(self.value(features)) * self.scorer).sum(-1)  # each (heads, labels)
         content = F.leaky_relu(own[:, rows, None] + other[:, None], 0.2)
-        reach = torch.where(self.distance[rows] <= 1, 0.0, -torch.inf)
+        reach = torch.where(self.distance(rows) <= 1, 0.0, -torch.inf)
         return AttentionTerms(content, reach, torch.zeros_like(reach))
 
-    def mix(self, features: Tensor) -> Tensor:
-        mixed = self.terms(features).attention() @ self._split(self.value(features))
+    def mix(self, features: Tensor, rows: Rows) -> Tensor:
+        mixed = self.terms(features, rows).attention() @ self._split(self.value(features))
         return F.elu(mixed.transpose(0, 1).flatten(1))
 
 

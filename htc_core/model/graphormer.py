@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from htc_core.model.label_tree import ALL, LabelEncoder, Rows, lookup, path_sums
+from htc_core.model.label_tree import ALL, LabelEncoder, Rows, lookup, lowest_common_ancestors, path_sums
 from htc_core.taxonomy import Taxonomy
 
 TREE_PRIOR = -1.5  # where the standard model's spatial term starts, for each step of distance
@@ -35,17 +35,16 @@ class Graphormer(LabelEncoder):
         self.spatial = nn.Parameter(tree_prior * torch.arange(2.0 * taxonomy.depth + 1))
         self.edge = nn.Parameter(torch.zeros(len(taxonomy)))  # the edge above each label
 
-    def edge_term(self, rows: Rows = ALL) -> Tensor:
-        """The mean of the edge scalars on the path between each pair; 0 for a label with itself."""
-        from_root = lookup(nn.functional.pad(self.edge, (0, 1)), self.lineages).sum(1)
-        return path_sums(from_root, self.common, rows) / self.distance[rows].clamp_min(1)
-
     def terms(self, features: Tensor, rows: Rows = ALL) -> AttentionTerms:
+        """The edge term is the mean of the edge scalars on the path between a pair; 0 where there is none."""
         query, key = self._split(self.query(features[rows])), self._split(self.key(features))
         content = query / math.sqrt(query.shape[-1]) @ key.mT
-        return AttentionTerms(content, lookup(self.spatial, self.distance[rows]), self.edge_term(rows))
+        common = lowest_common_ancestors(self.lineages, rows)
+        distance = path_sums(self.depths, common, rows)
+        from_root = lookup(nn.functional.pad(self.edge, (0, 1)), self.lineages).sum(1)
+        edge = path_sums(from_root, common, rows) / distance.clamp_min(1)
+        return AttentionTerms(content, lookup(self.spatial, distance), edge)
 
-    def mix(self, features: Tensor) -> Tensor:
-        return (
-            (self.terms(features).attention() @ self._split(self.value(features))).transpose(0, 1).flatten(1)
-        )
+    def mix(self, features: Tensor, rows: Rows) -> Tensor:
+        mixed = self.terms(features, rows).attention() @ self._split(self.value(features))
+        return mixed.transpose(0, 1).flatten(1)

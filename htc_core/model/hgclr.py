@@ -7,13 +7,34 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from htc_core.model import devices
 from htc_core.model.encoder import TextEncoder
-from htc_core.model.generator import Generator, keyword_logits, straight_through_mask
+from htc_core.model.generator import (
+    CONTEXT_WEIGHTS,
+    SPREAD_WEIGHT,
+    Generator,
+    Keys,
+    evidence,
+    keyword_logits,
+    spread,
+    straight_through_mask,
+)
 from htc_core.model.graph_networks import build_label_encoder
+from htc_core.model.label_tree import ALL, Rows
 from htc_core.model.losses import classification_loss, gather, nt_xent
-from htc_core.model.tokens import Bags, Window
+from htc_core.model.tokens import NO_TOKEN, Stream, Window
 from htc_core.settings import Settings
 from htc_core.taxonomy import Taxonomy
+
+_KEPT_ALWAYS, _KEPT_ONE_IN = 6, 8  # a kept-only text has at most 6 tokens, plus an eighth of the window
+
+
+class Targets(NamedTuple):
+    """A batch's gold labels, and those that the generator scores: all, or in a large tree a sample."""
+
+    gold: Tensor  # (batch, labels)
+    sample: Rows = ALL  # includes every gold label
+    weights: Tensor | float = 1.0  # how many labels each sampled one stands for
 
 
 class Losses(NamedTuple):
@@ -37,6 +58,7 @@ class HGCLR(nn.Module):
     name_ids: Tensor
     name_starts: Tensor
     usual_length: Tensor
+    context_weights: Tensor
 
     def __init__(self, encoder: TextEncoder, taxonomy: Taxonomy, settings: Settings) -> None:
         super().__init__()
@@ -54,6 +76,7 @@ class HGCLR(nn.Module):
         starts = np.cumsum([0, *map(len, names[:-1])])
         self.register_buffer("name_ids", torch.tensor(np.concatenate(names)).long(), persistent=False)
         self.register_buffer("name_starts", torch.tensor(starts).long(), persistent=False)
+        self.register_buffer("context_weights", torch.tensor(CONTEXT_WEIGHTS), persistent=False)
         self.register_buffer("usual_length", torch.tensor(float(settings.max_length)))
 
         if not settings.has_generator:
@@ -62,6 +85,7 @@ class HGCLR(nn.Module):
         self.projection.requires_grad_(not settings.flat)
         if not settings.as_published:  # the generator reads these, and what it has learned must stay true
             encoder.word_embeddings.requires_grad_(False)
+        encoder.freeze_lowest(settings.frozen_share)
         if settings.preset == "quick":
             encoder.requires_grad_(False)
 
@@ -78,27 +102,51 @@ class HGCLR(nn.Module):
         # Raw embeddings are so small that every head's content term would stay at zero.
         return names if self.settings.as_published else F.layer_norm(names, names.shape[1:])
 
-    def label_vectors(self) -> Tensor:
-        return self.graphormer(self.name_vectors())
+    def label_vectors(self, labels: Rows = ALL) -> Tensor:
+        return self.graphormer(self.name_vectors(), labels)
 
-    def token_logits(self, ids: Tensor, label_vectors: Tensor) -> Tensor:
-        """(..., tokens) to (..., tokens, labels)."""
-        return self.generator(self.encoder.word_embeddings(ids), label_vectors)
+    def keys(self, labels: Rows = ALL) -> Keys:
+        return self.generator.keys(self.label_vectors(labels), labels)
 
-    def keyword_logits(self, bags: Bags, label_vectors: Tensor) -> Tensor:
-        """(batch, labels): what the keywords of the whole text say for each label."""
-        token_logits = self.token_logits(bags.vocabulary, label_vectors)
-        return keyword_logits(token_logits, bags.counts, self.usual_length)
+    def token_logits(self, contexts: Tensor, keys: Keys) -> Tensor:
+        """(tokens, 3) to (tokens, labels). Only the aligned generator reads a token's neighbours."""
+        table = self.encoder.word_embeddings
+        own = table(contexts[:, 1].clamp_min(0))
+        if not self.settings.aligned:
+            return self.generator.score(own, keys)
+        weights = self.context_weights * (contexts != NO_TOKEN)
+        mixed = F.embedding_bag(contexts.clamp_min(0), table.weight, mode="sum", per_sample_weights=weights)
+        return self.generator.score_in_context(own, mixed, keys)
 
-    def keep_mask(self, window: Window, gold: Tensor, label_vectors: Tensor) -> Tensor:
+    def keyword_loss(self, stream: Stream, targets: Targets, keys: Keys) -> Tensor:
+        """BCE(s), plus each gold label's spread: without that, a common label would keep every word."""
+        token_logits, members = self.token_logits(stream.contexts, keys), stream.members
+        votes = keyword_logits(evidence(token_logits, members), members.sum(1), self.usual_length)
+        gold = targets.gold[:, targets.sample]
+        losses = F.binary_cross_entropy_with_logits(votes, gold, reduction="none")
+        losses = losses + SPREAD_WEIGHT * gold * spread(token_logits, members, self.settings.gamma)
+        return (losses * targets.weights).sum() / targets.gold.numel()
+
+    def most_kept(self, width: int) -> int:
+        """How many tokens of a window the kept-only text can have, special ones included."""
+        if self.settings.as_published or self.settings.positives == "dropout":
+            return width
+        return min(width, _KEPT_ALWAYS + width // _KEPT_ONE_IN)
+
+    def keep_mask(self, window: Window, gold: Tensor, keys: Keys) -> Tensor:
         """(batch, tokens): a Gumbel draw of the tokens that speak for the gold labels."""
         if self.settings.positives == "dropout":
             return window.mask.float()
-        token_logits = self.token_logits(window.ids, label_vectors)
+        words = window.mask & ~window.special
+        ids = window.ids.masked_fill(~words, NO_TOKEN) if self.settings.aligned else window.ids
+        contexts = F.pad(ids, (1, 1), value=NO_TOKEN).unfold(1, 3, 1).flatten(0, 1)
+        token_logits = self.token_logits(contexts, keys).unflatten(0, ids.shape)
         draw = self.generator.probabilities(token_logits, self.settings.gumbel_temperature, noise=True)
-        keep = straight_through_mask((draw * gold[:, None]).sum(-1), self.settings.gamma)
+        chance = (draw @ gold[..., None])[..., 0] * window.mask
+        ranks = (chance + 2 * window.special).argsort(dim=1, descending=True, stable=True).argsort(1)
+        keep = straight_through_mask(chance, self.settings.gamma) * (ranks < self.most_kept(ids.shape[1]))
         if self.settings.positives == "random":
-            keep = _shuffled(keep.detach(), window.mask & ~window.special)
+            keep = _shuffled(keep.detach(), words)
         if not self.settings.as_published:
             keep = keep.masked_fill(window.special, 1.0)
         return keep * window.mask
@@ -109,24 +157,26 @@ class HGCLR(nn.Module):
         if self.settings.as_published:
             return self.encoder(embeddings, mask)
         kept = keep > 0
-        longest = max(1, int(kept.sum(1).max()))
+        longest = self.most_kept(mask.shape[1])
+        if not devices.runs_ahead(keep.device):
+            longest = max(1, int(kept.sum(1).max()))
         positions = (~kept).int().argsort(dim=1, stable=True)[:, :longest]
         shortened = embeddings.take_along_dim(positions[..., None], 1)
         return self.encoder(shortened, kept.gather(1, positions), positions)
 
-    def forward(self, window: Window, bags: Bags, gold: Tensor) -> Losses:
-        """BCE(text) + BCE(kept-only text) + lambda NT-Xent, plus BCE(keywords) in the aligned model."""
-        settings = self.settings
+    def forward(self, window: Window, stream: Stream, targets: Targets) -> Losses:
+        """BCE(text) + BCE(kept-only text) + lambda NT-Xent, plus the keyword loss in the aligned model."""
+        settings, gold = self.settings, targets.gold
         if settings.flat:
             loss, zero = classification_loss(self.head(self.encoder.read(window)), gold), gold.new_zeros(())
             return Losses(loss, loss, zero, zero, zero, zero)
         full_precision = torch.autocast(self.device.type, enabled=False)  # for sums of exponentials
         with full_precision:
-            label_vectors = self.label_vectors()
-            keep = self.keep_mask(window, gold, label_vectors)
-            keyword_loss = gold.new_zeros(())
-            if settings.aligned:
-                keyword_loss = classification_loss(self.keyword_logits(bags, label_vectors), gold)
+            keys = self.keys(targets.sample)
+            keep = self.keep_mask(window, gold[:, targets.sample], keys)
+            keyword_loss = (
+                self.keyword_loss(stream, targets, keys) if settings.aligned else gold.new_zeros(())
+            )
 
         embeddings = self.encoder.word_embeddings(window.ids)
         text = self.encoder(embeddings, window.mask)

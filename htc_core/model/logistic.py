@@ -8,14 +8,17 @@ from torch.nn import functional as F
 
 ITERATIONS = 60
 PENALTY = 0.1  # on the squared weights, for centred vectors of length 1, against the summed loss
+_NAME_STEP = 5.0  # sizes the names' multiple like the other unknowns, for L-BFGS
 _CHUNK = 4096
 
 
 def fit_logistic(
-    vectors: Tensor, gold: Tensor, start: Tensor, tried: Callable[[float, Tensor], None]
+    vectors: Tensor, gold: Tensor, start: Tensor, names: Tensor, tried: Callable[[float, Tensor], None]
 ) -> tuple[Tensor, Tensor]:
-    """Weights and biases for boolean `gold`, (documents, labels). The penalty pulls towards `start`.
+    """Weights and biases for boolean `gold`, (documents, labels).
 
+    The penalty pulls towards `start` plus a multiple of `names`, a vector for each label. That multiple is
+    fitted too, so names that say nothing about the texts count for nothing.
     `tried` is told the share of the work that is done, and the loss.
     """
     centre = vectors.mean(0)
@@ -25,13 +28,17 @@ def fit_logistic(
     scale = (rate * (1 - rate)).rsqrt()  # evens out rare and common labels' curvature, for L-BFGS
     change = torch.zeros_like(start, requires_grad=True)
     shift = torch.zeros_like(rate, requires_grad=True)
+    directions = F.normalize(names - names.mean(0), dim=1, eps=1e-4)
+    reliance = vectors.new_zeros((), requires_grad=True)
     optimizer = torch.optim.LBFGS(
-        [change, shift], max_iter=ITERATIONS, history_size=10, line_search_fn="strong_wolfe"
+        [change, shift, reliance], max_iter=ITERATIONS, history_size=10, line_search_fn="strong_wolfe"
     )
     calls = 0
 
     def fitted() -> tuple[Tensor, Tensor]:
-        return start + change * scale[:, None] / radius, rate.logit() + shift * scale / 5
+        return start + (
+            change * scale[:, None] + reliance * _NAME_STEP * directions
+        ) / radius, rate.logit() + shift * scale / 5
 
     def objective() -> Tensor:
         nonlocal calls

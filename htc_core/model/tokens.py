@@ -9,7 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from htc_core.model.devices import to_device
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
+NO_TOKEN = -1  # the neighbour of a text's first or last token
 _CHUNK = 1024  # the tokenizer's own results are bulky, so only this many are alive at once
 
 
@@ -24,11 +27,11 @@ class Tokens:
         return len(self.ids)
 
 
-class Bags(NamedTuple):
-    """Whole texts as counts. The generator ignores context, so it scores each distinct token once."""
+class Stream(NamedTuple):
+    """Texts end to end, as the generator reads them."""
 
-    vocabulary: Tensor  # (distinct,) sorted token ids
-    counts: Tensor  # (batch, distinct)
+    contexts: Tensor  # (tokens, 3), from `in_context`
+    members: Tensor  # (batch, tokens), 1 where the token belongs to the text
 
 
 class Window(NamedTuple):
@@ -39,14 +42,16 @@ class Window(NamedTuple):
     special: Tensor  # (batch, tokens), true at [CLS], [SEP] and their like
 
 
-def make_bags(texts: Sequence[Tokens], device: torch.device) -> Bags:
-    vocabulary, columns = np.unique(np.concatenate([text.ids for text in texts]), return_inverse=True)
-    rows = np.repeat(np.arange(len(texts)), [len(text) for text in texts])
-    counts = np.bincount(rows * len(vocabulary) + columns, minlength=len(texts) * len(vocabulary))
-    return Bags(
-        torch.as_tensor(vocabulary, dtype=torch.long, device=device),
-        torch.as_tensor(counts.reshape(len(texts), len(vocabulary)), dtype=torch.float32, device=device),
-    )
+def in_context(ids: np.ndarray) -> np.ndarray:
+    """(tokens, 3): each id of one text, between those of its neighbours."""
+    padded = np.pad(ids.astype(np.int64), 1, constant_values=NO_TOKEN)
+    return np.stack([padded[:-2], padded[1:-1], padded[2:]], axis=1)
+
+
+def make_stream(contexts: Sequence[np.ndarray], device: torch.device) -> Stream:
+    owners = to_device(np.repeat(np.arange(len(contexts)), [len(text) for text in contexts]), device)
+    members = torch.arange(len(contexts), device=device)[:, None] == owners
+    return Stream(to_device(np.concatenate(contexts), device), members.float())
 
 
 class Tokenizer:
@@ -77,8 +82,10 @@ class Tokenizer:
     def window(self, texts: Sequence[Tokens], device: torch.device) -> Window:
         rows = [[*self._prefix, *text.ids[: self.capacity].tolist(), *self._suffix] for text in texts]
         width = max(1, *map(len, rows))
-        ids = torch.tensor([row + [self._pad_id] * (width - len(row)) for row in rows], device=device)
-        lengths = torch.tensor([len(row) for row in rows], device=device)[:, None]
+        ids = to_device(
+            np.array([row + [self._pad_id] * (width - len(row)) for row in rows], np.int64), device
+        )
+        lengths = to_device(np.array([len(row) for row in rows]), device)[:, None]
         position = torch.arange(width, device=device)
         mask = position < lengths
         edges = (position < len(self._prefix)) | (position >= lengths - len(self._suffix))

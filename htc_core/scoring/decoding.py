@@ -21,8 +21,17 @@ class Rule(BaseModel):
     endings: tuple[int, ...]  # the labels at which a training document's path ends
     vote_weight: float = 0.0  # the keywords' share of the logit; the encoder has the rest
     threshold: float = 0.5
+    rarity: tuple[float, ...] = ()  # for each label, the log of how much rarer it is than the usual one
+    rarity_weight: float = 0.0  # how far that lowers the log-odds of its threshold
     child_weight: float = 0.0  # in `best_path`, how far a label is judged by its children
     calibration: Calibration | None = None  # changes the probabilities, and never the paths
+
+    def thresholds(self) -> np.ndarray:
+        """For each label. F1 gains from a lower one where a label is rare, and so harder to get right."""
+        odds = (
+            self.threshold / (1 - self.threshold) * np.exp(-self.rarity_weight * np.array(self.rarity or 0))
+        )
+        return odds / (1 + odds)
 
 
 class Logits(NamedTuple):
@@ -85,7 +94,7 @@ def _choose(logits: Logits, taxonomy: Taxonomy, rule: Rule) -> Decoded:
     marginals *= [path in reached for path in taxonomy]
     if rule.mode == "best_path":
         return _best_path(marginals, taxonomy, endings, rule.child_weight)
-    return _thresholded(marginals, taxonomy, endings, rule.threshold)
+    return _thresholded(marginals, taxonomy, endings, rule.thresholds())
 
 
 def _best_path(
@@ -119,8 +128,10 @@ def _best_path(
     return Decoded(reach, [[taxonomy.paths[index]] for index in best])
 
 
-def _thresholded(marginals: np.ndarray, taxonomy: Taxonomy, endings: np.ndarray, threshold: float) -> Decoded:
-    """Every label over the threshold, each followed down to where a path may end."""
+def _thresholded(
+    marginals: np.ndarray, taxonomy: Taxonomy, endings: np.ndarray, thresholds: np.ndarray
+) -> Decoded:
+    """Every label over its threshold, each followed down to where a path may end."""
     families = taxonomy.families
     capped = marginals.copy()
     for parent, children in families.items():
@@ -134,9 +145,8 @@ def _thresholded(marginals: np.ndarray, taxonomy: Taxonomy, endings: np.ndarray,
 
     answers = []
     for row, probabilities in zip(marginals, capped, strict=True):
-        passed = np.flatnonzero(probabilities > threshold).tolist()
-        inner = {taxonomy.parents[label] for label in passed}
-        tips = [label for label in passed if label not in inner] or [ROOT]
+        passed = deepest(taxonomy.paths[label] for label in np.flatnonzero(probabilities > thresholds))
+        tips = [taxonomy.index(path) for path in passed] or [ROOT]
         answers.append([descend(row, tip) for tip in tips])
     return Decoded(capped, answers)
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from htc_core.data.documents import Document
+import numpy as np
+
+from htc_core.data.documents import Document, label_counts
 from htc_core.scoring.calibration import fit_calibration
 from htc_core.scoring.decoding import Logits, Rule, decode
 from htc_core.scoring.metrics import F1Scores, f1_scores
@@ -13,7 +15,8 @@ from htc_core.taxonomy import Taxonomy
 CHOICES = {
     "vote_weight": (0.5, 0.4, 0.6, 0.3, 0.7, 0.2),
     "child_weight": (0.5, 0.0),
-    "threshold": (0.4, 0.5, 0.3, 0.25, 0.2, 0.15, 0.1),
+    "threshold": (0.4, 0.5, 0.6, 0.3, 0.25, 0.2, 0.15, 0.1),
+    "rarity_weight": (0.3, 0.0),
 }
 
 
@@ -26,9 +29,18 @@ def initial_rule(
         return Rule(mode="paper", endings=endings, vote_weight=vote_weight)
     single = all(len(document.labels) == 1 for document in train)
     rule = Rule(mode="best_path" if single else "threshold", endings=endings)
+    if not single:
+        rule = rule.model_copy(update={"rarity": _rarity(train, taxonomy)})
     return rule.model_copy(
         update={name: values[0] for name, values in CHOICES.items()} | {"vote_weight": vote_weight}
     )
+
+
+def _rarity(train: Sequence[Document], taxonomy: Taxonomy) -> tuple[float, ...]:
+    """The usual label is the geometric mean of the counts, over all the documents' labels."""
+    found = label_counts(train)
+    counts = np.array([found[path] + 1 for path in taxonomy])
+    return tuple((np.average(np.log(counts), weights=counts) - np.log(counts)).round(3).tolist())
 
 
 def fit_rule(
@@ -42,9 +54,10 @@ def fit_rule(
     best = score(rule)
     if rule.mode == "paper":
         return rule, best
-    own = "child_weight" if rule.mode == "best_path" else "threshold"
-    for name in (own, "vote_weight") if rule.vote_weight else (own,):
-        for value in CHOICES[name][1:]:
+    names = ["child_weight"] if rule.mode == "best_path" else ["threshold", "rarity_weight"]
+    names += ["vote_weight"] * bool(rule.vote_weight) + ["threshold"] * (rule.mode == "threshold")
+    for name in names:
+        for value in [other for other in CHOICES[name] if other != getattr(rule, name)]:
             candidate = rule.model_copy(update={name: value})
             scores = score(candidate)
             if scores.micro + scores.macro > best.micro + best.macro:

@@ -12,6 +12,7 @@ from htc_core.model.hgclr import HGCLR
 from htc_core.runs.folder import Run
 from htc_core.settings import Settings
 from htc_core.taxonomy import Taxonomy
+from htc_core.training.cost import GENERATOR_TOKENS
 from htc_core.training.examples import Examples
 
 # The weights that have a row for each label.
@@ -22,7 +23,8 @@ _USUAL_LENGTH_PERCENTILE = 95
 def build_model(encoder: TextEncoder, taxonomy: Taxonomy, examples: Examples, settings: Settings) -> HGCLR:
     torch.manual_seed(settings.seed)
     model = HGCLR(encoder, taxonomy, settings)
-    model.usual_length.fill_(max(1.0, float(np.percentile(examples.lengths, _USUAL_LENGTH_PERCENTILE))))
+    usual = np.percentile(examples.lengths, _USUAL_LENGTH_PERCENTILE)
+    model.usual_length.fill_(float(usual.clip(1, GENERATOR_TOKENS)))
     if not settings.as_published:
         torch.nn.init.zeros_(model.head.weight)
     return model

@@ -14,17 +14,19 @@ from htc_core.runs.records import Phase
 from htc_core.settings import Settings
 
 GENERATOR_BATCH = 32
+GENERATOR_TOKENS = 1024  # of each text, in training; a trained generator reads all of it
+SAMPLED_LABELS = 256  # that the generator scores in a step, beside the batch's gold ones
 
 _PROBE_SECONDS = 0.6  # idle cores take a while to reach their speed
 _EFFICIENCY = 0.7  # of a plain matrix product's speed, which a whole transformer reaches
-_JOINT_PASSES = 4.2  # forward and backward over the text and the kept-only text, in forward passes
+_FULL_STEP = 4.2  # forward and backward through every layer, with the padding, in forward passes
 _SENTENCE_TOKENS = 32
 _STEP_SECONDS = 0.006  # of Python, for each step and layer
 
 
 def generator_steps(documents: int) -> int:
-    """About eight epochs, within bounds: more overfits, and a small file needs at least this many."""
-    return min(3000, max(300, 8 * math.ceil(documents / GENERATOR_BATCH)))
+    """About six epochs, within bounds: more overfits, and a small file needs at least this many."""
+    return min(2000, max(300, 6 * math.ceil(documents / GENERATOR_BATCH)))
 
 
 @cache
@@ -41,7 +43,7 @@ def flops_per_second(device: torch.device) -> float:
 
 def pretraining_seconds(shape: EncoderShape, sentences: int, device: torch.device) -> float:
     per_token = shape.layers * (8 * shape.width**2 + 4 * shape.width * shape.feed_forward)
-    return _JOINT_PASSES * sentences * _SENTENCE_TOKENS * per_token / (flops_per_second(device) * _EFFICIENCY)
+    return _FULL_STEP * sentences * _SENTENCE_TOKENS * per_token / (flops_per_second(device) * _EFFICIENCY)
 
 
 def plan_seconds(
@@ -60,21 +62,24 @@ def plan_seconds(
     window = np.minimum(lengths + 2, min(settings.max_length, shape.positions))
     per_token = 8 * width**2 + 4 * width * shape.feed_forward
     text = float((shape.layers * window * (per_token + 4 * width * window)).mean()) / speed
-    tree = (30 * labels * width**2 + 30 * labels**2 * width) / speed
+    scored = min(labels, SAMPLED_LABELS + 4 * GENERATOR_BATCH)
+    tree = (12 * labels + 18 * scored) * width**2 / speed + 30 * scored * labels * width / speed
 
     plan: dict[Phase, float] = {}
     if sentences:
         plan["pretraining"] = pretraining_seconds(shape, sentences, device) / processes
     if settings.aligned and not settings.as_published:
-        distinct = min(30_000, GENERATOR_BATCH * float(lengths.mean()) / 2)
+        tokens = GENERATOR_BATCH * float(np.minimum(lengths, GENERATOR_TOKENS).mean())
         plan["generator"] = generator_steps(documents) * (
-            _STEP_SECONDS + tree + 8 * distinct * width * labels / speed
+            _STEP_SECONDS + tree + 16 * tokens * width * scored / speed
         )
     if not settings.as_published:
         plan["reading"] = documents * text
         plan["head"] = 1 + logistic.ITERATIONS * 8 * documents * width * labels / speed + dev * text
     if settings.epochs:
-        passes = {"quick": 2, "standard": _JOINT_PASSES, "paper": 8}[settings.preset]
+        kept = min(1.0, 6 / float(window.mean()) + 1 / 8)  # the kept-only text, beside the whole one
+        trained = 0 if settings.preset == "quick" else 1 - settings.frozen_share
+        passes = 8 if settings.as_published else 1.15 * (1 + 2 * trained + kept * (2 + trained))
         steps = math.ceil(documents / settings.batch_size)
         step = shape.layers * (_STEP_SECONDS + 50 * per_token / speed) + tree
         plan["joint"] = settings.epochs * (

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from htc_core.data.documents import Document
-from htc_core.model.tokens import Tokenizer, Tokens
+from htc_core.model.devices import to_device
+from htc_core.model.hgclr import Targets
+from htc_core.model.tokens import Stream, Tokenizer, Tokens, in_context, make_stream
 from htc_core.taxonomy import Taxonomy, with_ancestors
+from htc_core.training.cost import GENERATOR_TOKENS, SAMPLED_LABELS
 
 _POOL_BATCHES = 20  # batches that are sorted by length together: little padding, yet still mixed
 
@@ -17,7 +19,7 @@ class Examples:
     def __init__(self, documents: Sequence[Document], taxonomy: Taxonomy, tokenizer: Tokenizer) -> None:
         self.tokens = tokenizer([document.text for document in documents])
         self.lengths = np.array([len(text) for text in self.tokens])
-        self._labels = len(taxonomy)
+        self.taxonomy = taxonomy
         self._gold = [[taxonomy.index(label) for label in with_ancestors(d.labels)] for d in documents]
 
     def __len__(self) -> int:
@@ -26,12 +28,27 @@ class Examples:
     def texts(self, batch: Sequence[int]) -> list[Tokens]:
         return [self.tokens[index] for index in batch]
 
-    def gold(self, batch: Sequence[int], device: torch.device) -> Tensor:
-        """(batch, labels): 1 for each gold label and its ancestors."""
-        gold = np.zeros((len(batch), self._labels), dtype=np.float32)
+    def stream(self, batch: Sequence[int], device: torch.device) -> Stream:
+        return make_stream([in_context(text.ids[:GENERATOR_TOKENS]) for text in self.texts(batch)], device)
+
+    def gold(self, batch: Sequence[int]) -> np.ndarray:
+        """(batch, labels): true for each gold label and its ancestors."""
+        gold = np.zeros((len(batch), len(self.taxonomy)), dtype=bool)
         for row, index in enumerate(batch):
-            gold[row, self._gold[index]] = 1
-        return torch.from_numpy(gold).to(device)
+            gold[row, self._gold[index]] = True
+        return gold
+
+    def targets(self, batch: Sequence[int], device: torch.device) -> Targets:
+        """Of a large tree's other labels, some are drawn, and weighted so that the loss stays unbiased."""
+        matrix = self.gold(batch)
+        gold, present = to_device(matrix.astype(np.float32), device), matrix.any(0)
+        others = np.flatnonzero(~present)
+        if len(others) <= SAMPLED_LABELS:
+            return Targets(gold)
+        drawn = others[torch.randperm(len(others))[:SAMPLED_LABELS].numpy()]
+        sample = np.concatenate([np.flatnonzero(present), drawn])
+        weights = np.where(present[sample], 1, len(others) / len(drawn)).astype(np.float32)
+        return Targets(gold, to_device(sample, device), to_device(weights, device))
 
 
 def epoch_batches(

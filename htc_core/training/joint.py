@@ -3,7 +3,6 @@
 import numpy as np
 
 from htc_core.model.hgclr import HGCLR, Losses
-from htc_core.model.tokens import make_bags
 from htc_core.settings import Settings
 from htc_core.training.checkpoints import (
     Checkpoint,
@@ -24,9 +23,9 @@ class JointStepper(Stepper):
         self._examples, self._tokenizer = examples, model.encoder.tokenizer
 
     def _terms(self, documents: list[int]) -> Losses:
-        texts, device = self._examples.texts(documents), self.team.device
-        window, gold = self._tokenizer.window(texts, device), self._examples.gold(documents, device)
-        return self._wrapped(window, make_bags(texts, device), gold)
+        examples, device = self._examples, self.team.device
+        window = self._tokenizer.window(examples.texts(documents), device)
+        return self._wrapped(window, examples.stream(documents, device), examples.targets(documents, device))
 
 
 def _logged(settings: Settings) -> tuple[str, ...]:

@@ -32,14 +32,15 @@ class Selection:
         model = self._model.eval()
         with torch.no_grad():
             vectors = passes.encode(model, self._tokens, tick)
-            logits = passes.logits(model, self._tokens, vectors, model.label_vectors())
+            label_vectors = model.label_vectors()
+            logits = passes.logits(model, self._tokens, vectors, model.generator.keys(label_vectors))
         require_finite(torch.from_numpy(logits.encoder + logits.keywords))
         rule, scores = fit_rule(self._rule, logits, self._splits.dev, self._splits.taxonomy)
         score = Score(micro_f1=scores.micro, macro_f1=scores.macro)
         if self._best is None or self._merit(score) > self._merit(self._best.dev):
             rule, curve = calibrate(rule, logits, self._splits.dev, self._splits.taxonomy)
             self._best = ModelCard(rule=rule, epoch=epoch, dev=score, precision_curve=curve)
-            save_model(self._run, model, self._best)
+            save_model(self._run, model, label_vectors, self._best)
         self._progress.log(phase, step, epoch=epoch, dev_micro_f1=score.micro_f1, dev_macro_f1=score.macro_f1)
 
     def out_of_patience(self, epoch: int) -> bool:

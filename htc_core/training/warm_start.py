@@ -6,11 +6,12 @@ from functools import lru_cache
 import torch
 from torch import Tensor
 
-from htc_core.inference.passes import encode_batch, length_batches
+from htc_core.inference.passes import encode, encode_batch, length_batches
+from htc_core.model.generator import Keys
 from htc_core.model.hgclr import HGCLR
 from htc_core.model.logistic import fit_logistic
-from htc_core.model.losses import classification_loss
-from htc_core.model.tokens import Bags, make_bags
+from htc_core.model.tokens import Stream
+from htc_core.taxonomy import lineage
 from htc_core.training.checkpoints import (
     Checkpoint,
     Checkpoints,
@@ -62,9 +63,10 @@ class WarmStart:
         for step in range(start.step + 1, steps + 1):
             epoch, position = divmod(step - 1, per_epoch)
             batch = batches(epoch)[position]
-            bags, gold = make_bags(examples.texts(batch), model.device), examples.gold(batch, model.device)
-            label_vectors = model.label_vectors()
-            loss = classification_loss(model.keyword_logits(bags, label_vectors), gold)
+            seed_step(settings.seed, step)
+            stream, targets = examples.stream(batch, model.device), examples.targets(batch, model.device)
+            keys = model.keys(targets.sample)
+            loss = model.keyword_loss(stream, targets, keys)
             loss.backward()
             schedule(optimizer, step - 1, steps)
             optimizer.step()
@@ -74,18 +76,17 @@ class WarmStart:
             if step % _LOG_STEPS == 0 or step == steps:
                 mean, losses = torch.stack(losses).mean(), []
                 require_finite(mean)
-                seed_step(settings.seed, step)
-                kept = self._share_kept(bags, gold, label_vectors)
+                kept = self._share_kept(stream, targets.gold[:, targets.sample], keys)
                 self.progress.log("generator", step, keyword_loss=mean.item(), share_kept=kept)
                 self.checkpoints.pause_point(state)
 
     @torch.no_grad()
-    def _share_kept(self, bags: Bags, gold: Tensor, label_vectors: Tensor) -> float:
+    def _share_kept(self, stream: Stream, gold: Tensor, keys: Keys) -> float:
         """Of a batch's tokens, in one Gumbel draw."""
         model, settings = self.model, self.model.settings
-        token_logits = model.token_logits(bags.vocabulary, label_vectors)
+        token_logits = model.token_logits(stream.contexts, keys)
         draw = model.generator.probabilities(token_logits, settings.gumbel_temperature, noise=True)
-        return float((bags.counts * (gold @ draw.T > settings.gamma)).sum() / bags.counts.sum().clamp_min(1))
+        return float((stream.members * (gold @ draw.T > settings.gamma)).sum()) / max(1, len(draw))
 
     def read_texts(self, start: Checkpoint) -> Tensor:
         """(documents, width): the frozen encoder's vectors."""
@@ -106,15 +107,23 @@ class WarmStart:
                 self.checkpoints.pause_point(state)
         return vectors
 
+    def read_names(self) -> Tensor:
+        """(labels, width): the encoder's vector for each label's name, followed by its ancestors'."""
+        model, taxonomy = self.model, self.examples.taxonomy
+        if model.settings.flat or not model.settings.name_encoding:
+            return torch.zeros_like(model.head.weight)
+        names = [", ".join(map(taxonomy.wording, reversed(lineage(path)))) for path in taxonomy]
+        return encode(model, model.encoder.tokenizer(names)).to(model.device)
+
     def fit_head(self, vectors: Tensor) -> None:
-        """Pulled towards the head's present weights: zero, or an earlier run's."""
+        """Pulled towards the head's present weights, zero or an earlier run's, and the labels' names."""
         head, device = self.model.head, self.model.device
-        gold = self.examples.gold(range(len(vectors)), torch.device("cpu")).bool().to(device)
+        gold = torch.from_numpy(self.examples.gold(range(len(vectors)))).to(device)
 
         def tried(share: float, loss: Tensor) -> None:
             require_finite(loss)
             self.progress.advance("head", share / 2)
             self.checkpoints.pause_point(lambda: Checkpoint("reading", len(vectors), {"vectors": vectors}))
 
-        weight, bias = fit_logistic(vectors.to(device), gold, head.weight.detach(), tried)
+        weight, bias = fit_logistic(vectors.to(device), gold, head.weight.detach(), self.read_names(), tried)
         head.load_state_dict({"weight": weight, "bias": bias})

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-import torch
 
 from htc_core import Document
 from htc_core.explain.keywords import score_words
 from htc_core.explain.results import Draw
 from htc_core.inference.predictor import Predictor
+from htc_core.model.tokens import in_context
 from htc_core.runs.folder import Run
 from tests.support import PLANTED, planted_documents
 
@@ -29,8 +29,7 @@ def test_the_planted_word_ranks_first_and_few_words_are_kept(trained):
 
 
 def test_a_parents_score_adds_only_its_descendants_on_the_explained_paths(predictor):
-    ids = torch.tensor(predictor.tokenizer(["apricot"])[0].ids).long()
-    weights = predictor.model.token_logits(ids, predictor.label_vectors)[0].exp()
+    weights = predictor.token_logits(in_context(predictor.tokenizer(["apricot"])[0].ids))[0].exp()
     own = dict(zip(predictor.taxonomy, (weights / (1 + weights.sum())).tolist(), strict=True))
     found = score_words(predictor, "apricot", [REFUND, ("Account",)])
     assert found.labels == [("Account",), ("Billing",), REFUND]

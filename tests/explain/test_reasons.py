@@ -12,6 +12,7 @@ from htc_core.explain.counterfactual import words_that_change
 from htc_core.explain.keywords import read_words
 from htc_core.explain.words import delete_words
 from htc_core.inference.predictor import Predictor
+from htc_core.model.tokens import in_context
 from htc_core.runs.folder import Run
 from htc_core.runs.records import Keyword
 from htc_core.scoring.decoding import Logits, decode
@@ -33,11 +34,14 @@ def test_the_two_parts_add_up_to_the_logit_that_decides(predictor):
     np.testing.assert_allclose(again.probabilities, scores.probabilities, atol=1e-5)
 
 
-def test_removing_a_word_changes_the_vote_by_the_log_of_what_is_left(predictor):
-    shares = dict(decision.vote_shares(predictor, "the walrus glacier of", ("Account",)))
+def test_a_words_share_is_its_part_of_the_vote(predictor):
+    text = "the walrus glacier of"
+    shares = dict(decision.vote_shares(predictor, text, ("Account",)))
     assert sum(shares.values()) == pytest.approx(1)
-    votes = predictor.score(["the walrus glacier of", "the glacier of"]).logits.keywords[:, 0]
-    assert votes[1] - votes[0] == pytest.approx(math.log(1 - shares["walrus"]), abs=1e-4)
+    walrus = predictor.token_logits(in_context(predictor.tokenizer([text])[0].ids))[1, 0].item()
+    assert predictor.score([text]).logits.keywords[0, 0] + math.log(shares["walrus"]) == pytest.approx(
+        walrus, abs=1e-4
+    )
 
 
 def test_words_for_and_against_account_for_the_votes_lead(predictor):

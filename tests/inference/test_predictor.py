@@ -36,8 +36,8 @@ def test_saving_and_loading_give_equal_outputs(run):
     torch.manual_seed(0)
     for weight in model.parameters():
         weight += torch.randn_like(weight) * 0.01  # so that weights left over from before would show
-    before = Predictor(model, run.taxonomy, run.model_card().rule)
-    save_model(run, model, run.model_card())
+    before = Predictor(model, run.taxonomy, run.model_card().rule, model.label_vectors())
+    save_model(run, model, model.label_vectors(), run.model_card())
     after = Predictor.open(run, "cpu")
     texts = [document.text for document in planted_documents(20)] + AWKWARD_TEXTS
     assert before.score(texts)[1].tolist() == after.score(texts)[1].tolist()
@@ -73,3 +73,11 @@ def test_a_batch_that_does_not_fit_is_halved(run, monkeypatch):
 
     monkeypatch.setattr(model.encoder, "read", small_memory)
     torch.testing.assert_close(passes.encode(model, texts), whole)
+
+
+def test_the_vote_is_the_same_however_the_tokens_are_cut_up(run, monkeypatch):
+    predictor = Predictor.open(run, "cpu")
+    whole = predictor.score(AWKWARD_TEXTS).logits.keywords
+    monkeypatch.setattr("htc_core.inference.passes.tokens_at_once", lambda _: 7)
+    assert predictor.score(AWKWARD_TEXTS).logits.keywords == pytest.approx(whole, abs=1e-4)
+    assert predictor.score(AWKWARD_TEXTS[1:2]).logits.keywords[0] == pytest.approx(whole[1], abs=1e-4)

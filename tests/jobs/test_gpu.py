@@ -7,9 +7,16 @@ import htc_core
 from htc_core import Settings
 from htc_core.jobs import launcher
 from htc_core.jobs.request import Request
+from htc_core.model.devices import mixed_precision
+from htc_core.model.encoder import load_encoder
 from htc_core.runs.job import LOG
 from htc_core.runs.pretraining import Pretraining
-from tests.support import planted_documents, stories, wait_until, write_jsonl
+from htc_core.training.building import build_model
+from htc_core.training.checkpoints import Checkpoint
+from htc_core.training.examples import Examples
+from htc_core.training.joint import JointStepper
+from htc_core.training.team import assemble
+from tests.support import dataset, planted_documents, stories, wait_until, write_jsonl
 
 pytestmark = [
     pytest.mark.gpu,
@@ -34,6 +41,24 @@ def test_a_cuda_job_trains_in_mixed_precision_and_predicts_anywhere(preset, enco
     for one, other in zip(on_gpu.predict(texts), on_cpu.predict(texts), strict=True):
         assert one.paths[0].probability == pytest.approx(other.paths[0].probability, abs=0.01)
     assert len(on_gpu.explain(texts[0])[0].labels[0].words) == len(texts[0].split())
+
+
+def test_a_joint_step_in_bf16_never_waits_for_the_device(encoder):
+    if mixed_precision(torch.device("cuda")) != "bf16":
+        pytest.skip("fp16 has to look for overflow")
+    settings, data = Settings(encoder=encoder), dataset(planted_documents(100))
+    text_encoder = load_encoder(settings)
+    examples = Examples(data.documents, data.taxonomy, text_encoder.tokenizer)
+    with assemble("cuda") as team:
+        model = build_model(text_encoder, data.taxonomy, examples, settings).to(team.device)
+        stepper = JointStepper(model, examples, team, Checkpoint("joint", 0))
+        stepper.advance(1)
+        torch.cuda.set_sync_debug_mode("error")
+        try:
+            terms = stepper.advance(3)
+        finally:
+            torch.cuda.set_sync_debug_mode("default")
+    assert terms.isfinite().all()
 
 
 def test_a_cuda_job_pretrains_first(encoder, data_file, workspace, tmp_path):

@@ -6,7 +6,15 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from htc_core.model.generator import Generator, keyword_logits, straight_through_mask
+from htc_core.model.generator import (
+    Generator,
+    Keys,
+    evidence,
+    keyword_logits,
+    spread,
+    straight_through_mask,
+    with_neighbours,
+)
 from htc_core.model.graphormer import TREE_PRIOR, Graphormer
 from htc_core.model.losses import classification_loss, nt_xent
 from htc_core.taxonomy import Taxonomy
@@ -20,14 +28,14 @@ def fill(parameter, values):
 
 
 def test_top_level_labels_meet_at_a_virtual_root():
-    assert Graphormer(TREE, 8).distance.tolist() == [[0, 1, 1, 2], [1, 0, 2, 3], [1, 2, 0, 3], [2, 3, 3, 0]]
+    assert Graphormer(TREE, 8).distance().tolist() == [[0, 1, 1, 2], [1, 0, 2, 3], [1, 2, 0, 3], [2, 3, 3, 0]]
 
 
 def test_the_edge_term_is_the_mean_along_the_path():
     graphormer = Graphormer(TREE, 8)
     fill(graphormer.edge, [1, 2, 4, 9])  # root-A, A-x, A-y, root-B
     expected = [[0, 2, 4, 10 / 2], [2, 0, 6 / 2, 12 / 3], [4, 6 / 2, 0, 14 / 3], [10 / 2, 12 / 3, 14 / 3, 0]]
-    assert_close(graphormer.edge_term(), T(expected))
+    assert_close(graphormer.terms(torch.zeros(4, 8)).edge, T(expected))
 
 
 def test_the_spatial_term_has_a_scalar_for_each_distance_and_starts_at_the_prior():
@@ -96,7 +104,24 @@ def test_the_mask_is_hard_going_forward_and_passes_a_kept_tokens_gradient_back()
 def test_the_keyword_logit_is_a_logsumexp_scaled_back_past_the_usual_length():
     token_logits = T([[log(1)], [log(3)]])
     counts = T([[2.0, 1], [0, 1], [4, 4], [40, 40]])
-    assert_close(keyword_logits(token_logits, counts, 4.0)[:, 0], T([log(5), log(3), log(8), log(8)]))
+    votes = keyword_logits(evidence(token_logits, counts), counts.sum(1), 4.0)
+    assert_close(votes[:, 0], T([log(5), log(3), log(8), log(8)]))
+
+
+def test_a_token_is_read_with_half_of_each_neighbour():
+    assert with_neighbours(T([[2.0], [10], [40]])).tolist() == [[7], [31], [45]]
+
+
+def test_neighbours_lift_a_logit_by_at_most_three_and_lower_it_freely():
+    keys = Keys(T([[5.0, 0], [1, 0], [-5, 0]]), torch.zeros(3))
+    own, mixed = T([[0.0, 10]]), T([[10.0, 0]])  # they become (-1, 1) and (1, -1)
+    assert_close(Generator(2, 3, aligned=True).score_in_context(own, mixed, keys), T([[-2.0, 1, -5]]))
+
+
+def test_the_spread_grows_with_each_token_above_gamma():
+    token_logits = T([[log(0.1)], [log(0.3)], [log(0.9)]])  # one, three and nine times gamma
+    members = T([[1.0, 1, 0], [0, 0, 1], [0, 0, 0]])
+    assert_close(spread(token_logits, members, 0.1)[:, 0], T([(log(2) + log(4)) / 2, log(10), 0]))
 
 
 def test_the_classification_loss_is_a_mean_over_documents_and_labels():

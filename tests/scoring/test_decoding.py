@@ -87,3 +87,13 @@ def test_the_vote_weight_is_fitted_on_dev():
     right = np.array([[1.0, -1], [-1, 1]])
     rule, scores = fit_rule(initial_rule(dev, tree), Logits(-2 * right, right), dev, tree)
     assert (rule.mode, rule.vote_weight, scores.micro) == ("best_path", 0.7, 1.0)
+
+
+def test_a_rare_label_passes_at_a_lower_probability():
+    tree = Taxonomy([("A", "x", "p"), ("B",), ("C",)])  # A, x, p, B, C
+    rule = Rule(
+        mode="threshold", endings=(0, 2, 3, 4), rarity=(0, 0, np.log(16), 0, np.log(4)), rarity_weight=0.5
+    )
+    assert rule.thresholds() == pytest.approx([1 / 2, 1 / 2, 1 / 5, 1 / 2, 1 / 3])
+    odds = np.log([[9, 1 / 2, 1 / 3, 2 / 3, 2 / 3]])  # p passes though x does not, and C though B does not
+    assert decode(Logits(odds, odds), tree, rule).paths == [[("C",), ("A", "x", "p")]]

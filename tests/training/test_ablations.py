@@ -99,7 +99,7 @@ def test_dropout_keeps_every_word_and_random_masking_as_many_as_the_generator(tr
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(model, "settings", model.settings.replacing(positives=positives))
             torch.manual_seed(0)
-            masks[positives] = model.keep_mask(window, gold, model.label_vectors())
+            masks[positives] = model.keep_mask(window, gold, model.keys())
     assert_close(masks["random"].sum(1), masks["generator"].sum(1))
     assert masks["generator"][:, 4].mean() > 0.9 and masks["random"][:, 4].mean() < 0.5
 

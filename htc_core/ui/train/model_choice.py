@@ -36,6 +36,7 @@ _ADVANCED = {
     "batch_size": ("Batch size", "Documents in a step, for each GPU."),
     "seed": ("Seed", "Decides the splits and the training."),
     "learning_rate": ("Encoder's learning rate", None),
+    "frozen_share": ("Share of layers frozen", "The encoder's lowest ones. 0 fine-tunes all, more slowly."),
     "head_learning_rate": ("Other learning rate", "For the head, the Graphormer and the generator."),
     "gamma": ("Gamma", "A token is kept when its score for the gold labels is above this."),
     "contrastive_weight": ("Contrastive weight", "The paper's lambda."),
@@ -98,7 +99,7 @@ def draw(draft: Draft, defaults: dict[str, Any]) -> tuple[Settings, Path | None,
         columns = st.columns(4)
         for position, (name, (label, about)) in enumerate(_ADVANCED.items()):
             default = getattr(base, name)
-            style = {"step": 1} if isinstance(default, int) else {"step": default / 2, "format": "%g"}
+            style = {"step": 1} if isinstance(default, int) else {"step": default / 2 or 0.25, "format": "%g"}
             values[name] = draft.field(
                 columns[position % 4].number_input, label, name, default, help=about, **style
             )

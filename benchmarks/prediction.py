@@ -1,0 +1,93 @@
+"""Prediction against a transformers pipeline: python benchmarks/prediction.py RUN TEXTS [--device cuda]
+
+Both get the run's encoder, the same texts and a 512-token limit, and neither's loading is timed. Ours reads
+the file, and writes its results. With --memory, `htc predict` runs on 10,000 and 100,000 rows instead.
+"""
+
+import itertools
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import transformers
+import typer
+from peaks import htc
+
+from htc_core.data.reading import spool_texts
+from htc_core.data.spreadsheets import write_csv
+from htc_core.explain.keywords import with_keywords
+from htc_core.inference import export
+from htc_core.inference.predictor import Predictor
+from htc_core.inference.storage import ENCODER
+from htc_core.model.tokens import Tokenizer
+from htc_core.runs import files
+from htc_core.runs.folder import Run
+from htc_core.runs.workspace import Workspace
+
+LENGTH = 512
+BATCH_SIZES = (1, 4, 16, 64)
+ROUNDS = 3  # the contenders take turns, so that a busy moment hurts none alone
+
+
+def ours(predictor: Predictor, source: Path, keywords: bool) -> None:
+    table, texts = spool_texts(source)
+    predictions = predictor.predict(texts)
+    if keywords:
+        predictions = (with_keywords(predictor, prediction) for prediction in predictions)
+    export.write_rows(export.join(table, predictions), predictor.taxonomy.depth, source.with_stem("out"))
+
+
+def speed(run: Run, texts: list[str], device: str, folder: Path) -> None:
+    files.write_lines(source := folder / "in.jsonl", ({"text": text} for text in texts))
+    contenders: dict[str, Callable[[], Any]] = {}
+    for int8 in (False, True) if device == "cpu" else (False,):
+        predictor = Predictor.open(run, device, int8)
+        encoder = predictor.model.encoder
+        predictor.tokenizer = encoder.tokenizer = Tokenizer(encoder.tokenizer.pretrained, LENGTH)
+        name = "htc predict" + " --int8" * int8
+        contenders[name] = partial(ours, predictor, source, True)
+        contenders[f"{name} --no-keywords"] = partial(ours, predictor, source, False)
+    saved = str(run.model_folder / ENCODER)
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(
+        saved, num_labels=len(run.taxonomy)
+    )
+    pipeline = transformers.pipeline("text-classification", model, tokenizer=saved, device=device)
+    for size in BATCH_SIZES:
+        contenders[f"pipeline, batch {size}"] = partial(
+            pipeline, texts, batch_size=size, truncation=True, max_length=LENGTH
+        )
+    rates = dict.fromkeys(contenders, 0.0)
+    for _, (name, work) in itertools.product(range(ROUNDS), contenders.items()):
+        start = time.perf_counter()
+        work()
+        rates[name] = max(rates[name], len(texts) / (time.perf_counter() - start))
+    rival = max(rate for name, rate in rates.items() if name.startswith("pipeline"))
+    for name, rate in rates.items():
+        print(f"{name:36} {rate:8.1f} texts/s {rate / rival:5.2f} times the best pipeline")
+
+
+def memory(run: Run, texts: list[str], device: str, folder: Path) -> None:
+    for size in (10_000, 100_000):
+        rows = ([number, text] for number, text in zip(range(size), itertools.cycle(texts)))
+        write_csv(itertools.chain([["id", "text"]], rows), source := folder / "in.csv")
+        peak = htc("predict", run.folder, source, "--out", folder / "out.csv", "--device", device)
+        print(f"{size:8,} rows {source.stat().st_size / 1e6:6.1f} MB of input {peak:6.0f} MB at the peak")
+
+
+def main(
+    run: str,
+    texts: Path,
+    device: str = "cpu",
+    rows: int = 100,
+    memory_only: bool = typer.Option(False, "--memory"),
+) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        chosen = list(itertools.islice(spool_texts(texts)[1], rows))
+        (memory if memory_only else speed)(Workspace().find(run), chosen, device, Path(folder))
+
+
+if __name__ == "__main__":
+    typer.run(main)
