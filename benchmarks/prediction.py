@@ -40,6 +40,10 @@ def ours(predictor: Predictor, source: Path, keywords: bool) -> None:
     export.write_rows(export.join(table, predictions), predictor.taxonomy.depth, source.with_stem("out"))
 
 
+def best_pipeline(rates: dict[str, float]) -> float:
+    return max(rate for name, rate in rates.items() if name.startswith("pipeline"))
+
+
 def speed(run: Run, texts: list[str], device: str, folder: Path) -> None:
     files.write_lines(source := folder / "in.jsonl", ({"text": text} for text in texts))
     contenders: dict[str, Callable[[], Any]] = {}
@@ -60,13 +64,14 @@ def speed(run: Run, texts: list[str], device: str, folder: Path) -> None:
             pipeline, texts, batch_size=size, truncation=True, max_length=LENGTH
         )
     rates = dict.fromkeys(contenders, 0.0)
-    for _, (name, work) in itertools.product(range(ROUNDS), contenders.items()):
+    for turn, (name, work) in itertools.product(range(ROUNDS), contenders.items()):
+        if turn and name.startswith("pipeline") and rates[name] < 0.7 * best_pipeline(rates):
+            continue  # not its best batch size
         start = time.perf_counter()
         work()
         rates[name] = max(rates[name], len(texts) / (time.perf_counter() - start))
-    rival = max(rate for name, rate in rates.items() if name.startswith("pipeline"))
     for name, rate in rates.items():
-        print(f"{name:36} {rate:8.1f} texts/s {rate / rival:5.2f} times the best pipeline")
+        print(f"{name:36} {rate:8.1f} texts/s {rate / best_pipeline(rates):5.2f} times the best pipeline")
 
 
 def memory(run: Run, texts: list[str], device: str, folder: Path) -> None:

@@ -1,11 +1,12 @@
 """Running the network over many texts, without gradients."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from htc_core.inference.cores import on_each_core
 from htc_core.model.devices import is_out_of_memory
 from htc_core.model.generator import Keys, evidence, keyword_logits
 from htc_core.model.hgclr import HGCLR
@@ -13,7 +14,7 @@ from htc_core.model.tokens import Tokens, in_context, make_stream
 from htc_core.scoring.decoding import Logits
 from htc_core.ticks import Tick, no_tick
 
-_CPU_BATCH_TOKENS = 2048  # larger batches fall out of the cache and run slower
+_CPU_BATCH_TOKENS = 512  # larger batches fall out of the cache and run slower
 _GPU_BATCH_TOKENS = 16384
 _VOTE_BATCH = 64
 _SCORES_AT_ONCE = 2_000_000  # tokens times labels
@@ -43,11 +44,20 @@ def encode_batch(model: HGCLR, texts: Sequence[Tokens]) -> Tensor:
     return torch.cat([encode_batch(model, texts[:half]), encode_batch(model, texts[half:])])
 
 
+def encode_batches(
+    model: HGCLR, texts: Sequence[Tokens], batches: list[list[int]], skip: int = 0
+) -> Iterator[tuple[list[int], Tensor]]:
+    """Each batch after the first `skip`, with its vectors."""
+    each: Callable[..., Iterator[tuple[list[int], Tensor]]]
+    each = on_each_core if model.device.type == "cpu" and len(batches) > 1 else map
+    yield from each(lambda batch: (batch, encode_batch(model, [texts[i] for i in batch])), batches[skip:])
+
+
 def encode(model: HGCLR, texts: Sequence[Tokens], tick: Tick = no_tick) -> Tensor:
     vectors = torch.zeros(len(texts), model.encoder.width)
     batches = list(length_batches(model, texts))
-    for done, batch in enumerate(batches, 1):
-        vectors[batch] = encode_batch(model, [texts[index] for index in batch])
+    for done, (batch, encoded) in enumerate(encode_batches(model, texts, batches), 1):
+        vectors[batch] = encoded
         tick(done / len(batches))
     return vectors
 

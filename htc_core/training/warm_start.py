@@ -2,11 +2,12 @@
 
 import math
 from functools import lru_cache
+from itertools import accumulate
 
 import torch
 from torch import Tensor
 
-from htc_core.inference.passes import encode, encode_batch, length_batches
+from htc_core.inference.passes import encode, encode_batches, length_batches
 from htc_core.model.generator import Keys
 from htc_core.model.hgclr import HGCLR
 from htc_core.model.logistic import fit_logistic
@@ -92,19 +93,19 @@ class WarmStart:
         """(documents, width): the frozen encoder's vectors."""
         model, examples = self.model, self.examples
         vectors = start.tensors.get("vectors", torch.zeros(len(examples), model.encoder.width))
+        batches = list(length_batches(model, examples.tokens))
         # Counted in documents, since a job may go on with another device and so with other batches.
-        done = 0
+        ends = list(accumulate(map(len, batches)))
+        number = sum(end <= start.step for end in ends)
 
         def state() -> Checkpoint:
-            return Checkpoint("reading", done, {"vectors": vectors})
+            return Checkpoint("reading", ends[number - 1], {"vectors": vectors})
 
-        batches = list(length_batches(model, examples.tokens))
-        for number, batch in enumerate(batches, 1):
-            done += len(batch)
-            if done > start.step:
-                vectors[batch] = encode_batch(model, examples.texts(batch))
-                self.progress.advance("reading", number / len(batches))
-                self.checkpoints.pause_point(state)
+        for batch, encoded in encode_batches(model, examples.tokens, batches, skip=number):
+            vectors[batch] = encoded
+            number += 1
+            self.progress.advance("reading", number / len(batches))
+            self.checkpoints.pause_point(state)
         return vectors
 
     def read_names(self) -> Tensor:
