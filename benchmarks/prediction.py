@@ -1,7 +1,8 @@
-"""Prediction against a transformers pipeline: python benchmarks/prediction.py RUN TEXTS [--device cuda]
+"""Prediction against a transformers pipeline: python benchmarks/prediction.py RUN [TEXTS] [--device cuda]
 
 Both get the run's encoder, the same texts and a 512-token limit, and neither's loading is timed. Ours reads
-the file, and writes its results. With --memory, `htc predict` runs on 10,000 and 100,000 rows instead.
+the file, and writes its results. `--measure memory` runs `htc predict` on 10,000 and 100,000 rows, and
+`--measure int8` scores the held-out split with and without --int8.
 """
 
 import itertools
@@ -10,7 +11,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import transformers
 import typer
@@ -21,11 +22,13 @@ from htc_core.data.spreadsheets import write_csv
 from htc_core.explain.keywords import with_keywords
 from htc_core.inference import export
 from htc_core.inference.predictor import Predictor
+from htc_core.inference.results import stored_predictions
 from htc_core.inference.storage import ENCODER
 from htc_core.model.tokens import Tokenizer
 from htc_core.runs import files
 from htc_core.runs.folder import Run
 from htc_core.runs.workspace import Workspace
+from htc_core.scoring.metrics import f1_scores
 
 LENGTH = 512
 BATCH_SIZES = (1, 4, 16, 64)
@@ -36,7 +39,7 @@ def ours(predictor: Predictor, source: Path, keywords: bool) -> None:
     table, texts = spool_texts(source)
     predictions = predictor.predict(texts)
     if keywords:
-        predictions = (with_keywords(predictor, prediction) for prediction in predictions)
+        predictions = with_keywords(predictor, predictions)
     export.write_rows(export.join(table, predictions), predictor.taxonomy.depth, source.with_stem("out"))
 
 
@@ -74,6 +77,17 @@ def speed(run: Run, texts: list[str], device: str, folder: Path) -> None:
         print(f"{name:36} {rate:8.1f} texts/s {rate / best_pipeline(rates):5.2f} times the best pipeline")
 
 
+def int8_scores(run: Run) -> None:
+    documents, predictor = run.documents(run.manifest.data.held_out), Predictor.open(run, "cpu", int8=True)
+    answers = [prediction.labels for prediction in predictor.predict(d.text for d in documents)]
+    stored = [prediction.labels for prediction in stored_predictions(run)]
+    for name, paths in (("float32", stored), ("int8", answers)):
+        scores = f1_scores((document.labels for document in documents), paths)
+        print(f"{name:8} {100 * scores.micro:.2f} / {100 * scores.macro:.2f}")
+    changed = sum(set(one) != set(other) for one, other in zip(stored, answers, strict=True))
+    print(f"{changed} of {len(documents)} answers change")
+
+
 def memory(run: Run, texts: list[str], device: str, folder: Path) -> None:
     for size in (10_000, 100_000):
         rows = ([number, text] for number, text in zip(range(size), itertools.cycle(texts)))
@@ -84,14 +98,22 @@ def memory(run: Run, texts: list[str], device: str, folder: Path) -> None:
 
 def main(
     run: str,
-    texts: Path,
+    texts: Annotated[Path | None, typer.Argument(help="Default: the run's held-out split.")] = None,
+    measure: Literal["speed", "memory", "int8"] = "speed",
     device: str = "cpu",
     rows: int = 100,
-    memory_only: bool = typer.Option(False, "--memory"),
 ) -> None:
+    found = Workspace().find(run)
+    if measure == "int8":
+        int8_scores(found)
+        return
+    every = (
+        spool_texts(texts)[1] if texts else (d.text for d in found.documents(found.manifest.data.held_out))
+    )
     with tempfile.TemporaryDirectory() as folder:
-        chosen = list(itertools.islice(spool_texts(texts)[1], rows))
-        (memory if memory_only else speed)(Workspace().find(run), chosen, device, Path(folder))
+        (speed if measure == "speed" else memory)(
+            found, list(itertools.islice(every, rows)), device, Path(folder)
+        )
 
 
 if __name__ == "__main__":

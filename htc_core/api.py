@@ -55,10 +55,10 @@ class Model:
         threshold = (
             None if precision is None else threshold_for(self._run.model_card().precision_curve, precision)
         )
-        for prediction in self._predictor.predict(texts):
-            yield (with_keywords(self._predictor, prediction) if keywords else prediction).backed_off(
-                threshold
-            )
+        predictions = self._predictor.predict(texts)
+        if keywords:
+            predictions = with_keywords(self._predictor, predictions)
+        return (prediction.backed_off(threshold) for prediction in predictions)
 
     def predict_file(
         self,

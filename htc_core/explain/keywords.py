@@ -13,7 +13,8 @@ from htc_core.explain.words import Words, find_words
 from htc_core.inference.passes import tokens_at_once
 from htc_core.inference.predictor import Predictor
 from htc_core.inference.results import Prediction
-from htc_core.model.tokens import in_context
+from htc_core.model.tokens import Tokens, in_context
+from htc_core.scoring.calibration import label_matrix
 from htc_core.taxonomy import LabelPath, is_within, with_ancestors
 
 TOP_KEYWORDS = 5
@@ -37,13 +38,7 @@ class WordScores:
         return float((self.total > gamma).mean()) if len(self.total) else 0.0
 
     def top_words(self, gamma: float, most: int) -> list[str]:
-        """The strongest different kept words."""
-        words: dict[str, str] = {}
-        for index in np.argsort(-self.total, kind="stable").tolist():
-            if self.total[index] <= gamma or len(words) == most:
-                break
-            words.setdefault(self.word(index).casefold(), self.word(index))
-        return list(words.values())
+        return _top_words(self.text, self.spans, self.total, gamma, most)
 
     def kept_text(self, gamma: float) -> str:
         """The kept words, with a space wherever something stood between two of them."""
@@ -54,9 +49,23 @@ class WordScores:
         return "".join(pieces)
 
 
+def _top_words(text: str, spans: np.ndarray, total: np.ndarray, gamma: float, most: int) -> list[str]:
+    """The strongest different kept words."""
+    words: dict[str, str] = {}
+    for index in np.argsort(-total, kind="stable").tolist():
+        if total[index] <= gamma or len(words) == most:
+            break
+        word = text[slice(*spans[index])]
+        words.setdefault(word.casefold(), word)
+    return list(words.values())
+
+
 def read_words(predictor: Predictor, text: str) -> tuple[np.ndarray, Words, int]:
     """The ids of the tokens that the model reads, their words, and the character where the window ends."""
-    tokens = predictor.tokenizer([text])[0]
+    return _words_of(predictor, text, predictor.tokenizer([text])[0])
+
+
+def _words_of(predictor: Predictor, text: str, tokens: Tokens) -> tuple[np.ndarray, Words, int]:
     capacity = predictor.tokenizer.capacity
     read = len(tokens) if predictor.settings.votes else capacity  # only the vote reads past the window
     window_end = int(tokens.offsets[capacity - 1, 1]) if len(tokens) > capacity else len(text)
@@ -100,12 +109,31 @@ def _token_probabilities(
     return result
 
 
-def with_keywords(predictor: Predictor, prediction: Prediction) -> Prediction:
+def with_keywords(predictor: Predictor, predictions: Iterable[Prediction]) -> Iterator[Prediction]:
     """Only an aligned generator's words explain, and a result file travels without our warning."""
+    remaining, gamma = iter(predictions), predictor.settings.gamma
     if not predictor.settings.aligned:
-        return replace(prediction, keywords=[])
-    found = score_words(predictor, prediction.text, prediction.labels)
-    return replace(prediction, keywords=found.top_words(predictor.settings.gamma, TOP_KEYWORDS))
+        yield from (replace(prediction, keywords=[]) for prediction in remaining)
+    while chunk := list(itertools.islice(remaining, _DOCUMENT_CHUNK)):
+        tokens = predictor.tokenizer([prediction.text for prediction in chunk])
+        read = [_words_of(predictor, p.text, own) for p, own in zip(chunk, tokens, strict=True)]
+        chosen = label_matrix([prediction.labels for prediction in chunk], predictor.taxonomy)
+        totals = _totals(predictor, [ids for ids, _, _ in read], chosen)
+        for prediction, (_, words, _), total in zip(chunk, read, totals, strict=True):
+            top = _top_words(prediction.text, words.spans, words.highest(total), gamma, TOP_KEYWORDS)
+            yield replace(prediction, keywords=top)
+
+
+def _totals(predictor: Predictor, texts: list[np.ndarray], chosen: np.ndarray) -> list[np.ndarray]:
+    """P_i for many texts' tokens at once, summed over each text's `chosen` labels."""
+    lengths, size = [len(ids) for ids in texts], tokens_at_once(predictor.keys)
+    contexts, owners = np.concatenate([*map(in_context, texts)]), np.repeat(np.arange(len(texts)), lengths)
+    totals = np.zeros(len(contexts))
+    for start in range(0, len(contexts), size):
+        token_logits = predictor.token_logits(contexts[some := slice(start, start + size)])
+        shares = predictor.model.generator.probabilities(token_logits, predictor.settings.gumbel_temperature)
+        totals[some] = (shares.numpy() * chosen[owners[some]]).sum(1)
+    return np.split(totals, np.cumsum(lengths)[:-1])
 
 
 def explain(predictor: Predictor, documents: Iterable[Document]) -> Iterator[Explanation]:

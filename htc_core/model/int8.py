@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from htc_core.errors import UserError
+
 _WEIGHT_STEPS = 63  # with 127, sums of two products overflow 16 bits on CPUs without VNNI
 _INPUT_STEPS, _INPUT_ZERO = 127, 128
 
@@ -34,9 +36,22 @@ class Int8Linear(nn.Module):
         return torch.addcmul(self._bias, product, step, out=product).unflatten(0, inputs.shape[:-1])
 
 
-def quantize(module: nn.Module) -> None:
+def has_int8() -> bool:
+    return torch.backends.cpu.get_cpu_capability().startswith("AVX") and torch.backends.mkldnn.is_available()
+
+
+def quantize(encoder: nn.Module) -> None:
+    """In place. It can no longer be trained, saved or differentiated."""
+    if not has_int8():
+        raise UserError("--int8 needs an x86 CPU with AVX2, which this is not. Leave the flag out.")
+    if next(encoder.parameters()).device.type != "cpu":
+        raise UserError("--int8 is for a CPU. Leave it out to use the GPU, or add --device cpu.")
+    _replace_linears(encoder)
+
+
+def _replace_linears(module: nn.Module) -> None:
     for name, child in module.named_children():
         if type(child) is nn.Linear:
             setattr(module, name, Int8Linear(child))
         else:
-            quantize(child)
+            _replace_linears(child)

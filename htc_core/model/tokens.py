@@ -44,8 +44,9 @@ class Window(NamedTuple):
 
 def in_context(ids: np.ndarray) -> np.ndarray:
     """(tokens, 3): each id of one text, between those of its neighbours."""
-    padded = np.pad(ids.astype(np.int64), 1, constant_values=NO_TOKEN)
-    return np.stack([padded[:-2], padded[1:-1], padded[2:]], axis=1)
+    contexts = np.full((len(ids), 3), NO_TOKEN, dtype=np.int64)
+    contexts[1:, 0], contexts[:, 1], contexts[:-1, 2] = ids[:-1], ids, ids[1:]
+    return contexts
 
 
 def make_stream(contexts: Sequence[np.ndarray], device: torch.device) -> Stream:

@@ -75,7 +75,8 @@ def plan_seconds(
         )
     if not settings.as_published:
         plan["reading"] = documents * text
-        plan["head"] = 1 + logistic.ITERATIONS * 8 * documents * width * labels / speed + dev * text
+        names = labels * _SENTENCE_TOKENS / 2 * shape.layers * per_token / speed
+        plan["head"] = 1 + names + logistic.ITERATIONS * 8 * documents * width * labels / speed + dev * text
     if settings.epochs:
         kept = min(1.0, 6 / float(window.mean()) + 1 / 8)  # the kept-only text, beside the whole one
         trained = 0 if settings.preset == "quick" else 1 - settings.frozen_share

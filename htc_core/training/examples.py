@@ -41,7 +41,7 @@ class Examples:
     def targets(self, batch: Sequence[int], device: torch.device) -> Targets:
         """Of a large tree's other labels, some are drawn, and weighted so that the loss stays unbiased."""
         matrix = self.gold(batch)
-        gold, present = to_device(matrix.astype(np.float32), device), matrix.any(0)
+        gold, present = to_device(matrix.astype(np.float32), device), matrix.max(0)
         others = np.flatnonzero(~present)
         if len(others) <= SAMPLED_LABELS:
             return Targets(gold)

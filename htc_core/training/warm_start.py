@@ -13,6 +13,7 @@ from htc_core.model.hgclr import HGCLR
 from htc_core.model.logistic import fit_logistic
 from htc_core.model.tokens import Stream
 from htc_core.taxonomy import lineage
+from htc_core.ticks import Tick, part
 from htc_core.training.checkpoints import (
     Checkpoint,
     Checkpoints,
@@ -108,23 +109,27 @@ class WarmStart:
             self.checkpoints.pause_point(state)
         return vectors
 
-    def read_names(self) -> Tensor:
+    def read_names(self, tick: Tick) -> Tensor:
         """(labels, width): the encoder's vector for each label's name, followed by its ancestors'."""
         model, taxonomy = self.model, self.examples.taxonomy
         if model.settings.flat or not model.settings.name_encoding:
             return torch.zeros_like(model.head.weight)
         names = [", ".join(map(taxonomy.wording, reversed(lineage(path)))) for path in taxonomy]
-        return encode(model, model.encoder.tokenizer(names)).to(model.device)
+        return encode(model, model.encoder.tokenizer(names), tick).to(model.device)
 
     def fit_head(self, vectors: Tensor) -> None:
         """Pulled towards the head's present weights, zero or an earlier run's, and the labels' names."""
         head, device = self.model.head, self.model.device
         gold = torch.from_numpy(self.examples.gold(range(len(vectors)))).to(device)
 
-        def tried(share: float, loss: Tensor) -> None:
-            require_finite(loss)
+        def tick(share: float) -> None:
             self.progress.advance("head", share / 2)
             self.checkpoints.pause_point(lambda: Checkpoint("reading", len(vectors), {"vectors": vectors}))
 
-        weight, bias = fit_logistic(vectors.to(device), gold, head.weight.detach(), self.read_names(), tried)
+        def tried(share: float, loss: Tensor) -> None:
+            require_finite(loss)
+            tick(0.3 + 0.7 * share)
+
+        names = self.read_names(part(tick, 0, 0.3))
+        weight, bias = fit_logistic(vectors.to(device), gold, head.weight.detach(), names, tried)
         head.load_state_dict({"weight": weight, "bias": bias})

@@ -4,6 +4,7 @@ import streamlit as st
 
 from htc_core.jobs import launcher
 from htc_core.runs.folder import Run
+from htc_core.runs.job import Job
 from htc_core.runs.records import Status, duration
 from htc_core.runs.tasks import Task, find_task
 from htc_core.runs.workspace import Workspace
@@ -16,6 +17,16 @@ def progress_bar(status: Status) -> None:
     download = " (downloaded on first use)" if status.phase == "loading" else ""
     activity = "Starting" if status.phase == "waiting" and not status.detail else status.activity
     st.progress(status.progress, literal(f"{activity}{download}{left}"))
+
+
+def stoppable(job: Job, status: Status, key: str) -> None:
+    """The job's progress, beside a button that stops it."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        progress_bar(status)
+        if not policy.read_only():
+            stopping = job.stop_requested
+            label = "Stopping…" if stopping else "Stop"
+            st.button(label, key=key, icon=":material/stop:", on_click=job.request_stop, disabled=stopping)
 
 
 def start(task: Task) -> None:
@@ -45,16 +56,7 @@ def _follow(task: Task) -> None:
     status = task.status() if task.started else None
     if status is None or not status.active:
         st.rerun()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        progress_bar(status)
-        if not policy.read_only():
-            st.button(
-                "Stop",
-                key=f"stop_{task.key}",
-                icon=":material/stop:",
-                on_click=task.request_stop,
-                disabled=task.stop_requested,
-            )
+    stoppable(task, status, f"stop_{task.key}")
 
 
 def linked(run: Run) -> Task | None:

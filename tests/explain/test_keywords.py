@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from htc_core import Document
-from htc_core.explain.keywords import score_words
+from htc_core.explain.keywords import score_words, with_keywords
 from htc_core.explain.results import Draw
 from htc_core.inference.predictor import Predictor
 from htc_core.model.tokens import in_context
 from htc_core.runs.folder import Run
-from tests.support import PLANTED, planted_documents
+from tests.support import AWKWARD_TEXTS, PLANTED, planted_documents
 
 REFUND = ("Billing", "Refund")
 
@@ -36,6 +36,20 @@ def test_a_parents_score_adds_only_its_descendants_on_the_explained_paths(predic
     expected = [own["Account",], own["Billing",] + own[REFUND], own[REFUND]]
     assert found.scores[0] == pytest.approx(expected, abs=2e-6)
     assert found.total[0] == pytest.approx(expected[0] + expected[1], abs=2e-6)
+
+
+def test_keywords_for_many_texts_are_those_of_each_alone(predictor, monkeypatch):
+    monkeypatch.setattr("htc_core.explain.keywords.tokens_at_once", lambda _: 7)
+    texts = AWKWARD_TEXTS + [document.text for document in planted_documents(20, seed=2)]
+    found = list(with_keywords(predictor, predictor.predict(texts)))
+    alone = [score_words(predictor, p.text, p.labels).top_words(0.02, 5) for p in found]
+    assert [p.keywords for p in found] == alone and [p.text for p in found] == texts
+    assert {keywords[0] for keywords in alone[-20:]} <= set(PLANTED.values())
+
+
+def test_filler_beside_a_keyword_scores_far_below_it(predictor):
+    before, keyword, after = score_words(predictor, "them apricot each", [REFUND]).total
+    assert keyword > 0.9 and max(before, after) < 0.5
 
 
 def test_only_a_draw_has_noise_and_its_seed_repeats_it(predictor):

@@ -9,7 +9,7 @@ from htc_core.runs.folder import Run
 from htc_core.runs.records import Status, duration
 from htc_core.runs.workspace import Workspace
 from htc_core.ui import picker, policy, shell
-from htc_core.ui.tasks import progress_bar
+from htc_core.ui.tasks import stoppable
 from htc_core.ui.text import literal
 from htc_core.ui.train import curves, forecasts
 
@@ -58,12 +58,7 @@ def _follow(run: Run, state: str) -> None:
         st.rerun()
     if status.state != state:
         st.rerun()  # the whole page, so that the list and the model picker follow
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        progress_bar(status)
-        if not policy.read_only():
-            stopping = run.stop_requested
-            label = "Stopping…" if stopping else "Stop"
-            st.button(label, key="stop", icon=":material/stop:", on_click=run.request_stop, disabled=stopping)
+    stoppable(run, status, "stop")
     if status.device:
         st.caption(literal(f"On {status.device}, for {duration(status.seconds)} so far."))
     _curves(run, status)
