@@ -56,12 +56,18 @@ def guess_separator(start: str) -> str:
 def read_grid(name: str, text: Text, separator: str, store: Store = list) -> tuple[Rows, list[str]]:
     """Rows of cells, and warnings. Quotes that break CSV's rules are text, if the rows then line up."""
     grid, broken_row = _parse(name, text, separator, store, quoted=True)
+    valid = broken_row is None
     broken_row = broken_row or _row_that_swallows_others(grid, separator)
     if broken_row is None:
         return grid, []
     literal, _ = _parse(name, text, separator, store, quoted=False)
-    compared = chain(islice(literal, 1), islice(literal, broken_row - 1, None))
+    compared = literal if valid else chain(islice(literal, 1), islice(literal, broken_row - 1, None))
     if len({len(row) for row in compared if len(row) > 1}) > 1:
+        if valid:
+            return grid, [
+                f"{name}, row {broken_row}: the lines in a quoted cell look like rows, and are read as one "
+                'text. If they are rows, quote each cell that has a quotation mark, and double it ("").'
+            ]
         raise UserError(
             f"{name}, row {broken_row}: a quotation mark opens a cell and does not close it properly. "
             'Put the cell in quotes and double each mark inside it (""), or save the file from a spreadsheet.'

@@ -1,6 +1,6 @@
 """HGCLR: the text encoder, its head, the Graphormer and the generator, and their joint loss."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -26,7 +26,8 @@ from htc_core.model.tokens import NO_TOKEN, Stream, Window
 from htc_core.settings import Settings
 from htc_core.taxonomy import Taxonomy
 
-_KEPT_ALWAYS, _KEPT_ONE_IN = 6, 8  # a kept-only text has at most 6 tokens, plus an eighth of the window
+Length = TypeVar("Length", int, Tensor)
+_KEPT_ALWAYS, _KEPT_ONE_IN = 6, 8  # a kept-only text has at most 6 tokens, plus an eighth of its own
 
 
 class Targets(NamedTuple):
@@ -127,11 +128,11 @@ class HGCLR(nn.Module):
         losses = losses + SPREAD_WEIGHT * gold * spread(token_logits, members, self.settings.gamma)
         return (losses * targets.weights).sum() / targets.gold.numel()
 
-    def most_kept(self, width: int) -> int:
-        """How many tokens of a window the kept-only text can have, special ones included."""
+    def most_kept(self, length: Length) -> Length:
+        """How many of a text's tokens the kept-only text may have, special ones included."""
         if self.settings.as_published or self.settings.positives == "dropout":
-            return width
-        return min(width, _KEPT_ALWAYS + width // _KEPT_ONE_IN)
+            return length
+        return _KEPT_ALWAYS + length // _KEPT_ONE_IN
 
     def keep_mask(self, window: Window, gold: Tensor, keys: Keys) -> Tensor:
         """(batch, tokens): a Gumbel draw of the tokens that speak for the gold labels."""
@@ -144,7 +145,8 @@ class HGCLR(nn.Module):
         draw = self.generator.probabilities(token_logits, self.settings.gumbel_temperature, noise=True)
         chance = (draw @ gold[..., None])[..., 0] * window.mask
         ranks = (chance + 2 * window.special).argsort(dim=1, descending=True, stable=True).argsort(1)
-        keep = straight_through_mask(chance, self.settings.gamma) * (ranks < self.most_kept(ids.shape[1]))
+        strongest = ranks < self.most_kept(window.mask.sum(1, keepdim=True))
+        keep = straight_through_mask(chance, self.settings.gamma) * strongest
         if self.settings.positives == "random":
             keep = _shuffled(keep.detach(), words)
         if not self.settings.as_published:

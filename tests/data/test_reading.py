@@ -203,6 +203,12 @@ def test_a_stray_quote_in_a_tsv_swallows_no_rows(save, last):
     assert [document.text for document in data.documents] == ['"open', "next", last]
 
 
+def test_valid_quotes_stand_where_the_other_rows_need_them(save):
+    data = read_dataset(save('label,text\na,"x,y"\nb,"Price\n1,000"\n', "a.csv"))
+    assert [document.text for document in data.documents] == ["x,y", "Price\n1,000"]
+    assert "row 3: the lines in a quoted cell look like rows" in data.warnings[0]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [

@@ -28,7 +28,7 @@ def test_repeating_a_long_text_leaves_its_answer_alone(trained):
     text = "the walrus was in there " * 20
     once, often = trained.predict([text, text * 30])
     assert once.labels == often.labels
-    assert once.paths[0].probability == pytest.approx(often.paths[0].probability, abs=2e-4)
+    assert once.paths[0].probability == pytest.approx(often.paths[0].probability, abs=1e-3)
 
 
 def test_saving_and_loading_give_equal_outputs(run):

@@ -12,6 +12,7 @@ from htc_core.model.encoder import load_encoder
 from htc_core.model.generator import Generator
 from htc_core.model.graph_networks import GAT, GCN
 from htc_core.model.hgclr import HGCLR
+from htc_core.model.label_tree import ALL
 from htc_core.settings import ABLATIONS
 
 TREE = Taxonomy([("A", "x"), ("A", "y"), ("B",)])
@@ -59,8 +60,10 @@ def test_gcn_and_gat_by_hand():
             gat.value.weight.fill_(1),
             gat.scorer.copy_(torch.tensor([0.0, 1]).view(2, 1, 1, 1)),
         )
-    assert_close(gcn.mix(features)[:, 0], torch.tensor([0, 3 / math.sqrt(6) + 1 / 2, 0, 5]))
-    assert gat.mix(features)[1].item() == pytest.approx((3 * math.exp(3) + math.e) / (math.exp(3) + math.e))
+    assert_close(gcn.mix(features, ALL)[:, 0], torch.tensor([0, 3 / math.sqrt(6) + 1 / 2, 0, 5]))
+    assert gat.mix(features, ALL)[1].item() == pytest.approx(
+        (3 * math.exp(3) + math.e) / (math.exp(3) + math.e)
+    )
 
 
 def test_an_encoding_that_is_left_out_stays_at_zero(ablated):

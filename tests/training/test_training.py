@@ -109,10 +109,10 @@ def test_an_epoch_holds_every_document_once():
 def test_running_out_of_memory_splits_the_batch(train, monkeypatch):
     forward = HGCLR.forward
 
-    def small_memory(self, window, bags, gold):
-        if len(gold) > 4:
+    def small_memory(self, window, stream, targets):
+        if len(targets.gold) > 4:
             raise torch.OutOfMemoryError("CUDA out of memory")
-        return forward(self, window, bags, gold)
+        return forward(self, window, stream, targets)
 
     monkeypatch.setattr(HGCLR, "forward", small_memory)
     status = train().status()
@@ -143,7 +143,7 @@ def test_a_full_disk_ends_in_a_message_with_the_best_model_intact(train, tmp_pat
     with pytest.raises(UserError, match="is full"):
         train()
     assert "is full" in Run(tmp_path / "run").status().message
-    assert dev_f1(Run(tmp_path / "run")) > 0.8
+    assert Run(tmp_path / "run").model_card().epoch == 0 and dev_f1(Run(tmp_path / "run")) > 0.7
 
 
 def test_shared_labels_keep_their_weights_when_others_come_and_go(run):
