@@ -8,12 +8,18 @@ from torch.nn import functional as F
 
 ITERATIONS = 60
 PENALTY = 0.1  # on the squared weights, for centred vectors of length 1, against the summed loss
+SEVERAL_PATHS_PENALTY = 0.3  # thresholds suffer from overconfidence, and a choice of the best path does not
 _NAME_STEP = 5.0  # sizes the names' multiple like the other unknowns, for L-BFGS
 _CHUNK = 4096
 
 
 def fit_logistic(
-    vectors: Tensor, gold: Tensor, start: Tensor, names: Tensor, tried: Callable[[float, Tensor], None]
+    vectors: Tensor,
+    gold: Tensor,
+    start: Tensor,
+    names: Tensor,
+    tried: Callable[[float, Tensor], None],
+    penalty: float = PENALTY,
 ) -> tuple[Tensor, Tensor]:
     """Weights and biases for boolean `gold`, (documents, labels).
 
@@ -43,7 +49,7 @@ def fit_logistic(
     def objective() -> Tensor:
         nonlocal calls
         optimizer.zero_grad()
-        total = PENALTY / 2 * (change * scale[:, None]).square().sum()
+        total = penalty / 2 * (change * scale[:, None]).square().sum()
         total.backward()
         for inputs, targets in zip(centred.split(_CHUNK), gold.split(_CHUNK), strict=True):
             loss = F.binary_cross_entropy_with_logits(

@@ -21,7 +21,7 @@ class Rule(BaseModel):
     endings: tuple[int, ...]  # the labels at which a training document's path ends
     vote_weight: float = 0.0  # the keywords' share of the logit; the encoder has the rest
     threshold: float = 0.5
-    rarity: tuple[float, ...] = ()  # for each label, the log of how much rarer it is than the usual one
+    rarity: tuple[float, ...] = ()  # for each label, log(1 + the mean label's count / its own)
     rarity_weight: float = 0.0  # how far that lowers the log-odds of its threshold
     child_weight: float = 0.0  # in `best_path`, how far a label is judged by its children
     calibration: Calibration | None = None  # changes the probabilities, and never the paths

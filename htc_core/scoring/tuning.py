@@ -16,8 +16,15 @@ CHOICES = {
     "vote_weight": (0.5, 0.4, 0.6, 0.3, 0.7, 0.2),
     "child_weight": (0.5, 0.0),
     "threshold": (0.4, 0.5, 0.6, 0.3, 0.25, 0.2, 0.15, 0.1),
-    "rarity_weight": (0.3, 0.0),
 }
+RARITY_WEIGHT = 0.7
+# With thresholds, macro-F1 on a small dev swings with single documents, and a choice would chase them.
+_MACRO_WEIGHTS = {"best_path": 1.0, "threshold": 0.25}
+
+
+def merit(rule: Rule, micro: float, macro: float) -> float:
+    """What dev chooses by, among rules and among epochs."""
+    return macro if rule.mode == "paper" else micro + _MACRO_WEIGHTS[rule.mode] * macro
 
 
 def initial_rule(
@@ -30,23 +37,23 @@ def initial_rule(
     single = all(len(document.labels) == 1 for document in train)
     rule = Rule(mode="best_path" if single else "threshold", endings=endings)
     if not single:
-        rule = rule.model_copy(update={"rarity": _rarity(train, taxonomy)})
+        rule = rule.model_copy(update={"rarity": _rarity(train, taxonomy), "rarity_weight": RARITY_WEIGHT})
     return rule.model_copy(
         update={name: values[0] for name, values in CHOICES.items()} | {"vote_weight": vote_weight}
     )
 
 
 def _rarity(train: Sequence[Document], taxonomy: Taxonomy) -> tuple[float, ...]:
-    """The usual label is the geometric mean of the counts, over all the documents' labels."""
+    """Near 0 for a common label, which bears on micro-F1. A rare one bears mostly on macro-F1."""
     found = label_counts(train)
     counts = np.array([found[path] + 1 for path in taxonomy])
-    return tuple((np.average(np.log(counts), weights=counts) - np.log(counts)).round(3).tolist())
+    return tuple(np.log1p(counts.mean() / counts).round(3).tolist())
 
 
 def fit_rule(
     rule: Rule, logits: Logits, dev: Sequence[Document], taxonomy: Taxonomy
 ) -> tuple[Rule, F1Scores]:
-    """Try each choice in turn, and keep what gives the best sum of micro- and macro-F1."""
+    """Try each choice in turn, and keep what has the most `merit`."""
 
     def score(candidate: Rule) -> F1Scores:
         return f1_scores((document.labels for document in dev), decode(logits, taxonomy, candidate).paths)
@@ -54,13 +61,13 @@ def fit_rule(
     best = score(rule)
     if rule.mode == "paper":
         return rule, best
-    names = ["child_weight"] if rule.mode == "best_path" else ["threshold", "rarity_weight"]
+    names = ["child_weight"] if rule.mode == "best_path" else ["threshold"]
     names += ["vote_weight"] * bool(rule.vote_weight) + ["threshold"] * (rule.mode == "threshold")
     for name in names:
         for value in [other for other in CHOICES[name] if other != getattr(rule, name)]:
             candidate = rule.model_copy(update={name: value})
             scores = score(candidate)
-            if scores.micro + scores.macro > best.micro + best.macro:
+            if merit(rule, scores.micro, scores.macro) > merit(rule, best.micro, best.macro):
                 rule, best = candidate, scores
     return rule, best
 

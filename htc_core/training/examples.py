@@ -20,6 +20,7 @@ class Examples:
         self.tokens = tokenizer([document.text for document in documents])
         self.lengths = np.array([len(text) for text in self.tokens])
         self.taxonomy = taxonomy
+        self.several_paths = any(len(document.labels) > 1 for document in documents)
         self._gold = [[taxonomy.index(label) for label in with_ancestors(d.labels)] for d in documents]
 
     def __len__(self) -> int:

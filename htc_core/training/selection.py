@@ -8,7 +8,7 @@ from htc_core.inference.storage import save_model
 from htc_core.model.hgclr import HGCLR
 from htc_core.runs.folder import Run
 from htc_core.runs.records import ModelCard, Phase, Score
-from htc_core.scoring.tuning import calibrate, fit_rule, initial_rule
+from htc_core.scoring.tuning import calibrate, fit_rule, initial_rule, merit
 from htc_core.ticks import Tick
 from htc_core.training.optimizers import require_finite
 from htc_core.training.progress import Progress
@@ -26,7 +26,7 @@ class Selection:
         self._best = run.model_card() if run.has_model else None
 
     def _merit(self, score: Score) -> float:
-        return score.macro_f1 + (0 if self._model.settings.as_published else score.micro_f1)
+        return merit(self._rule, score.micro_f1, score.macro_f1)
 
     def consider(self, phase: Phase, step: int, epoch: int, tick: Tick) -> None:
         model = self._model.eval()

@@ -10,7 +10,7 @@ from torch import Tensor
 from htc_core.inference.passes import encode, encode_batches, length_batches
 from htc_core.model.generator import Keys
 from htc_core.model.hgclr import HGCLR
-from htc_core.model.logistic import fit_logistic
+from htc_core.model.logistic import PENALTY, SEVERAL_PATHS_PENALTY, fit_logistic
 from htc_core.model.tokens import Stream
 from htc_core.taxonomy import lineage
 from htc_core.ticks import Tick, part
@@ -131,5 +131,6 @@ class WarmStart:
             tick(0.3 + 0.7 * share)
 
         names = self.read_names(part(tick, 0, 0.3))
-        weight, bias = fit_logistic(vectors.to(device), gold, head.weight.detach(), names, tried)
+        penalty = SEVERAL_PATHS_PENALTY if self.examples.several_paths else PENALTY
+        weight, bias = fit_logistic(vectors.to(device), gold, head.weight.detach(), names, tried, penalty)
         head.load_state_dict({"weight": weight, "bias": bias})

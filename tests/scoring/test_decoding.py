@@ -97,3 +97,11 @@ def test_a_rare_label_passes_at_a_lower_probability():
     assert rule.thresholds() == pytest.approx([1 / 2, 1 / 2, 1 / 5, 1 / 2, 1 / 3])
     odds = np.log([[9, 1 / 2, 1 / 3, 2 / 3, 2 / 3]])  # p passes though x does not, and C though B does not
     assert decode(Logits(odds, odds), tree, rule).paths == [[("C",), ("A", "x", "p")]]
+
+
+def test_only_rare_labels_get_a_much_lower_threshold():
+    a, b, c = ("a",), ("b",), ("c",)
+    train = [Document("", (a, b))] * 19 + [Document("", (a,))] * 78 + [Document("", (c,))]
+    rule = initial_rule(train, Taxonomy([a, b, c]))  # counts plus one: 98, 20 and 2, whose mean is 40
+    odds = [2 / 3 / ratio**0.7 for ratio in (138 / 98, 3, 21)]
+    assert rule.thresholds() == pytest.approx([one / (1 + one) for one in odds], abs=1e-3)
