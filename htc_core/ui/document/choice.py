@@ -78,6 +78,7 @@ def _filter(documents: Sequence[Document], judged: Sample | None, where: str, ke
                 index=None,
                 format_func=show_path,
                 placeholder="Any label",
+                filter_mode="contains",
                 key=f"label_filter_{key}",
             )
         if judged:

@@ -61,6 +61,7 @@ def labels(case: Case, source: str) -> tuple[LabelPath, ...]:
             on_change=changed,
             max_selections=_MOST_CHOSEN,
             placeholder="Choose any labels",
+            filter_mode="contains",
             label_visibility="collapsed",
         )
     )

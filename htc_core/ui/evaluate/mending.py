@@ -98,6 +98,7 @@ def _card(view: RunView, review: Review, suspect: Suspect) -> None:
                     show_path,
                     key=f"paths_{number}",
                     width=420,
+                    filter_mode="contains",
                 )
                 if st.button("Save", key=f"correct_{number}", type="primary", disabled=not paths):
                     review.correct(number, paths)

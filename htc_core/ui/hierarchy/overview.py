@@ -28,6 +28,7 @@ def draw(view: RunView) -> LabelPath:
                 options=taxonomy.paths,
                 index=None,
                 format_func=show_path,
+                filter_mode="contains",  # a long path holds the letters of most queries in order
                 label_visibility="collapsed",
                 placeholder=f"Search {count(len(taxonomy), 'label')}",
             )
