@@ -3,6 +3,7 @@
 import math
 import time
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -22,6 +23,8 @@ _EFFICIENCY = 0.7  # of a plain matrix product's speed, which a whole transforme
 _FULL_STEP = 4.2  # forward and backward through every layer, with the padding, in forward passes
 _SENTENCE_TOKENS = 32
 _STEP_SECONDS = 0.006  # of Python, for each step and layer
+_WORDS_SECONDS = 0.001  # of Python, to find a text's words
+_CHECKED_TEXTS = 150  # about as many as the quick faithfulness check reads
 
 
 def generator_steps(documents: int) -> int:
@@ -46,6 +49,33 @@ def pretraining_seconds(shape: EncoderShape, sentences: int, device: torch.devic
     return _FULL_STEP * sentences * _SENTENCE_TOKENS * per_token / (flops_per_second(device) * _EFFICIENCY)
 
 
+class TextSeconds(NamedTuple):
+    """For one text of the usual length."""
+
+    encoder: float
+    generator: float  # over all labels, which in a large tree takes as long as the encoder
+
+    def results(self, documents: int, held_out: int, reread: bool) -> list[float]:
+        """The training texts' vectors, their keywords, the faithfulness check and the predictions."""
+        both = self.encoder + self.generator
+        return [
+            reread * documents * self.encoder,
+            documents * (_WORDS_SECONDS + self.generator),
+            1 + _CHECKED_TEXTS * both,
+            held_out * both,
+        ]
+
+
+def text_seconds(
+    settings: Settings, shape: EncoderShape, lengths: np.ndarray, labels: int, device: torch.device
+) -> TextSeconds:
+    speed, width = flops_per_second(device) * _EFFICIENCY, shape.width
+    window = np.minimum(lengths + 2, min(settings.max_length, shape.positions))
+    encoder = shape.layers * window * 4 * width * (2 * width + shape.feed_forward + window)
+    generator = 4 * float(lengths.mean()) * width * labels * settings.has_generator
+    return TextSeconds(float(encoder.mean()) / speed, generator / speed)
+
+
 def plan_seconds(
     settings: Settings,
     shape: EncoderShape,
@@ -61,7 +91,8 @@ def plan_seconds(
     labels, width = len(splits.taxonomy), shape.width
     window = np.minimum(lengths + 2, min(settings.max_length, shape.positions))
     per_token = 8 * width**2 + 4 * width * shape.feed_forward
-    text = float((shape.layers * window * (per_token + 4 * width * window)).mean()) / speed
+    one = text_seconds(settings, shape, lengths, labels, device)
+    text, scoring = one.encoder, dev * sum(one)
     scored = min(labels, SAMPLED_LABELS + 4 * GENERATOR_BATCH)
     tree = (12 * labels + 18 * scored) * width**2 / speed + 30 * scored * labels * width / speed
 
@@ -76,18 +107,15 @@ def plan_seconds(
     if not settings.as_published:
         plan["reading"] = documents * text
         names = labels * _SENTENCE_TOKENS / 2 * shape.layers * per_token / speed
-        plan["head"] = 1 + names + logistic.ITERATIONS * 8 * documents * width * labels / speed + dev * text
+        plan["head"] = 1 + names + logistic.ITERATIONS * 8 * documents * width * labels / speed + scoring
     if settings.epochs:
         kept = min(1.0, 6 / float(window.mean()) + 1 / 8)  # the kept-only text, beside the whole one
         trained = 0 if settings.preset == "quick" else 1 - settings.frozen_share
         passes = 8 if settings.as_published else 1.15 * (1 + 2 * trained + kept * (2 + trained))
         steps = math.ceil(documents / settings.batch_size)
         step = shape.layers * (_STEP_SECONDS + 50 * per_token / speed) + tree
-        plan["joint"] = settings.epochs * (
-            (documents * text * passes + steps * step) / processes + dev * text
-        )
-    reread = documents if settings.epochs else 0  # for the vectors that find similar documents
-    plan["results"] = 5 + (test + reread) * text + documents * 0.001
+        plan["joint"] = settings.epochs * ((documents * text * passes + steps * step) / processes + scoring)
+    plan["results"] = 4 + sum(one.results(documents, test, reread=bool(settings.epochs)))
     return plan
 
 

@@ -1,5 +1,11 @@
 """What is worked out from a run's best model once training ends."""
 
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from htc_core.data.documents import Document
+from htc_core.data.vocabulary import EncoderShape
 from htc_core.explain import faithfulness, similar, verdict
 from htc_core.explain.corpus import corpus_keywords
 from htc_core.inference import passes
@@ -9,8 +15,23 @@ from htc_core.runs import files
 from htc_core.runs.folder import Run
 from htc_core.runs.records import Score
 from htc_core.scoring.metrics import f1_scores
-from htc_core.ticks import part
+from htc_core.ticks import Tick, part
+from htc_core.training.cost import text_seconds
 from htc_core.training.progress import Progress
+
+_SAMPLE = 200  # texts, whose lengths stand for all
+
+
+def _ticks(
+    tick: Tick, predictor: Predictor, train: list[Document], held_out: int, reread: bool
+) -> list[Tick]:
+    """One for each part of the work, as wide as its expected time."""
+    sample = predictor.tokenizer([document.text for document in train[:: max(1, len(train) // _SAMPLE)]])
+    shape = EncoderShape.from_config(predictor.model.encoder.transformer.config.to_dict())
+    lengths = np.array([len(text) for text in sample])
+    one = text_seconds(predictor.settings, shape, lengths, len(predictor.taxonomy), predictor.model.device)
+    ends = [0, *accumulate(one.results(len(train), held_out, reread))]
+    return [part(tick, start / ends[-1], end / ends[-1]) for start, end in pairwise(ends)]
 
 
 def write_results(run: Run, device: str, progress: Progress, final: bool) -> Score:
@@ -22,21 +43,20 @@ def write_results(run: Run, device: str, progress: Progress, final: bool) -> Sco
     tick(0)
     train, held_out = run.documents("train"), run.documents(run.manifest.data.held_out)
     predictor = Predictor.open(run, device)
-    done = 0.0
-    if final and not similar.has_vectors(run):
-        done = len(train) / (len(train) + 1.5 * len(held_out))
+    reread = final and not similar.has_vectors(run)
+    reading, ranking, checking, predicting = _ticks(tick, predictor, train, len(held_out), reread)
+    if reread:
         texts = predictor.tokenizer([document.text for document in train])
-        similar.save_vectors(run, passes.encode(predictor.model, texts, part(tick, 0, done)).numpy())
+        similar.save_vectors(run, passes.encode(predictor.model, texts, reading).numpy())
     if not run.has_results:
-        rest = part(tick, done, 1)
-        run.write_record(run.keywords_file, corpus_keywords(predictor, train, part(rest, 0, 0.15)))
+        run.write_record(run.keywords_file, corpus_keywords(predictor, train, ranking))
         if predictor.settings.has_generator:
-            check = faithfulness.quick_check(predictor, held_out, part(rest, 0.15, 0.35))
+            check = faithfulness.quick_check(predictor, held_out, checking)
             run.write_record(run.model_folder / verdict.QUICK, check)
         rows = []
         for prediction in predictor.predict(document.text for document in held_out):
             rows.append(prediction.to_json())
-            rest(0.35 + 0.65 * len(rows) / len(held_out))
+            predicting(len(rows) / len(held_out))
         files.write_lines(run.predictions_file, rows)
     scores = f1_scores(
         (d.labels for d in held_out), (prediction.labels for prediction in stored_predictions(run))
