@@ -79,7 +79,7 @@ class Taxonomy:
     def __repr__(self) -> str:
         return f"<Taxonomy of {len(self)} labels, depth {self.depth}>"
 
-    @property
+    @cached_property
     def depth(self) -> int:
         return max(map(len, self.paths), default=0)
 

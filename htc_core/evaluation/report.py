@@ -102,7 +102,7 @@ class Evaluation:
         names = [f"{show_path(path)} ({count(gold[path], 'document')})" for path in self.unknown_labels]
         return [
             f"{count(len(names), 'gold label')} that the model never saw, counted as missed: "
-            f"{some(names, 10)}."
+            f"{some(names, 4)}."
         ]
 
     def to_json(self) -> dict[str, Any]:

@@ -18,7 +18,7 @@ def draw(case: Case) -> None:
     documents = view.documents("train")
     with st.container(key="links_similar", gap="xsmall"):
         for index, cosine in similar.nearest(view.vectors, case.scores.vectors[0], _SHOWN):
-            text, labels, nearness = st.columns([12, 6, 1], vertical_alignment="center")
+            text, labels, nearness = st.columns([10, 8, 1], vertical_alignment="center")
             with text:
                 links.link(
                     documents[index].text, "article", links.place(view, index) | {"split": "train"}, 190
