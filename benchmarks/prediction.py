@@ -1,8 +1,7 @@
 """Prediction against a transformers pipeline: python benchmarks/prediction.py RUN [TEXTS] [--device cuda]
 
 Both get the run's encoder, the same texts and a 512-token limit, and neither's loading is timed. Ours reads
-the file, and writes its results. `--measure memory` runs `htc predict` on 10,000 and 100,000 rows, and
-`--measure int8` scores the held-out split with and without --int8.
+the file, and writes its results. `--measure memory` runs `htc predict` on 10,000 and 100,000 rows.
 """
 
 import itertools
@@ -22,13 +21,11 @@ from htc_core.data.spreadsheets import write_csv
 from htc_core.explain.keywords import with_keywords
 from htc_core.inference import export
 from htc_core.inference.predictor import Predictor
-from htc_core.inference.results import stored_predictions
 from htc_core.inference.storage import ENCODER
 from htc_core.model.tokens import Tokenizer
 from htc_core.runs import files
 from htc_core.runs.folder import Run
 from htc_core.runs.workspace import Workspace
-from htc_core.scoring.metrics import f1_scores
 
 LENGTH = 512
 BATCH_SIZES = (1, 4, 16, 64)
@@ -49,14 +46,13 @@ def best_pipeline(rates: dict[str, float]) -> float:
 
 def speed(run: Run, texts: list[str], device: str, folder: Path) -> None:
     files.write_lines(source := folder / "in.jsonl", ({"text": text} for text in texts))
-    contenders: dict[str, Callable[[], Any]] = {}
-    for int8 in (False, True) if device == "cpu" else (False,):
-        predictor = Predictor.open(run, device, int8)
-        encoder = predictor.model.encoder
-        predictor.tokenizer = encoder.tokenizer = Tokenizer(encoder.tokenizer.pretrained, LENGTH)
-        name = "htc predict" + " --int8" * int8
-        contenders[name] = partial(ours, predictor, source, True)
-        contenders[f"{name} --no-keywords"] = partial(ours, predictor, source, False)
+    predictor = Predictor.open(run, device)
+    encoder = predictor.model.encoder
+    predictor.tokenizer = encoder.tokenizer = Tokenizer(encoder.tokenizer.pretrained, LENGTH)
+    contenders: dict[str, Callable[[], Any]] = {
+        "htc predict": partial(ours, predictor, source, True),
+        "htc predict --no-keywords": partial(ours, predictor, source, False),
+    }
     saved = str(run.model_folder / ENCODER)
     model = transformers.AutoModelForSequenceClassification.from_pretrained(
         saved, num_labels=len(run.taxonomy)
@@ -77,17 +73,6 @@ def speed(run: Run, texts: list[str], device: str, folder: Path) -> None:
         print(f"{name:36} {rate:8.1f} texts/s {rate / best_pipeline(rates):5.2f} times the best pipeline")
 
 
-def int8_scores(run: Run) -> None:
-    documents, predictor = run.documents(run.manifest.data.held_out), Predictor.open(run, "cpu", int8=True)
-    answers = [prediction.labels for prediction in predictor.predict(d.text for d in documents)]
-    stored = [prediction.labels for prediction in stored_predictions(run)]
-    for name, paths in (("float32", stored), ("int8", answers)):
-        scores = f1_scores((document.labels for document in documents), paths)
-        print(f"{name:8} {100 * scores.micro:.2f} / {100 * scores.macro:.2f}")
-    changed = sum(set(one) != set(other) for one, other in zip(stored, answers, strict=True))
-    print(f"{changed} of {len(documents)} answers change")
-
-
 def memory(run: Run, texts: list[str], device: str, folder: Path) -> None:
     for size in (10_000, 100_000):
         rows = ([number, text] for number, text in zip(range(size), itertools.cycle(texts)))
@@ -99,14 +84,11 @@ def memory(run: Run, texts: list[str], device: str, folder: Path) -> None:
 def main(
     run: str,
     texts: Annotated[Path | None, typer.Argument(help="Default: the run's held-out split.")] = None,
-    measure: Literal["speed", "memory", "int8"] = "speed",
+    measure: Literal["speed", "memory"] = "speed",
     device: str = "cpu",
     rows: int = 100,
 ) -> None:
     found = Workspace().find(run)
-    if measure == "int8":
-        int8_scores(found)
-        return
     every = (
         spool_texts(texts)[1] if texts else (d.text for d in found.documents(found.manifest.data.held_out))
     )

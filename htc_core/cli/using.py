@@ -25,10 +25,10 @@ Input = Annotated[
 ]
 
 
-def open_model(run: Run, device: str, int8: bool = False) -> "Predictor":
+def open_model(run: Run, device: str) -> "Predictor":
     from htc_core.inference.predictor import Predictor
 
-    return Predictor.open(run, device, int8)
+    return Predictor.open(run, device)
 
 
 def _warn_unless_trusted(run: Run) -> None:
@@ -47,7 +47,6 @@ def predict(
         float | None, Option(help="Such as 0.95: answer only as deep as that share of answers is right.")
     ] = None,
     keywords: Annotated[bool, Option(help="Add each row's top keywords.")] = True,
-    int8: Annotated[bool, Option("--int8", help="Faster on an x86 CPU; a few close calls change.")] = False,
     device: Device = "auto",
     *,
     options: ReadOptions,
@@ -57,7 +56,7 @@ def predict(
     found = Workspace().find(run)
     table, texts = spool_texts(source, options)
     warn(table.warnings)
-    predictor = open_model(found, device, int8)
+    predictor = open_model(found, device)
     threshold = None if precision is None else threshold_for(found.model_card().precision_curve, precision)
     if precision and threshold == math.inf:
         warn([out_of_reach(precision)])

@@ -12,7 +12,6 @@ from htc_core.inference.results import Prediction
 from htc_core.inference.storage import load_label_vectors, load_model
 from htc_core.model.devices import choose_device, to_device
 from htc_core.model.hgclr import HGCLR
-from htc_core.model.int8 import quantize
 from htc_core.runs.folder import Run
 from htc_core.scoring.decoding import Logits, Rule, decode
 from htc_core.taxonomy import Taxonomy
@@ -40,10 +39,8 @@ class Predictor:
         self.keys = model.generator.keys(self.label_vectors)
 
     @classmethod
-    def open(cls, run: Run, device: str = "auto", int8: bool = False) -> "Predictor":
+    def open(cls, run: Run, device: str = "auto") -> "Predictor":
         model = load_model(run).to(choose_device(device))
-        if int8:
-            quantize(model.encoder.transformer)
         return cls(model, run.taxonomy, run.model_card().rule, load_label_vectors(run))
 
     def predict(self, texts: Iterable[str]) -> Iterator[Prediction]:
