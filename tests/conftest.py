@@ -28,6 +28,11 @@ else:
     settings.load_profile("seeded")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Bytes never name a test: packed files hold the time, and every worker must find the same names."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _never_the_real_workspace(tmp_path_factory):
     os.environ["HTC_HOME"] = str(tmp_path_factory.mktemp("home"))
