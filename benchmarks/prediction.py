@@ -18,7 +18,7 @@ from peaks import htc
 
 from htc_core.data.reading import spool_texts
 from htc_core.data.spreadsheets import write_csv
-from htc_core.explain.keywords import with_keywords
+from htc_core.explain.keywords import predict_with_keywords
 from htc_core.inference import export
 from htc_core.inference.predictor import Predictor
 from htc_core.inference.storage import ENCODER
@@ -34,9 +34,7 @@ ROUNDS = 3  # the contenders take turns, so that a busy moment hurts none alone
 
 def ours(predictor: Predictor, source: Path, keywords: bool) -> None:
     table, texts = spool_texts(source)
-    predictions = predictor.predict(texts)
-    if keywords:
-        predictions = with_keywords(predictor, predictions)
+    predictions = predict_with_keywords(predictor, texts) if keywords else predictor.predict(texts)
     export.write_rows(export.join(table, predictions), predictor.taxonomy.depth, source.with_stem("out"))
 
 

@@ -10,6 +10,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
+from htc_core.data.documents import has_several_paths
 from htc_core.data.splits import Splits
 from htc_core.evaluation.baseline import LOGIT_PER_MARGIN, tfidf
 from htc_core.explain.similar import load_vectors
@@ -29,10 +30,6 @@ _WEIGHTINGS = (None, "balanced")
 class Attempt(NamedTuple):
     dev: Answers
     test: Answers
-
-
-def has_one_path(splits: Splits) -> bool:
-    return all(len(document.labels) == 1 for document in splits.train)
 
 
 def tfidf_svm(run: Run) -> Answers:
@@ -83,7 +80,7 @@ def _terms(splits: Splits) -> list[Any]:
 def _flat(classifier: Any, splits: Splits, features: list[Any], logit_per_score: float) -> Attempt:
     """One class for each path; or with several paths, a classifier for each label and our own decoding."""
     (train, *unseen), taxonomy = features, splits.taxonomy
-    if has_one_path(splits):
+    if not has_several_paths(splits.train):
         classifier.fit(train, [taxonomy.index(document.labels[0]) for document in splits.train])
         return Attempt(*([[taxonomy.paths[i]] for i in classifier.predict(part)] for part in unseen))
     gold = label_matrix([document.labels for document in splits.train], taxonomy)

@@ -50,14 +50,13 @@ class Model:
     def _predictions(
         self, texts: Iterable[str], precision: float | None, keywords: bool
     ) -> Iterator[Prediction]:
-        from htc_core.explain.keywords import with_keywords
+        from htc_core.explain.keywords import predict_with_keywords
 
         threshold = (
             None if precision is None else threshold_for(self._run.model_card().precision_curve, precision)
         )
-        predictions = self._predictor.predict(texts)
-        if keywords:
-            predictions = with_keywords(self._predictor, predictions)
+        predictor = self._predictor
+        predictions = predict_with_keywords(predictor, texts) if keywords else predictor.predict(texts)
         return (prediction.backed_off(threshold) for prediction in predictions)
 
     def predict_file(

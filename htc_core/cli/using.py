@@ -60,12 +60,13 @@ def predict(
     threshold = None if precision is None else threshold_for(found.model_card().precision_curve, precision)
     if precision and threshold == math.inf:
         warn([out_of_reach(precision)])
-    predictions = predictor.predict(texts)
     if keywords:
-        from htc_core.explain.keywords import with_keywords
+        from htc_core.explain.keywords import predict_with_keywords
 
         _warn_unless_trusted(found)
-        predictions = with_keywords(predictor, predictions)
+        predictions = predict_with_keywords(predictor, texts)
+    else:
+        predictions = predictor.predict(texts)
     rows = export.join(table, (prediction.backed_off(threshold) for prediction in predictions))
     if out is None:
         print_lines((row.to_json() for row in rows), len(table.rows), "Predicting")

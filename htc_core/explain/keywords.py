@@ -90,33 +90,43 @@ def score_words(
     )
 
 
-@torch.no_grad()
+def _shares(
+    predictor: Predictor, contexts: np.ndarray, draw: Draw | None = None
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """P_ij over all the model's labels, for a run of tokens at a time."""
+    temperature = draw.temperature if draw else predictor.settings.gumbel_temperature
+    random = torch.Generator().manual_seed(draw.seed) if draw else None
+    generator, size = predictor.model.generator, tokens_at_once(predictor.keys)
+    for start in range(0, len(contexts) if predictor.settings.has_generator else 0, size):
+        token_logits = predictor.token_logits(contexts[some := slice(start, start + size)])
+        yield (
+            some,
+            generator.probabilities(token_logits, temperature, noise=bool(draw), random=random).numpy(),
+        )
+
+
 def _token_probabilities(
     predictor: Predictor, ids: np.ndarray, labels: Sequence[LabelPath], draw: Draw | None
 ) -> np.ndarray:
-    """P_ij as (tokens, labels), from the softmax over all the model's labels."""
-    model, taxonomy = predictor.model, predictor.taxonomy
+    """P_ij as (tokens, labels)."""
+    taxonomy = predictor.taxonomy
     known = [position for position, label in enumerate(labels) if label in taxonomy]
     columns = [taxonomy.index(labels[position]) for position in known]
-    temperature = draw.temperature if draw else predictor.settings.gumbel_temperature
-    random = torch.Generator().manual_seed(draw.seed) if draw else None
     result = np.zeros((len(ids), len(labels)))
-    contexts, size = in_context(ids), tokens_at_once(predictor.keys)
-    for start in range(0, len(ids) if predictor.settings.has_generator else 0, size):
-        token_logits = predictor.token_logits(contexts[start : start + size])
-        shares = model.generator.probabilities(token_logits, temperature, noise=bool(draw), random=random)
-        result[start : start + size, known] = shares[:, columns].numpy()
+    for some, shares in _shares(predictor, in_context(ids), draw):
+        result[some, known] = shares[:, columns]
     return result
 
 
-def with_keywords(predictor: Predictor, predictions: Iterable[Prediction]) -> Iterator[Prediction]:
+def predict_with_keywords(predictor: Predictor, texts: Iterable[str]) -> Iterator[Prediction]:
     """Only an aligned generator's words explain, and a result file travels without our warning."""
-    remaining, gamma = iter(predictions), predictor.settings.gamma
+    gamma = predictor.settings.gamma
     if not predictor.settings.aligned:
-        yield from (replace(prediction, keywords=[]) for prediction in remaining)
-    while chunk := list(itertools.islice(remaining, _DOCUMENT_CHUNK)):
-        tokens = predictor.tokenizer([prediction.text for prediction in chunk])
-        read = [_words_of(predictor, p.text, own) for p, own in zip(chunk, tokens, strict=True)]
+        yield from (replace(prediction, keywords=[]) for prediction in predictor.predict(texts))
+        return
+    for scores in predictor.score_chunks(texts):
+        chunk = scores.predictions
+        read = [_words_of(predictor, p.text, own) for p, own in zip(chunk, scores.tokens, strict=True)]
         chosen = label_matrix([prediction.labels for prediction in chunk], predictor.taxonomy)
         totals = _totals(predictor, [ids for ids, _, _ in read], chosen)
         for prediction, (_, words, _), total in zip(chunk, read, totals, strict=True):
@@ -126,13 +136,11 @@ def with_keywords(predictor: Predictor, predictions: Iterable[Prediction]) -> It
 
 def _totals(predictor: Predictor, texts: list[np.ndarray], chosen: np.ndarray) -> list[np.ndarray]:
     """P_i for many texts' tokens at once, summed over each text's `chosen` labels."""
-    lengths, size = [len(ids) for ids in texts], tokens_at_once(predictor.keys)
+    lengths = [len(ids) for ids in texts]
     contexts, owners = np.concatenate([*map(in_context, texts)]), np.repeat(np.arange(len(texts)), lengths)
     totals = np.zeros(len(contexts))
-    for start in range(0, len(contexts), size):
-        token_logits = predictor.token_logits(contexts[some := slice(start, start + size)])
-        shares = predictor.model.generator.probabilities(token_logits, predictor.settings.gumbel_temperature)
-        totals[some] = (shares.numpy() * chosen[owners[some]]).sum(1)
+    for some, shares in _shares(predictor, contexts):
+        totals[some] = (shares * chosen[owners[some]]).sum(1)
     return np.split(totals, np.cumsum(lengths)[:-1])
 
 

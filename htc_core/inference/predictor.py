@@ -12,6 +12,7 @@ from htc_core.inference.results import Prediction
 from htc_core.inference.storage import load_label_vectors, load_model
 from htc_core.model.devices import choose_device, to_device
 from htc_core.model.hgclr import HGCLR
+from htc_core.model.tokens import Tokens
 from htc_core.runs.folder import Run
 from htc_core.scoring.decoding import Logits, Rule, decode
 from htc_core.taxonomy import Taxonomy
@@ -26,6 +27,7 @@ class Scores(NamedTuple):
     probabilities: np.ndarray  # (texts, labels)
     logits: Logits
     vectors: np.ndarray  # (texts, width)
+    tokens: list[Tokens]
 
 
 class Predictor:
@@ -45,9 +47,13 @@ class Predictor:
 
     def predict(self, texts: Iterable[str]) -> Iterator[Prediction]:
         """One prediction for each text, in order."""
+        for scores in self.score_chunks(texts):
+            yield from scores.predictions
+
+    def score_chunks(self, texts: Iterable[str]) -> Iterator[Scores]:
         remaining = iter(texts)
         while chunk := list(itertools.islice(remaining, _CHUNK)):
-            yield from self.score(chunk).predictions
+            yield self.score(chunk)
 
     def score(self, texts: Sequence[str]) -> Scores:
         tokens = self.tokenizer(texts)
@@ -62,7 +68,7 @@ class Predictor:
                 texts, tokens, blank, decoded.scored_paths(self.taxonomy), strict=True
             )
         ]
-        return Scores(predictions, decoded.probabilities, logits, vectors.numpy())
+        return Scores(predictions, decoded.probabilities, logits, vectors.numpy(), tokens)
 
     def token_logits(self, contexts: np.ndarray, labels: list[int] | None = None) -> torch.Tensor:
         """A_ij on the CPU, as (tokens, labels); for all labels unless some are named."""

@@ -8,6 +8,7 @@ import torch
 import transformers
 from torch import Tensor, nn
 
+from htc_core.data.vocabulary import EncoderShape
 from htc_core.errors import EncoderError, first_line
 from htc_core.model import devices
 from htc_core.model.tokens import Tokenizer, Window
@@ -39,6 +40,10 @@ class TextEncoder(nn.Module):
     @property
     def word_embeddings(self) -> nn.Embedding:
         return self.transformer.get_input_embeddings()
+
+    @property
+    def shape(self) -> EncoderShape:
+        return EncoderShape.from_config(self.transformer.config.to_dict())
 
     def freeze_lowest(self, share: float) -> None:
         """That share of the layers, with the embeddings under them. The backward pass then ends there."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from htc_core.data.documents import Document, label_counts
+from htc_core.data.documents import Document, has_several_paths, label_counts
 from htc_core.scoring.calibration import fit_calibration
 from htc_core.scoring.decoding import Logits, Rule, decode
 from htc_core.scoring.metrics import F1Scores, f1_scores
@@ -34,9 +34,8 @@ def initial_rule(
     vote_weight = CHOICES["vote_weight"][0] * vote
     if as_published:
         return Rule(mode="paper", endings=endings, vote_weight=vote_weight)
-    single = all(len(document.labels) == 1 for document in train)
-    rule = Rule(mode="best_path" if single else "threshold", endings=endings)
-    if not single:
+    rule = Rule(mode="threshold" if has_several_paths(train) else "best_path", endings=endings)
+    if rule.mode == "threshold":
         rule = rule.model_copy(update={"rarity": _rarity(train, taxonomy), "rarity_weight": RARITY_WEIGHT})
     return rule.model_copy(
         update={name: values[0] for name, values in CHOICES.items()} | {"vote_weight": vote_weight}

@@ -44,9 +44,22 @@ def flops_per_second(device: torch.device) -> float:
     return 2 * size**3 / min(seconds)
 
 
+def _speed(device: torch.device) -> float:
+    return flops_per_second(device) * _EFFICIENCY
+
+
+def _layer_flops(shape: EncoderShape) -> int:
+    """For one token in one layer, without the attention between tokens."""
+    return 8 * shape.width**2 + 4 * shape.width * shape.feed_forward
+
+
+def _windows(settings: Settings, shape: EncoderShape, lengths: np.ndarray) -> np.ndarray:
+    """How many of each text's tokens the encoder reads."""
+    return np.minimum(lengths + 2, min(settings.max_length, shape.positions))
+
+
 def pretraining_seconds(shape: EncoderShape, sentences: int, device: torch.device) -> float:
-    per_token = shape.layers * (8 * shape.width**2 + 4 * shape.width * shape.feed_forward)
-    return _FULL_STEP * sentences * _SENTENCE_TOKENS * per_token / (flops_per_second(device) * _EFFICIENCY)
+    return _FULL_STEP * sentences * _SENTENCE_TOKENS * shape.layers * _layer_flops(shape) / _speed(device)
 
 
 class TextSeconds(NamedTuple):
@@ -69,9 +82,8 @@ class TextSeconds(NamedTuple):
 def text_seconds(
     settings: Settings, shape: EncoderShape, lengths: np.ndarray, labels: int, device: torch.device
 ) -> TextSeconds:
-    speed, width = flops_per_second(device) * _EFFICIENCY, shape.width
-    window = np.minimum(lengths + 2, min(settings.max_length, shape.positions))
-    encoder = shape.layers * window * 4 * width * (2 * width + shape.feed_forward + window)
+    speed, width, window = _speed(device), shape.width, _windows(settings, shape, lengths)
+    encoder = shape.layers * window * (_layer_flops(shape) + 4 * width * window)
     generator = 4 * float(lengths.mean()) * width * labels * settings.has_generator
     return TextSeconds(float(encoder.mean()) / speed, generator / speed)
 
@@ -86,11 +98,9 @@ def plan_seconds(
     sentences: int = 0,
 ) -> dict[Phase, float]:
     """Seconds for each phase, given the training texts' token counts and pre-training's sentences."""
-    speed = flops_per_second(device) * _EFFICIENCY
+    speed, window, per_token = _speed(device), _windows(settings, shape, lengths), _layer_flops(shape)
     documents, dev, test = len(splits.train), len(splits.dev), len(splits.test or splits.dev)
     labels, width = len(splits.taxonomy), shape.width
-    window = np.minimum(lengths + 2, min(settings.max_length, shape.positions))
-    per_token = 8 * width**2 + 4 * width * shape.feed_forward
     one = text_seconds(settings, shape, lengths, labels, device)
     text, scoring = one.encoder, dev * sum(one)
     scored = min(labels, SAMPLED_LABELS + 4 * GENERATOR_BATCH)

@@ -5,7 +5,6 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from htc_core.data.documents import Document
-from htc_core.data.vocabulary import EncoderShape
 from htc_core.explain import faithfulness, similar, verdict
 from htc_core.explain.corpus import corpus_keywords
 from htc_core.inference import passes
@@ -27,9 +26,8 @@ def _ticks(
 ) -> list[Tick]:
     """One for each part of the work, as wide as its expected time."""
     sample = predictor.tokenizer([document.text for document in train[:: max(1, len(train) // _SAMPLE)]])
-    shape = EncoderShape.from_config(predictor.model.encoder.transformer.config.to_dict())
-    lengths = np.array([len(text) for text in sample])
-    one = text_seconds(predictor.settings, shape, lengths, len(predictor.taxonomy), predictor.model.device)
+    lengths, model = np.array([len(text) for text in sample]), predictor.model
+    one = text_seconds(model.settings, model.encoder.shape, lengths, len(predictor.taxonomy), model.device)
     ends = [0, *accumulate(one.results(len(train), held_out, reread))]
     return [part(tick, start / ends[-1], end / ends[-1]) for start, end in pairwise(ends)]
 

@@ -1,7 +1,6 @@
 """Training a run folder, from wherever it stands."""
 
 from htc_core.data.sentences import sentences_read
-from htc_core.data.vocabulary import EncoderShape
 from htc_core.explain.similar import save_vectors
 from htc_core.inference.storage import ENCODER
 from htc_core.model.encoder import load_encoder
@@ -29,9 +28,8 @@ def fit(run: Run, team: Team, progress: Progress) -> None:
     examples = Examples(splits.train, splits.taxonomy, encoder.tokenizer)
     due = cpc.exists and not cpc.has_encoder
     sentences = sentences_read(cpc.documents(), settings.pretrain_epochs) if due else 0
-    shape = EncoderShape.from_config(encoder.transformer.config.to_dict())
     progress.start_clock(
-        plan_seconds(settings, shape, examples.lengths, splits, team.device, team.size, sentences)
+        plan_seconds(settings, encoder.shape, examples.lengths, splits, team.device, team.size, sentences)
     )
     if due:
         pretraining.pretrain(cpc, team, progress)
@@ -62,7 +60,7 @@ def fit_encoder(job: Pretraining, team: Team, progress: Progress) -> None:
         return
     settings = job.plan.settings
     progress.set(state="training", phase="loading", detail="")
-    shape = EncoderShape.from_config(load_encoder(settings).transformer.config.to_dict())
+    shape = load_encoder(settings).shape
     sentences = sentences_read(job.documents(), settings.epochs)
     progress.start_clock({"pretraining": pretraining_seconds(shape, sentences, team.device) / team.size})
     pretraining.pretrain(job, team, progress)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from htc_core import Document
-from htc_core.explain.keywords import score_words, with_keywords
+from htc_core.explain.keywords import predict_with_keywords, score_words
 from htc_core.explain.results import Draw
 from htc_core.inference.predictor import Predictor
 from htc_core.model.tokens import in_context
@@ -41,7 +41,7 @@ def test_a_parents_score_adds_only_its_descendants_on_the_explained_paths(predic
 def test_keywords_for_many_texts_are_those_of_each_alone(predictor, monkeypatch):
     monkeypatch.setattr("htc_core.explain.keywords.tokens_at_once", lambda _: 7)
     texts = AWKWARD_TEXTS + [document.text for document in planted_documents(20, seed=2)]
-    found = list(with_keywords(predictor, predictor.predict(texts)))
+    found = list(predict_with_keywords(predictor, texts))
     alone = [score_words(predictor, p.text, p.labels).top_words(0.02, 5) for p in found]
     assert [p.keywords for p in found] == alone and [p.text for p in found] == texts
     assert {keywords[0] for keywords in alone[-20:]} <= set(PLANTED.values())
