@@ -89,7 +89,7 @@ def _results(view: RunView, task: Task) -> None:
     indices = groups[shown][links.page_of(len(groups[shown]), _PAGE, "results")]
     with slot:
         styles = {
-            "Text": st.column_config.TextColumn(width=400),
+            "Text": st.column_config.TextColumn(width=300),
             "Probability": st.column_config.NumberColumn(format="%.2f"),
         }
         table = pd.DataFrame(_cells(index, rows[index].prediction) for index in indices)

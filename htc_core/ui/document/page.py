@@ -119,7 +119,9 @@ def _paths(case: Case) -> None:
 def _kept_only(case: Case, found: "WordScores", gamma: float) -> None:
     st.subheader("From the kept words alone", anchor=False)
     kept = int((found.total > gamma).sum())
-    st.caption(f"**{found.share_kept(gamma):.0%} kept**: {kept:,} of {len(found.total):,} words and marks.")
+    share = found.share_kept(gamma)
+    shown = bars.percent(share) if 0 < share < 1 else f"{share:.0%}"
+    st.caption(f"**{shown} kept**: {kept:,} of {len(found.total):,} words and marks.")
     if not kept:
         st.caption("No word scores above gamma for these labels. Lower it to see the nearest.")
         return

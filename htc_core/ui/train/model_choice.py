@@ -104,7 +104,7 @@ def draw(draft: Draft, defaults: dict[str, Any]) -> tuple[Settings, Path | None,
                 columns[position % 4].number_input, label, name, default, help=about, **style
             )
         draft.field(
-            columns[0].selectbox,
+            columns[len(_ADVANCED) % 4].selectbox,
             "Start from a run",
             "from_run",
             None,
