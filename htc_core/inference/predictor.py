@@ -1,6 +1,5 @@
 """A trained model, ready to classify."""
 
-import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,7 +16,10 @@ from htc_core.runs.folder import Run
 from htc_core.scoring.decoding import Logits, Rule, decode
 from htc_core.taxonomy import Taxonomy
 
-_CHUNK = 256  # texts that are sorted by length together
+# A chunk's texts are sorted by length together. The larger it is, the less padding and the fewer idle cores.
+_CHUNK_TEXTS = 1024
+_CHUNK_CHARACTERS = 300_000
+_CHUNK_SCORES = 4_000_000  # texts times labels
 
 
 class Scores(NamedTuple):
@@ -51,8 +53,16 @@ class Predictor:
             yield from scores.predictions
 
     def score_chunks(self, texts: Iterable[str]) -> Iterator[Scores]:
-        remaining = iter(texts)
-        while chunk := list(itertools.islice(remaining, _CHUNK)):
+        """A chunk at a time, so that memory does not grow with the number of texts."""
+        most = min(_CHUNK_TEXTS, _CHUNK_SCORES // len(self.taxonomy))
+        chunk, characters = [], 0
+        for text in texts:
+            chunk.append(text)
+            characters += len(text)
+            if len(chunk) >= most or characters >= _CHUNK_CHARACTERS:
+                yield self.score(chunk)
+                chunk, characters = [], 0
+        if chunk:
             yield self.score(chunk)
 
     def score(self, texts: Sequence[str]) -> Scores:

@@ -9,6 +9,7 @@ from htc_core.inference import passes
 from htc_core.inference.predictor import Predictor
 from htc_core.inference.results import stored_predictions
 from htc_core.inference.storage import save_model
+from htc_core.runs.folder import Run
 from tests.support import AWKWARD_TEXTS, planted_documents
 
 
@@ -81,3 +82,19 @@ def test_the_vote_is_the_same_however_the_tokens_are_cut_up(run, monkeypatch):
     monkeypatch.setattr("htc_core.inference.passes.tokens_at_once", lambda _: 7)
     assert predictor.score(AWKWARD_TEXTS).logits.keywords == pytest.approx(whole, abs=1e-4)
     assert predictor.score(AWKWARD_TEXTS[1:2]).logits.keywords[0] == pytest.approx(whole[1], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("limit", "sizes"),
+    [("_CHUNK_TEXTS", [4, 4, 2]), ("_CHUNK_CHARACTERS", [3, 3, 3, 1]), ("_CHUNK_SCORES", [5, 5])],
+)
+def test_texts_are_taken_only_a_chunk_ahead(trained, monkeypatch, limit, sizes):
+    predictor = Predictor.open(Run(trained.folder))
+    values = {"_CHUNK_TEXTS": 4, "_CHUNK_CHARACTERS": 15, "_CHUNK_SCORES": 5 * len(predictor.taxonomy)}
+    monkeypatch.setattr(f"htc_core.inference.predictor.{limit}", values[limit])
+    texts = [f"text {number}" for number in range(10)]
+    chunks = [scores.predictions for scores in predictor.score_chunks(texts)]
+    assert [len(chunk) for chunk in chunks] == sizes
+    assert [prediction.text for chunk in chunks for prediction in chunk] == texts
+    next(predictor.predict(source := iter(texts)))
+    assert list(source) == texts[sizes[0] :]
