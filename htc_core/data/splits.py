@@ -37,6 +37,10 @@ class Splits:
 
 def make_splits(data: Dataset, dev: Dataset | None, test: Dataset | None, settings: Settings) -> Splits:
     """Carve dev where it is not given, and test too where neither is."""
+    for given in filter(None, (data, dev, test)):
+        for number, document in enumerate(given.documents, 1):
+            if not document.labels:  # a file's reader leaves these out, but a Dataset can be built by hand
+                raise UserError(f"{given.name}: document {number} has no label. Label it, or leave it out.")
     usual = min(HELD_OUT_SHARE, MOST_HELD_OUT / len(data.documents))
     shares = [settings.dev_share or usual, settings.test_share or usual]
     train, *carved = carve(data.documents, shares[: 0 if dev else 1 if test else 2], settings.seed)

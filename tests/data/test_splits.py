@@ -53,3 +53,11 @@ def test_only_what_is_missing_is_carved(has_dev, has_test, sizes, held_out):
 def test_a_file_with_nothing_to_hold_out_says_so():
     with pytest.raises(UserError, match="too few documents"):
         make_splits(dataset([Document("a", (("x",),)), Document("b", (("y",),))]), None, None, Settings())
+
+
+@pytest.mark.parametrize("place", [0, 1, 2])
+def test_a_document_without_a_label_is_refused_in_any_split(place):
+    parts = [planted_documents(12, seed=seed) for seed in range(3)]
+    parts[place].insert(4, Document("no label"))
+    with pytest.raises(UserError, match="document 5 has no label"):
+        make_splits(*map(dataset, parts), Settings())
