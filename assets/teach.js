@@ -117,6 +117,11 @@ class Table {
     this.show(this.returned.shift() ?? waiting.find((card) => card.blind === blind) ?? waiting[0] ?? null);
   }
 
+  // To pass over a suspect is to vouch for its labels, so that it does not come again.
+  get reviewing() {
+    return this.data.reviewing && this.card.given.length > 0;
+  }
+
   get options() {
     return this.query.trim() ? this.labels.search(this.query) : this.listed;
   }
@@ -174,7 +179,7 @@ class Table {
     };
     const unlessSearching = {
       ArrowLeft: () => this.undo(),
-      ArrowRight: () => this.answer("skipped"),
+      ArrowRight: () => (this.reviewing ? this.answer("labelled", this.card.given) : this.answer("skipped")),
       0: () => this.answer("none"),
       "+": () => chosen && this.keep(chosen),
       "-": () => this.lift(),
@@ -219,12 +224,12 @@ function option(table, [id, probability], place) {
   return row;
 }
 
-function notes({ card, labels, kept, together }) {
+function notes({ card, labels, kept, together, reviewing }) {
   const alike = card.alike.slice(0, 3).map(([, text]) => `“${text}”`).join(", ");
   return [
     card.refusal,
     card.blind && "Drawn at random to score the model, and so shown with no suggestion. Type to find its label.",
-    card.given.length && `Labelled now: ${labels.names(card.given)}`,
+    card.given.length && `Labelled now: ${labels.names(card.given)}.${reviewing ? " If that is right, press →." : ""}`,
     kept.length && `Kept: ${labels.names(kept)}. Enter stores that.`,
     alike && `Near-duplicates (${card.alike.length}): ${alike}. ${together ? "They get the same answer." : "Press = to include them."}`,
   ].filter(Boolean).map((text) => element("p", {}, text));

@@ -47,6 +47,7 @@ class State:
     texts: dict[int, Text]  # in their fixed random order
     answers: dict[int, Answer]
     verdicts: tuple[Verdict, ...]
+    reviewed: frozenset[int]  # texts whose labels a person has kept or corrected at a second look
 
     @cached_property
     def taxonomy(self) -> Taxonomy:
@@ -98,6 +99,15 @@ def read_answers(db: Db, numbers: Iterable[int] | None = None) -> dict[int, Answ
         labels = (*answers.get(number, OPEN).labels, label) if label else ()
         answers[number] = Answer(outcome, labels, revision)
     return answers
+
+
+def read_reviewed(db: Db) -> frozenset[int]:
+    """An event, unlike a file or an edit of the tree, is a person's word on that very text."""
+    query = (
+        "SELECT answers.id FROM changes JOIN earlier_rows USING (revision) JOIN answers USING (revision, id) "
+        "WHERE event IS NOT NULL AND source = 'answers' AND json_extract(content, '$[1]') = 'labelled'"
+    )
+    return frozenset(number for (number,) in db.execute(query))
 
 
 def read_verdicts(db: Db, tree: Tree) -> tuple[Verdict, ...]:

@@ -101,7 +101,7 @@ class Store:
                 self._texts = (now, texts := state.read_texts(db))
             tree = self._read_tree(db)
             answers, verdicts = state.read_answers(db), state.read_verdicts(db, tree)
-            return State(changes.revision(db), tree, texts, answers, verdicts)
+            return State(changes.revision(db), tree, texts, answers, verdicts, state.read_reviewed(db))
 
     def _read_tree(self, db: database.Db) -> Tree:
         mark, tree = self._tree

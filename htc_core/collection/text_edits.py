@@ -111,18 +111,19 @@ def check_reply(change: Change, reply: Reply) -> str:
     return found[0]
 
 
-def answer(change: Change, replies: Sequence[Reply], trust_own: bool = False) -> None:
-    """With `trust_own`, an answer that the author gave since it was shown is no conflict."""
+def answer(change: Change, replies: Sequence[Reply], on_page: bool = False) -> None:
+    """`on_page`, the author's own later answer is no conflict, and keeping the labels shown is recorded."""
     texts = [clipped(check_reply(change, reply), 60) for reply in replies]
     answers, changed, replaced = read_answers(change.db, (reply.document for reply in replies)), 0, []
     for (number, outcome, labels, seen), text in zip(replies, texts, strict=True):
         before = answers.get(number, OPEN)
         decided = before.outcome in ("labelled", "none")
-        if (outcome, set(labels)) == (before.outcome, set(before.labels)):
+        kept = on_page and bool(labels) and seen == before.revision
+        if (outcome, set(labels)) == (before.outcome, set(before.labels)) and not kept:
             continue
         if decided and outcome == "skipped":
             continue
-        if decided and seen not in (None, before.revision) and not (trust_own and _is_own(change, before)):
+        if decided and seen not in (None, before.revision) and not (on_page and _is_own(change, before)):
             theirs = show_paths(change.tree.paths_of(before.labels)) or "fits none"
             raise Conflict(
                 f"Text {number}, {text!r}, was answered elsewhere meanwhile: {theirs}. "

@@ -14,7 +14,7 @@ from htc_core.runs.folder import Run
 from htc_core.runs.job import Job
 from htc_core.runs.migrations import upgrade_order
 
-Command = Literal["faithfulness", "evaluate", "predict", "review", "ablate", "doctor"]
+Command = Literal["faithfulness", "evaluate", "predict", "ablate", "doctor"]
 
 
 class Order(BaseModel):

@@ -15,7 +15,7 @@ from htc_core.runs.live_status import LiveStatus
 from htc_core.runs.status import Status
 from htc_core.runs.tasks import Command, Order, Task
 from htc_core.runs.workspace import Workspace
-from htc_core.services import ablate, classify, doctor, evaluate, explain, review
+from htc_core.services import ablate, classify, doctor, evaluate, explain
 from htc_core.services.open_run import OpenRun
 from htc_core.services.requests import Request
 
@@ -47,9 +47,6 @@ USE_CASES: dict[Command, UseCase] = {
     "faithfulness": UseCase(
         explain.FaithfulnessRequest,
         lambda task, *rest: explain.measure_faithfulness(OpenRun(task.run), *rest),
-    ),
-    "review": UseCase(
-        review.SuspectsRequest, lambda task, _, hear: review.open_review(OpenRun(task.run), hear)
     ),
     "ablate": UseCase(ablate.AblateRequest, lambda task, *rest: ablate.ablate(task.run, *rest), queues=False),
     "doctor": UseCase(doctor.DoctorRequest, _doctor, queues=False),

@@ -22,12 +22,12 @@ from htc_core.domain.progress import SILENT, Listener
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
-from htc_core.evaluation.review import Review
 from htc_core.files import atomic
 from htc_core.files.reading import read_tree
 from htc_core.files.result_tables import Row
 from htc_core.runs.folder import Run
 from htc_core.runs.workspace import Workspace, safe_name
+from htc_core.services import review_decisions
 from htc_core.services.collection_files import AddRequest, add_file
 from htc_core.services.edit_collection import Editor
 from htc_core.services.requests import Request
@@ -83,6 +83,8 @@ def create(request: CreateRequest, workspace: Workspace, author: str, listener: 
                 revised_tree.plant(change, taxonomy_of(request.taxonomy, request.options, listener), {})
             change.summary = f"Started with {count(len(change.tree.ids), 'label')}. {change.summary}".strip()
         listener.note(change.summary)
+        if run and review_decisions.lacking(run, store.state()):
+            listener.note(review_decisions.take_over(Editor(store, workspace, author), run))
         if request.texts:
             with store.changing(author) as change:
                 add_file(change, request.texts, options, listener)
@@ -101,9 +103,9 @@ def taxonomy_of(source: Path | Taxonomy, options: ReadOptions, listener: Listene
 
 
 def _take_over(change: Change, run: Run) -> None:
-    """Its tree, verdicts and documents, with the decisions of its review. What it was scored on stays so."""
+    """Its tree, verdicts and documents. What it was scored on stays so."""
     splits = run.splits()
-    parts: dict[SplitName, list[Document]] = {"train": Review(run).corrected()}
+    parts: dict[SplitName, list[Document]] = {"train": splits.train}
     parts |= {"dev": splits.dev, "test": splits.test} if splits.test else {"test": splits.dev}
     paths = {path for documents in parts.values() for document in documents for path in document.labels}
     ids: dict[LabelPath, int] = {}
@@ -129,15 +131,31 @@ def of_run(run: Run, workspace: Workspace) -> Store | None:
     return started
 
 
+def runs_of(store: Store, workspace: Workspace) -> list[Run]:
+    """The one that it was started from, and those trained from it."""
+    found = []
+    for run in workspace.runs():
+        with suppress(UserError):
+            trained_from = (run.manifest.data.collection or {}).get("id")
+            if trained_from == store.facts.id or run.manifest.id == store.facts.from_run:
+                found.append(run)
+    return found
+
+
 def free_name(stem: str, workspace: Workspace) -> str:
     taken, stem = names(workspace), safe_name(stem)
     return next(name for n in range(1, len(taken) + 2) if (name := stem + f"-{n}" * (n > 1)) not in taken)
 
 
-def send_rows(run: Run, source: str, rows: Sequence[Row], workspace: Workspace, author: str) -> Store:
-    """Into the run's collection, which is made if need be. They were chosen, so none is held out."""
+def for_run(run: Run, workspace: Workspace, author: str) -> Store:
+    """Its collection, which is made if need be."""
     request = CreateRequest(name=free_name(run.name, workspace), from_run=run.folder)
-    store = of_run(run, workspace) or create(request, workspace, author)
+    return of_run(run, workspace) or create(request, workspace, author)
+
+
+def send_rows(run: Run, source: str, rows: Sequence[Row], workspace: Workspace, author: str) -> Store:
+    """They were chosen, so none is held out."""
+    store = for_run(run, workspace, author)
     arrivals = [
         Arrival(0, prediction.text, (), columns, formats, "train", sent=True)
         for columns, prediction, formats in rows

@@ -18,10 +18,6 @@ from htc_core.services.requests import Request
 from htc_core.services.train_plan import TrainRequest
 
 
-class SuspectsRequest(Request):
-    """There is nothing to choose."""
-
-
 class DecideRequest(Request):
     """Documents go by their number in the training split, from 1."""
 

@@ -144,13 +144,17 @@ class Tutor:
             if time.monotonic() - asked > _UNWANTED_SECONDS:
                 del self._wanted[queue]
                 self._decks.pop(queue, None)
-            elif queue.kind == "suspects":  # which take a fit for each fold, and so are found once
-                if earlier is None and self.encoded == 1 and lesson.is_whole:
+            elif queue.kind == "suspects":  # a fit for each fold, so only once the last deck is answered
+                if (earlier is None or _is_spent(*earlier, lesson)) and self.encoded == 1 and lesson.is_whole:
                     cards = [_cards(lesson, fit, [text])[0] for text, fit in lesson.suspects()[:DECK]]
                     self._decks[queue] = lesson, Deck(uuid.uuid4().hex, lesson.state, cards)
             elif earlier is None or earlier[0] is not lesson:
                 cards = _cards(lesson, lesson.fit, _texts(lesson, queue))
                 self._decks[queue] = lesson, Deck(uuid.uuid4().hex, lesson.state, cards)
+
+
+def _is_spent(dealt_from: "Lesson", deck: Deck, now: "Lesson") -> bool:
+    return dealt_from is not now and all(now.state.answers.get(c.text.id) != c.answer for c in deck.cards)
 
 
 def _texts(lesson: "Lesson", queue: Queue) -> list[Text]:

@@ -87,7 +87,8 @@ class Lesson:
             decoded = fit.decoded([examples[i].text for i in unseen])
             rows = (pair for some in decoded for pair in zip(*some, strict=True))
             for index, (row, paths) in zip(unseen, rows, strict=True):
-                if with_ancestors(paths) != with_ancestors(given := examples[index].labels):
+                given, settled = examples[index].labels, numbers[index] in self.state.reviewed
+                if with_ancestors(paths) != with_ancestors(given) and not settled:
                     ours, theirs = (row[[*map(taxonomy.index, own)]] for own in (paths, given))
                     found.append((theirs.min() - ours.max(), numbers[index], fit))
         return [(self.state.texts[number], fit) for _, number, fit in sorted(found, key=lambda own: own[:2])]

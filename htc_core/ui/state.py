@@ -76,7 +76,7 @@ class TrainState(FormState):
 
 
 class EvaluateState(FileState):
-    row: int | None = None  # of the confused pairs, or the suspect's document; from 1
+    row: int | None = None  # of the confused pairs, from 1
     pair_page: int = Field(default=1, ge=1)
     cell: tuple[LabelPath | None, LabelPath | None] | None = None  # gold and predicted
     other: str = ""

@@ -7,7 +7,7 @@ import pytest
 
 import htc_core
 from htc_core import Document, Settings
-from tests.browser.actions import click_centre, click_grid, download, expect, idle, open_panel
+from tests.browser.actions import click_centre, click_grid, download, expect, open_panel
 from tests.support import dataset, planted_documents
 
 pytestmark = pytest.mark.browser
@@ -43,16 +43,16 @@ def test_evaluate_mend_retrain_compare_and_classify(page, serve, encoder, worksp
         expect(page.locator(".htc-answer")).to_contain_text("Account lost at level 1 to Shipping")
         page.go_back()
 
-        open_panel(page, "Mend the data")
-        page.get_by_role("button", name="Find likely wrong labels").click()
-        expect(page.locator(".htc-text")).to_have_text(documents[0].text)
-        page.get_by_role("button", name="Accept suggestion").click()
-        expect(page.get_by_text("1 document will change")).to_be_visible()
-        idle(page)
-        page.get_by_role("button", name="Train a new run on it").click()
+        page.get_by_role("link", name="Find wrong training labels").click()
+        page.get_by_role("button", name="Start labelling").click()
+        expect(page.locator("[data-part=text]")).to_have_text(documents[0].text)
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("All saved")).to_be_visible()
+        page.get_by_role("button", name="Train").click()
+        page.get_by_role("button", name="Start training").click()
         expect(page.get_by_text("Finished in")).to_be_visible()
-        assert workspace.find("tickets-mended").documents("train")[0].labels == (("Account",),)
-        page.goto(f"{url}/evaluate?run=tickets-mended&panel=compare-runs")
+        assert workspace.find("tickets-2").documents("train")[0].labels == (("Account",),)
+        page.goto(f"{url}/evaluate?run=tickets-2&panel=compare-runs")
         expect(page.get_by_text("60 held-out texts that they share")).to_be_visible()
 
         page.get_by_role("link", name="Classify").click()

@@ -9,6 +9,8 @@ from htc_core import Document
 from htc_core.collection.store import Store
 from htc_core.domain.verdicts import Verdict, as_example, finder
 from htc_core.runs.folder import Run
+from htc_core.services.answer_events import Event, store_event
+from htc_core.services.edit_collection import Editor
 from htc_core.teaching.ordering import most_useful
 from tests import support
 
@@ -56,12 +58,17 @@ def test_the_fit_depends_on_the_present_state_alone(tickets, workspace):
     assert tickets.next(5) == first
 
 
-def test_the_queues_find_a_labels_texts_and_a_wrong_label(tickets, tmp_path):
+def test_the_queues_find_a_labels_texts_and_a_wrong_label(tickets, tmp_path, workspace):
     tickets.add(support.write_jsonl(tmp_path / "more.jsonl", support.planted_documents(150, seed=1)))
     assert all("apricot" in row["text"] for row in tickets.next(3, label="Refund"))
     wrong = next(r["id"] for r in tickets.rows() if "apricot" in r["text"] and not r["held_out"])
     tickets.label([{"id": wrong, "labels": ["Account"]}])
     assert wrong in [row["id"] for row in tickets.next(3, suspects=True)]
+    given = (store := Store.find("tickets", workspace)).state().answers[wrong]
+    store_event(
+        Editor(store, workspace, ""), Event(id="a", seen={wrong: given.revision}, labels=given.labels)
+    )
+    assert wrong not in [row["id"] for row in tickets.next(suspects=True)]  # its label has been vouched for
     score = tickets.score()
     assert score["held_out"] == sum(row["held_out"] for row in tickets.rows()[60:])
     assert score["micro_f1"]["low"] <= 1 - 3 / score["held_out"]

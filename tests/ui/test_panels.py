@@ -4,9 +4,7 @@ import shutil
 import pytest
 
 from htc_core.domain.progress import no_tick
-from htc_core.evaluation.review import Review, Suspect, Suspects
 from htc_core.explain.counterfactual import words_that_change
-from htc_core.runs.layout import SUSPECTS
 from htc_core.services.open_run import OpenRun
 from tests.ui.reading import answer, captions, html, plain
 
@@ -25,7 +23,6 @@ PANELS = {
         "labels": "most errors first",
         "confusions": "Rows are gold",
         "confidence": "Needs review",
-        "mend-the-data": "never changed",
         "compare-runs": "settings that differ",
     },
 }
@@ -68,37 +65,6 @@ def test_a_second_opinion_runs_on_request(run, visit):
     assert "Occlusion" not in plain(app.markdown)
     app.button(key="ask_opinion").click().run()
     assert plain(app.markdown).count("with the generator") == 2
-
-
-@pytest.fixture
-def queue(run):
-    found = [Suspect(document=n, suggestion=(("Shipping",),), doubt=0.9, keywords=["<b>"]) for n in (4, 9)]
-    run.write_record(run.folder / SUSPECTS, Suspects(suspects=found))
-    return lambda: {number: decision.labels for number, decision in Review(run).decisions.items()}
-
-
-def test_decisions_are_saved_at_once_and_can_be_undone(queue, visit):
-    app = visit("evaluate", panel="mend-the-data")
-    assert "&lt;b&gt;" in html(app)
-    app.button(key="accept_4").click().run()
-    app = visit("evaluate", panel="mend-the-data")
-    app.button(key="skip_9").click().run()
-    assert list(queue()) == [4, 9] and queue()[4] == (("Shipping",),)
-    app.button(key="undo").click().run()
-    assert list(queue()) == [4]
-
-
-def test_a_correction_replaces_the_one_path_is_shown_and_is_what_saving_again_keeps(queue, visit):
-    app = visit("evaluate", panel="mend-the-data")
-    app.selectbox(key="paths_4").set_value(("Billing",)).run()
-    app.button(key="correct_4").click().run()
-    assert queue() == {4: (("Billing",),)}
-    assert app.dataframe[0].value.loc[4, ["Decision", "Now"]].tolist() == ["Corrected", "Billing"]
-    app = visit("evaluate", panel="mend-the-data", row="4")
-    assert "Corrected, and now labelled" in html(app)
-    app.button(key="correct_4").click().run()
-    assert queue() == {4: (("Billing",),)}
-    assert "now labelled Billing." in captions(visit(split="train", doc="4"))
 
 
 def test_a_comparison_gives_the_difference_with_its_interval_and_never_swaps_the_other_run(run, visit):

@@ -4,12 +4,14 @@ import pytest
 
 from htc_core import Collection, Prediction
 from htc_core.collection.store import Store
+from htc_core.evaluation.review import Review
 from htc_core.files.result_tables import Row
 from htc_core.services import collections, tutor
 from htc_core.services.answer_events import Event, store_event
 from htc_core.services.edit_collection import Editor
 from htc_core.services.tutor import Queue, Tutor
 from tests.support import wait_until
+from tests.ui.reading import captions
 
 
 @pytest.fixture(autouse=True)
@@ -31,6 +33,21 @@ def test_a_collection_is_started_from_a_run_and_rows_are_sent_to_it(visit, run, 
     assert Collection.names() == ["planted"] and Collection("planted").rows()[-1]["columns"] == {"ref": 7}
     following = Tutor(store, workspace)
     assert [card.text.text for card in wait_until(lambda: following.deck(Queue("sent"))).cards] == ["odd"]
+
+
+def test_a_runs_decisions_reach_its_collection_once(visit, run, workspace):
+    (review := Review(run)).correct(4, [["Billing", "New"]])
+    assert "now labelled Billing › New." in captions(visit(split="train", doc="4"))
+    assert visit("evaluate", panel="mend-the-data").button(key="create")
+    store = collections.for_run(run, workspace, "")
+    wrong = next(n for n in range(5, 99) if review.document(n).labels != (("Account",),))
+    review.correct(wrong, [["Account"]])
+    page = visit("teach", queue="suspects")
+    page.button(key="decisions_planted").click().run()
+    rows = Collection("planted").rows()
+    assert [rows[n - 1]["labels"] for n in (4, wrong)] == [[["Billing", "New"]], [["Account"]]]
+    assert "decisions_planted" not in [button.key for button in page.button]
+    assert store.state().reviewed == {4, wrong}
 
 
 def test_the_tree_is_edited_with_a_preview_and_undone(visit, tickets):

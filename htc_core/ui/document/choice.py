@@ -72,7 +72,7 @@ def choose_document(view: RunView, bar: shell.Container) -> Document | None:
     if index is None:
         return None
     if current == TRAINING and (decision := Review(view.run, documents).decisions.get(index + 1)):
-        st.caption(literal(f"Under “Mend the data” it is now labelled {show_paths(decision.labels)}."))
+        st.caption(literal(f"In the run's review it is now labelled {show_paths(decision.labels)}."))
     if current == TRAINING and sample:
         guess = show_paths(sample.predictions[index].labels)
         st.caption(

@@ -6,11 +6,15 @@ from htc_core.evaluation.html_report import report_html
 from htc_core.runs.records import CROSS_VALIDATED
 from htc_core.runs.tasks import Task, file_tasks
 from htc_core.ui import file_task, lists, policy, shell, tasks
-from htc_core.ui.evaluate import comparison, confidence, confusions, labels, scores, suspect_labels
+from htc_core.ui.evaluate import comparison, confidence, confusions, labels, scores
+from htc_core.ui.state import EvaluateState
+from htc_core.ui.teach import handoff
 from htc_core.ui.view import RunView, open_scored
 
 
 def draw(view: RunView) -> None:
+    if EvaluateState.read().panel == "mend-the-data":  # an address of the first release
+        handoff.suspects(view.run).go(shell.TEACH_PAGE)
     bar = st.container(horizontal=True, vertical_alignment="center")
     data = view.run.manifest.data
     if not data.scored:
@@ -44,6 +48,9 @@ def draw(view: RunView) -> None:
         icon=":material/download:",
         help="One self-contained HTML file.",
     )
+    if data.documents["train"]:
+        with bar:
+            handoff.suspects_link(view.run)
     shell.warnings(scored.result.warnings)
     if scored.sample.split == "train":
         st.caption(CROSS_VALIDATED)
@@ -52,7 +59,6 @@ def draw(view: RunView) -> None:
         "Labels": lambda: labels.draw(scored),
         "Confusions": lambda: confusions.draw(scored),
         "Confidence": lambda: confidence.draw(scored),
-        "Mend the data": lambda: suspect_labels.draw(view),
         "Compare runs": lambda: comparison.draw(view),
     }
     lists.panels(panels, "Scores")

@@ -38,10 +38,18 @@ def correct_keyword(run: Run, words: Sequence[tuple[str, LabelPath]]) -> None:
                 st.page_link(shell.TEACH_PAGE, label=literal(shorten(word, 40)), query_params=to.query())
 
 
+def suspects(run: Run) -> TeachState:
+    return place(run).model_copy(update={"queue": "suspects"})
+
+
 def suspects_link(run: Run) -> None:
-    if not policy.read_only():
-        to, label = place(run).model_copy(update={"queue": "suspects"}), "Mend them by keyboard, in Teach"
-        st.page_link(shell.TEACH_PAGE, label=label, icon=":material/school:", query_params=to.query())
+    if not policy.read_only() or collections.of_run(run, policy.workspace()):
+        st.page_link(
+            shell.TEACH_PAGE,
+            label="Find wrong training labels",
+            icon=":material/school:",
+            query_params=suspects(run).query(),
+        )
 
 
 def send_rows(run: Run, source: str, rows: Sequence[Row]) -> None:

@@ -7,6 +7,7 @@ import streamlit as st
 from htc_core.collection.text_edits import HELD_OUT_ONE_IN
 from htc_core.collection.tree import Tree
 from htc_core.domain.errors import UserError, WriteError, count
+from htc_core.services import collections, review_decisions
 from htc_core.services.answer_events import Event, store_event
 from htc_core.services.tutor import Card, Deck, Queue
 from htc_core.ui import policy, shell, wording
@@ -16,7 +17,7 @@ from htc_core.ui.marked_text import MarkedText
 from htc_core.ui.state import TeachState
 from htc_core.ui.teach.desk import Desk
 from htc_core.ui.teach.progress import score_text
-from htc_core.ui.text import shorten
+from htc_core.ui.text import literal, shorten
 
 _QUEUES = {
     "useful": "Most useful next",
@@ -24,6 +25,11 @@ _QUEUES = {
     "search": "Search",
     "suspects": "Suspect labels",
     "sent": "Sent from Classify",
+}
+_EMPTY = {
+    "useful": "Every text has an answer.",
+    "suspects": "No label is left that looks wrong.",
+    "sent": "No row is waiting. On the Classify page, a button under a file's results sends its rows here.",
 }
 _SHOWN_CHARACTERS = 20_000
 
@@ -41,10 +47,22 @@ def draw(desk: Desk) -> None:
         )
         label = desk.choose_label("Likely texts of", "Choose a label") if kind == "likely" else ()
         search = TeachState.control(st.text_input, "Texts that hold", "search") if kind == "search" else ""
+    if kind == "suspects" and not policy.read_only():
+        _offer_decisions(desk)
     if kind in ("likely", "search") and not (label or search.strip()):
         st.caption("Choose a label above." if kind == "likely" else "Type a word above.")
     else:
         _table(desk, Queue(kind, label, search))
+
+
+def _offer_decisions(desk: Desk) -> None:
+    for run in collections.runs_of(desk.store, policy.workspace()):
+        if lacking := review_decisions.lacking(run, desk.store.state()):
+            with st.container(horizontal=True, vertical_alignment="center", border=True):
+                said = f"This collection lacks {count(len(lacking), 'decision')} from {run.name}'s review."
+                st.markdown(literal(said), width="stretch")
+                take = desk.doing(review_decisions.take_over, desk.editor, run)
+                st.button("Take them over", key=f"decisions_{run.name}", on_click=take)
 
 
 @st.fragment(run_every=1)
@@ -65,6 +83,7 @@ def _table(desk: Desk, queue: Queue) -> None:
                 "answered": counts["texts"] - counts["open"],
                 "blindOneIn": HELD_OUT_ONE_IN,
                 "readOnly": policy.read_only(),
+                "reviewing": queue.kind == "suspects" and not policy.read_only(),
                 "treeId": tree_id,
                 "labels": None if sent.get("treeId") == tree_id else _labels(tree),
                 "deckId": deck and deck.id,
@@ -166,8 +185,8 @@ def _idle(desk: Desk, queue: Queue, deck: Deck | None, counts: dict[str, int]) -
         return "There are no texts yet. Add some under “Files”."
     if desk.tutor.lesson is None and desk.tutor.prepared:
         return f"Reading the labels' names and descriptions: {desk.tutor.prepared:.0%}"
-    if deck is None:
-        return "Looking for wrong labels…" if queue.kind == "suspects" else "Getting the first suggestions…"
-    if queue.kind != "suspects" and (deck.state.revision < desk.store.revision() or desk.tutor.encoded < 1):
-        return "Getting more texts…"
-    return "Every text has an answer." if queue.kind == "useful" else "This queue has no more texts."
+    if deck is None or deck.state.revision < desk.store.revision() or desk.tutor.encoded < 1:
+        if queue.kind == "suspects":
+            return "Judging each label by a model that has not seen its text…"
+        return "Getting more texts…" if deck else "Getting the first suggestions…"
+    return _EMPTY.get(queue.kind, "This queue has no more texts.")

@@ -82,7 +82,12 @@ def _from_run(draft: Draft) -> None:
     if (run := picker.trained_runs().get(picker.wanted())) is None:
         st.info("There is no trained run yet. Start from a taxonomy, or open the Train page.")
         return
-    st.caption(literal(f"Takes the tree and the documents of {run.name}, the model chosen in the sidebar."))
+    st.caption(
+        literal(
+            f"Takes the tree and the documents of {run.name}, the model chosen in the sidebar, with any "
+            "decisions on its labels. The run stays as it is."
+        )
+    )
     if (name := _named(draft, run.name)) is not None:
         _create(draft, CreateRequest(name=name, from_run=run.folder))
 
