@@ -9,17 +9,32 @@ import typer
 
 import htc_core
 from htc_core import cli
+from htc_core.domain.resources import APP_FOLDER
+from htc_core.server import annif, hugging_face, label_studio, own_routes
+from htc_core.ui import state
+
+
+def _choices(annotation):
+    kinds = (annotation, *get_args(annotation))
+    return [value for kind in kinds if get_origin(kind) is Literal for value in get_args(kind)]
+
+
+def _commands(group, prefix=""):
+    for name, command in group.commands.items():
+        yield prefix + name, command
+        if hasattr(command, "commands"):
+            yield from _commands(command, f"{prefix}{name} ")
 
 
 def command_lines():
-    for name, command in typer.main.get_command(cli.app).commands.items():
+    for name, command in _commands(typer.main.get_command(cli.app)):
+        yield f"htc {name}"
         arguments = [p for p in command.params if p.param_type_name == "argument"]
         yield from (f"htc {name}: takes argument {number}" for number in range(1, len(arguments) + 1))
         for option in command.params:
             for flag in [] if option in arguments else option.opts + option.secondary_opts:
                 yield f"htc {name} {flag}"
-                kinds = (annotation := option.type_descriptor.annotation, *get_args(annotation))
-                choices = [value for kind in kinds if get_origin(kind) is Literal for value in get_args(kind)]
+                choices = _choices(option.type_descriptor.annotation)
                 yield from (f"htc {name} {flag} {choice}" for choice in choices)
 
 
@@ -45,6 +60,27 @@ def python_lines():
                 yield f"{name}.{member}"
                 if inspect.isfunction(method := vars(value).get(member)):
                     yield from _parameters(f"{name}.{member}", method)
+                elif isinstance(method, classmethod):
+                    yield from _parameters(f"{name}.{member}", getattr(value, member))
+
+
+def collection_lines(collection):
+    """Its edits belong to the object, and not to the class."""
+    for name, member in vars(collection).items():
+        if not name.startswith("_"):
+            yield f"Collection.{name}"
+            yield from _parameters(f"Collection.{name}", member) if callable(member) else ()
+
+
+def url_lines():
+    for file in (APP_FOLDER / "pages").glob("*.py"):
+        for name, field in getattr(state, f"{file.stem.title()}State").model_fields.items():
+            yield f"page {file.stem} ?{name}"
+            yield from (f"page {file.stem} ?{name}={own}" for own in _choices(field.annotation) if own)
+    for routes in (own_routes, annif, hugging_face, label_studio):
+        yield from (
+            f"route {method} {route.path}" for route in routes.router.routes for method in route.methods
+        )
 
 
 def _keys(value, prefix):
@@ -57,12 +93,18 @@ def _keys(value, prefix):
             yield from _keys(item, f"{prefix}.{key}")
 
 
+def _header(file, prefix):
+    names = file.read_text(encoding="utf-8-sig").splitlines()[0].split(",")
+    yield from (f"{prefix} -> column {name}" for name in names)
+
+
 def output_lines(call, file):
     """`call` runs a command in the workspace of format_1.zip, and `file` is its monday.csv."""
+    predict = ("predict", "tickets", file, "--text-column=note", "--precision=0.5", "--top=1")
     for arguments in (
         ("check", file, "--text-column=note", "--json"),
-        ("predict", "tickets", file, "--text-column=note", "--precision=0.5"),
-        ("explain", "tickets", file, "--text-column=note"),
+        predict,
+        ("explain", "tickets", file, "--text-column=note", "--effects"),
         ("evaluate", "tickets", "--json"),
         ("faithfulness", "tickets", "--documents=10", "--json"),
         ("review", "tickets"),
@@ -70,14 +112,17 @@ def output_lines(call, file):
     ):
         for line in call(*arguments)[1].splitlines():
             yield from _keys(json.loads(line), f"htc {arguments[0]} -> ")
-    call(
-        "predict",
-        "tickets",
-        file,
-        "--text-column=note",
-        "--precision=0.5",
-        "--out",
-        file.with_name("out.csv"),
-    )
-    header = file.with_name("out.csv").read_text(encoding="utf-8-sig").splitlines()[0]
-    yield from (f"htc predict -> column {name}" for name in header.split(","))
+    call(*predict, "--out", out := file.with_name("out.csv"))
+    yield from _header(out, "htc predict")
+
+
+def collection_output_lines(call, name, folder):
+    """The collection has codes, waiting texts, and enough labelled ones for a score."""
+    call("collection", "export", name, "--out", labels := folder / "labels.csv")
+    call("collection", "export", name, "--tree", "--out", tree := folder / "tree.csv")
+    yield from _header(labels, "htc collection export")
+    yield from _header(tree, "htc collection export --tree")
+    call("collection", "add-label", name, "Not in the file")
+    for command, *arguments in (["next"], ["score"], ["export"], ["history"], ["revise", tree]):
+        for line in call("collection", command, name, *arguments)[1].splitlines():
+            yield from _keys(json.loads(line), f"htc collection {command} -> ")

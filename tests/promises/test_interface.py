@@ -1,14 +1,28 @@
 from pathlib import Path
 
+import pytest
+
 from tests.promises import interface
+from tests.support import planted_documents, write_jsonl
 
 
-def test_all_that_a_release_offered_is_still_there(call, released, tmp_path):
-    offered = {*interface.command_lines(), *interface.python_lines()}
-    offered.update(interface.output_lines(call, tmp_path / "monday.csv"))
+@pytest.fixture
+def offered(call, released, tickets, tmp_path):
+    tickets.add(write_jsonl(tmp_path / "more.jsonl", planted_documents(150, seed=1)))
+    return {
+        *interface.command_lines(),
+        *interface.python_lines(),
+        *interface.collection_lines(tickets),
+        *interface.url_lines(),
+        *interface.output_lines(call, tmp_path / "monday.csv"),
+        *interface.collection_output_lines(call, tickets.name, tmp_path),
+    }
+
+
+def test_all_that_a_release_offered_is_still_there(offered):
     promised = {
         line
         for file in Path(__file__).parent.glob("interface_*.txt")
         for line in file.read_text().splitlines()
     }
-    assert len(promised) > 500 and sorted(promised - offered) == []
+    assert len(promised) > 1000 and sorted(promised - offered) == []
