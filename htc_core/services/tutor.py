@@ -23,7 +23,7 @@ QueueKind = Literal["useful", "likely", "search", "suspects", "sent"]
 
 DECK = 100  # texts that a page holds, so that it never waits for the next
 _FIRST_TEXTS, _BATCH = 192, 64
-_ENCODING_SECONDS = 2.0  # between two looks at the collection
+_ENCODING_SECONDS = 2.0  # between two refits, or half as long as the last one took
 _UNWATCHED_SECONDS, _UNWANTED_SECONDS = 120, 20
 
 
@@ -105,11 +105,12 @@ class Tutor:
         from htc_core.teaching.lesson import Lesson
         from htc_core.teaching.measures import running_score
 
-        state, unread, fitted_with = None, list[Text](), 0
+        state, unread, fitted_with, seconds = None, list[Text](), 0, 0.0
         while time.monotonic() - self._watched < _UNWATCHED_SECONDS:
             if state is None or state.revision != self.store.revision():
                 unread = self._unread(state := self.store.state())
-            self._encode(reader, state, unread)
+            self._encode(reader, state, unread, max(_ENCODING_SECONDS, seconds / 2))
+            began = time.monotonic()
             grown = len(self._ready) > (2 * fitted_with if unread else fitted_with)
             if refit := (self.lesson is None or self.lesson.state is not state or grown):
                 fitted_with, self.lesson = (
@@ -119,6 +120,7 @@ class Tutor:
             if self.lesson:
                 self._deal(self.lesson)
                 self.score = running_score(self.lesson) if refit else self.score
+            seconds = time.monotonic() - began
             time.sleep(0 if unread else 0.1)
 
     def _preparing(self, share: float) -> None:
@@ -130,8 +132,8 @@ class Tutor:
         order = dict.fromkeys([*state.pool[:_FIRST_TEXTS], *labelled, *state.texts.values()])
         return [text for text in reversed(order) if text.id not in self._ready]
 
-    def _encode(self, reader: "Reader", state: State, unread: list[Text]) -> None:
-        end = time.monotonic() + _ENCODING_SECONDS
+    def _encode(self, reader: "Reader", state: State, unread: list[Text], seconds: float) -> None:
+        end = time.monotonic() + seconds
         while unread and time.monotonic() < end:
             batch = [unread.pop() for _ in range(min(_BATCH, len(unread)))]
             reader.vectors(reader.tokens([text.text for text in batch], state.verdicts))

@@ -16,9 +16,16 @@ from htc_core.teaching.reader import Reader
 from htc_core.teaching.refit import Fit
 
 # A refit learns from, and chooses among, a random sample of the pool. That bounds its time.
-_MOST_TEXTS, _MOST_SCORES, _MOST_CHARACTERS = 4000, 8_000_000, 1_000_000
+_MOST_TEXTS, _MOST_SCORES, _MOST_CHARACTERS = 4000, 3_000_000, 1_000_000
+_FRESH_TEXTS = 4  # by which it moves on with each answer, or soon only what was passed over would be left
 _RESCORED = 1000  # of a label's likely texts, by the whole model
 _ALIKE, _MOST_ALIKE = 0.95, 50  # the cosine of near-duplicates
+
+
+def _sample(pool: list[Text], state: State) -> list[Text]:
+    start = _FRESH_TEXTS * len(state.answers) % max(1, len(pool))
+    pool = [*pool[start:], *pool[:start]][: min(_MOST_TEXTS, _MOST_SCORES // len(state.taxonomy))]
+    return pool[: 1 + np.searchsorted(np.cumsum([len(text.text) for text in pool]), _MOST_CHARACTERS)]
 
 
 class Lesson:
@@ -28,9 +35,7 @@ class Lesson:
         """`ready` are the texts that have been encoded, where the others are not to be waited for."""
         self.state, self._ready = state, ready
         self.examples = {n: d for n, d in state.labelled_in("train", "dev").items() if self._has(n)}
-        pool = [text for text in state.pool if self._has(text.id)]
-        pool = pool[: min(_MOST_TEXTS, _MOST_SCORES // len(state.taxonomy))]
-        self.sample = pool[: 1 + np.searchsorted(np.cumsum([len(t.text) for t in pool]), _MOST_CHARACTERS)]
+        self.sample = _sample([text for text in state.pool if self._has(text.id)], state)
         texts = [text.text for text in self.sample]
         self.fit = Fit(reader, state.taxonomy, list(self.examples.values()), texts, tick)
 

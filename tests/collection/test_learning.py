@@ -48,6 +48,13 @@ def test_next_offers_each_text_once_and_hides_suggestions_for_the_held_out(ticke
     assert not any(row["held_out"] for row in tickets.next(60, search=" "))
 
 
+def test_texts_that_were_passed_over_make_room_in_the_sample(tickets, monkeypatch):
+    monkeypatch.setattr("htc_core.teaching.lesson._MOST_TEXTS", 4)
+    first = [row["id"] for row in tickets.next(4)]
+    teach(tickets, first[:1])
+    assert not {row["id"] for row in tickets.next(4)} & set(first)
+
+
 def test_the_fit_depends_on_the_present_state_alone(tickets, workspace):
     teach(tickets, range(1, 31))
     first = tickets.next(5)
