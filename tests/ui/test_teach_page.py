@@ -11,7 +11,7 @@ from htc_core.services.answer_events import Event, store_event
 from htc_core.services.edit_collection import Editor
 from htc_core.services.tutor import Queue, Tutor
 from tests.support import wait_until
-from tests.ui.reading import captions
+from tests.ui.reading import captions, plain
 
 
 @pytest.fixture(autouse=True)
@@ -68,6 +68,14 @@ def test_a_verdict_is_previewed_before_it_is_stored(visit, tickets):
     assert set(page.dataframe[0].value["Outcome"]) == {"worse"} and tickets.taxonomy.verdicts == ()
     page.button(key="judge").click().run()
     assert tickets.taxonomy.verdicts == (("meteor", "against", ("Account",)),)
+
+
+def test_a_keyword_of_a_run_is_judged_where_it_stands(visit, run):
+    page = visit("hierarchy", label="Account")
+    page.menu_button(key="correct_keyword").click("meteor").run()
+    assert "would change" in plain(page.markdown) and Collection("planted").taxonomy.verdicts == ()
+    page.button(key="judge").click().run()
+    assert Collection("planted").taxonomy.verdicts == (("meteor", "ignore", ()),)
 
 
 def test_a_read_only_page_offers_no_change(visit, tickets, monkeypatch):

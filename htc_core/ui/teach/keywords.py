@@ -4,14 +4,15 @@ import streamlit as st
 
 from htc_core.collection.tree_edits import checked_verdict
 from htc_core.domain.errors import count
-from htc_core.domain.taxonomy import show_paths
+from htc_core.domain.taxonomy import LabelPath, show_paths
 from htc_core.domain.verdicts import Verdict
 from htc_core.ui import policy, shell
 from htc_core.ui.state import TeachState
 from htc_core.ui.teach.desk import Desk
 from htc_core.ui.text import literal, shorten
 
-_KINDS = {
+STORE = "Store this verdict"
+KINDS = {
     "ignore-all": "Is ignored by all labels",
     "ignore": "Is ignored for this label",
     "for": "Speaks for it",
@@ -28,7 +29,7 @@ def draw(desk: Desk) -> None:
         phrase = TeachState.control(st.text_input, "Word or phrase", "phrase")
         label = desk.choose_label("Label", "Choose a label")
     kind = TeachState.control(
-        st.radio, "Verdict", "verdict", options=list(_KINDS), format_func=_KINDS.get, horizontal=True
+        st.radio, "Verdict", "verdict", options=list(KINDS), format_func=KINDS.get, horizontal=True
     )
     offer = st.container()
     _standing(desk)
@@ -36,20 +37,25 @@ def draw(desk: Desk) -> None:
         with offer, shell.plain_errors():
             if kind != "ignore-all" and not label:
                 st.caption("Choose the label above.")
-            else:
-                _offer(
-                    desk,
-                    checked_verdict(phrase, *(("ignore", ()) if kind == "ignore-all" else (kind, label))),
-                )
+                return
+            verdict = verdict_for(desk, phrase, kind, label)
+            store = desk.doing(desk.editor.keyword, *verdict, phrase=None)
+            st.button(STORE, key="judge", type="primary", on_click=store, disabled=policy.read_only())
+            preview(desk, verdict)
 
 
-def _offer(desk: Desk, verdict: Verdict) -> None:
-    store = desk.doing(desk.editor.keyword, *verdict, phrase=None)
-    st.button("Store this verdict", key="judge", type="primary", on_click=store, disabled=policy.read_only())
+def verdict_for(desk: Desk, phrase: str, kind: str, label: LabelPath) -> Verdict:
+    """`kind` is one of `KINDS`."""
+    if kind == "ignore-all":
+        return checked_verdict(phrase, "ignore", ())
+    return checked_verdict(phrase, kind, desk.tree.paths[desk.tree.find(label)])
+
+
+def preview(desk: Desk, verdict: Verdict) -> None:
     with st.spinner("Trying it…"):
         from htc_core.teaching.measures import effect_of
 
-        effect = effect_of(verdict, desk.tutor.fresh_lesson())
+        effect = effect_of(verdict, lesson := desk.tutor.fresh_lesson())
     gains = [shift.gain for shift in effect.shifts if shift.gain is not None]
     better, worse = sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)
     st.markdown(
@@ -60,6 +66,10 @@ def _offer(desk: Desk, verdict: Verdict) -> None:
         f"It is in {count(effect.holding, 'text')}. Tried on {effect.tried:,}: those, and labelled ones. The "
         "model has learned its examples by heart, shortcuts too, so “worse” can mean that one is gone."
     )
+    if not lesson.is_whole:
+        st.caption(
+            f"Texts are still being encoded, so this model has {count(len(lesson.examples), 'example')}."
+        )
     rows = [
         {
             "Text": shorten(text, 200),

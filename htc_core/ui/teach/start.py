@@ -49,9 +49,7 @@ def _named(draft: Draft, stem: str) -> str | None:
 
 def _open(draft: Draft, name: str) -> None:
     draft.set(name=None, data=None, taxonomy=None, copy=None)
-    asked = TeachState.read()  # the keyword or queue that led here stays
-    kept = {"phrase": asked.phrase, "label": asked.label, "panel": "keywords" if asked.phrase else None}
-    TeachState.change(collection=name, draft=None, source=None, queue=asked.queue, **kept)
+    TeachState.change(collection=name, draft=None, source=None, queue=TeachState.read().queue)
     st.rerun()
 
 
