@@ -61,9 +61,9 @@ def judge(run: Run, word: str, label: LabelPath) -> None:
 
 def suspects(run: Run) -> TeachState:
     """In the run's collection, or else the offer to make one from it."""
-    store = collections.of_run(run, policy.workspace())
-    name, source = (store.name, "files") if store else ("-", "run")
-    return TeachState(run=run.name, collection=name, source=source, queue="suspects")
+    if store := collections.of_run(run, policy.workspace()):
+        return TeachState(run=run.name, collection=store.name, queue="suspects")
+    return TeachState(run=run.name, collection="-", source="run", queue="suspects")
 
 
 def suspects_link(run: Run) -> None:

@@ -1,11 +1,13 @@
 """Verdicts on keywords, each with what it would change."""
 
+from typing import cast
+
 import streamlit as st
 
 from htc_core.collection.tree_edits import checked_verdict
 from htc_core.domain.errors import count
 from htc_core.domain.taxonomy import LabelPath, show_paths
-from htc_core.domain.verdicts import Verdict
+from htc_core.domain.verdicts import Kind, Verdict
 from htc_core.ui import policy, shell
 from htc_core.ui.state import TeachState
 from htc_core.ui.teach.desk import Desk
@@ -48,7 +50,7 @@ def verdict_for(desk: Desk, phrase: str, kind: str, label: LabelPath) -> Verdict
     """`kind` is one of `KINDS`."""
     if kind == "ignore-all":
         return checked_verdict(phrase, "ignore", ())
-    return checked_verdict(phrase, kind, desk.tree.paths[desk.tree.find(label)])
+    return checked_verdict(phrase, cast(Kind, kind), desk.tree.paths[desk.tree.find(label)])
 
 
 def preview(desk: Desk, verdict: Verdict) -> None:
