@@ -1,4 +1,6 @@
-// A text whose words can be pointed at, walked through with the arrow keys, and switched on and off.
+// A text whose words can be pointed at, walked through with the arrow keys, switched on and off, and selected.
+
+const LONGEST_PHRASE = 8; // words; a longer selection is for copying
 
 function showTip(frame, tip, word) {
   tip.hidden = !word?.dataset.tip;
@@ -16,6 +18,11 @@ function neighbour(words, word, key) {
   if (key === "ArrowLeft") return words[place - 1];
   if (key === "ArrowDown") return words.slice(place + 1).find(kept);
   if (key === "ArrowUp") return words.slice(0, place).findLast(kept);
+}
+
+function selectedWords(words) {
+  const selection = getSelection();
+  return selection.isCollapsed ? [] : words.filter((word) => selection.getRangeAt(0).intersectsNode(word));
 }
 
 export default function ({ parentElement, data, setStateValue }) {
@@ -43,11 +50,24 @@ export default function ({ parentElement, data, setStateValue }) {
       pressed[on ? "add" : "delete"](+other.dataset.word);
     }
     press();
-    setStateValue("pressed", { words: [...pressed], at: Date.now() }); // news, even when Back undid the same
+    let [start, end] = [+word.dataset.word, +word.dataset.word + on];
+    while (on && pressed.has(start - 1)) start--;
+    while (on && pressed.has(end)) end++;
+    report(start, end);
+  }
+
+  function report(start, end) {
+    const phrase = end - start > LONGEST_PHRASE ? [0, 0] : [start, end];
+    setStateValue("pressed", { words: [...pressed], phrase, at: Date.now() }); // news, even when Back undid the same
   }
 
   const show = (word) => showTip(root.parentElement, tip, word);
-  root.onclick = ({ target, shiftKey }) => target.dataset.word && toggle(target, shiftKey);
+  root.onclick = ({ target, shiftKey }) => {
+    const selected = shiftKey ? [] : selectedWords(words);
+    if (selected.length > 1) report(+selected[0].dataset.word, +selected.at(-1).dataset.word + 1);
+    else if (target.dataset.word) toggle(target, shiftKey);
+  };
+  root.onmousedown = (event) => !event.shiftKey; // or a Shift-click would select
   root.onmouseover = ({ target }) => show(target);
   root.onmouseleave = () => show(null);
   root.onkeydown = (event) => {

@@ -1,7 +1,7 @@
 """How quickly a page answers in Chromium: python benchmarks/dashboard.py RUN [--hierarchy]
 
 RUN is in the workspace; the Document page needs texts of 200 words or more. A click is timed from its event
-to the change on the page, by the browser's own clock.
+to the change on the page, by the browser's own clock. scale.py makes a run with 20,000 labels.
 """
 
 import shutil
@@ -81,8 +81,8 @@ def measure_hierarchy(page: Page, url: str) -> None:
         page.wait_for_function("document.querySelector('.htc-tile')")
         print(f"{name:42} {time.perf_counter() - start:.2f} s")
         settle(page)
-    tiles = page.locator(".htc-tile")
-    timed(page, "Choosing a label", "click", ".htc-treemap", lambda n: tiles.nth(1 + n).click())
+    tiles = page.locator(".htc-tile[aria-pressed=false]")  # a click can change which are drawn
+    timed(page, "Choosing a label", "click", ".htc-title", lambda n: tiles.nth(n % tiles.count()).click())
 
 
 def main(run: str, hierarchy: bool = False) -> None:

@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from htc_core.domain.documents import Document
 from htc_core.domain.taxonomy import LabelPath, Taxonomy, is_within, with_ancestors
+from htc_core.domain.verdicts import finder
 from htc_core.evaluation.confusions import most_confused
-from htc_core.evaluation.predicted_documents import Answers
-from htc_core.runs.records import Keyword, LabelKeywords
+from htc_core.evaluation.predicted_documents import Answers, PredictedDocuments
+from htc_core.runs.records import LabelKeywords
 from htc_core.scoring.familiarity import unit
 
 FEWEST_EXAMPLES = 5
@@ -20,6 +21,8 @@ _LEAST_MIXED = 0.1  # of the two labels' documents
 _LEAST_NEARER = 0.75  # of a label's documents
 _LEAST_MARGIN = 0.15  # in cosine
 _LABELS_AT_ONCE = 1000
+_FEWEST_MISLED = 2
+_LEAST_KEPT = 0.15  # a keyword's mean score
 
 Members = dict[LabelPath, list[int]]
 
@@ -46,12 +49,12 @@ class Sparse(NamedTuple):
 
 
 class Shortcut(NamedTuple):
-    label: LabelPath
-    keyword: Keyword
+    """A keyword with which the label is mostly given wrongly."""
 
-    def documents(self, training: Sequence[Document], members: Members) -> list[int]:
-        word = re.compile(re.escape(self.keyword.word), re.IGNORECASE)
-        return [index for index in members.get(self.label, ()) if word.search(training[index].text)]
+    label: LabelPath
+    word: str
+    documents: list[int]  # held out, with the word, and wrongly given the label
+    among: int  # the held-out documents with the word that were given the label
 
 
 class Health(NamedTuple):
@@ -68,6 +71,15 @@ def members_of(documents: Iterable[Document]) -> Members:
         for label in with_ancestors(document.labels):
             members[label].append(index)
     return dict(members)
+
+
+def missed(gold: Answers, predicted: Answers) -> Members:
+    """For each label, the documents that have it and were not given it."""
+    found = defaultdict(list)
+    for index, (wanted, given) in enumerate(zip(gold, predicted, strict=True)):
+        for label in with_ancestors(wanted) - with_ancestors(given):
+            found[label].append(index)
+    return dict(found)
 
 
 def mix_ups(gold: Answers, predicted: Answers) -> list[MixUp]:
@@ -124,16 +136,55 @@ def misplaced(taxonomy: Taxonomy, members: Members, vectors: np.ndarray) -> list
     return sorted(found, key=lambda one: -len(one.documents))
 
 
-def sparse(taxonomy: Taxonomy, members: Members, missed: Counter[LabelPath]) -> list[Sparse]:
+def sparse(taxonomy: Taxonomy, members: Members, missed: Members) -> list[Sparse]:
     """Leaves with too few examples: those most often `missed` first, and then the emptiest."""
     leaves = (Sparse(label, members.get(label, [])) for label in taxonomy if not taxonomy.children(label))
     few = (leaf for leaf in leaves if len(leaf.documents) < FEWEST_EXAMPLES)
-    return sorted(few, key=lambda leaf: (-missed[leaf.label], len(leaf.documents)))
+    return sorted(few, key=lambda leaf: (-len(missed.get(leaf.label, ())), len(leaf.documents)))
 
 
-def shortcuts(keywords: Iterable[LabelKeywords]) -> list[Shortcut]:
-    """The strongest first. A word is listed for its deepest label alone."""
-    found = [Shortcut(entry.path, keyword) for entry in keywords for keyword in entry.shortcuts]
-    above = {(one.label[:size], one.keyword.word) for one in found for size in range(1, len(one.label))}
-    deepest = (one for one in found if (one.label, one.keyword.word) not in above)
-    return sorted(deepest, key=lambda one: -one.keyword.score)
+def shortcuts(
+    taxonomy: Taxonomy, keywords: Mapping[LabelPath, LabelKeywords], sample: PredictedDocuments
+) -> list[Shortcut]:
+    """The most harmful first. A word is listed once, and so is a label's set of documents."""
+    given: defaultdict[LabelPath, dict[int, bool]] = defaultdict(dict)  # whether rightly
+    for index, (gold, predicted) in enumerate(zip(sample.gold, sample.predicted, strict=True)):
+        wanted = with_ancestors(gold)
+        for label in with_ancestors(predicted):
+            given[label][index] = label in wanted
+    texts = [document.text.lower() for document in sample.documents]
+    kept = Counter((label[:-1], own.word) for label, entry in keywords.items() for own in entry.keywords)
+    found: list[Shortcut] = []
+    for label in sorted(given.keys() & keywords.keys(), key=lambda label: (-len(label), label)):
+        words = (word for word in _foreign_words(taxonomy, keywords[label]) if kept[label[:-1], word] < 2)
+        found += _misleading(label, words, given[label], texts)
+    listed: dict[str, Shortcut] = {}
+    for one in sorted(found, key=lambda one: one.among - 2 * len(one.documents)):
+        if not any(
+            one.label[0] == own.label[0] and one.documents == own.documents for own in listed.values()
+        ):
+            listed.setdefault(one.word, one)
+    return list(listed.values())
+
+
+def _foreign_words(taxonomy: Taxonomy, entry: LabelKeywords) -> list[str]:
+    """Its strong keywords, strongest first, but for those that begin like a word that the tree has for it."""
+    said = (*entry.path, taxonomy.descriptions.get(entry.path, ""), *taxonomy.synonyms.get(entry.path, ()))
+    stems = {word[:4] for word in re.findall(r"[^\W_]+", " ".join(said).lower())}
+    scores = {own.word: own.score for own in (*entry.keywords, *entry.shortcuts) if own.word[:4] not in stems}
+    return sorted((word for word in scores if scores[word] >= _LEAST_KEPT), key=lambda word: -scores[word])
+
+
+def _misleading(
+    label: LabelPath, words: Iterable[str], given: dict[int, bool], texts: list[str]
+) -> Iterator[Shortcut]:
+    """With the word, two in three of the label's answers are wrong. Without it, most are right."""
+    mistakes = [index for index, right in given.items() if not right]
+    for word in words:
+        if sum(word in texts[index] for index in mistakes) < _FEWEST_MISLED:
+            continue
+        holding = [index for index in given if word in texts[index] and finder(word).search(texts[index])]
+        misled = [index for index in holding if not given[index]]
+        otherwise_sound = 2 * (len(mistakes) - len(misled)) <= len(given) - len(holding)
+        if len(misled) >= max(_FEWEST_MISLED, 2 / 3 * len(holding)) and otherwise_sound:
+            yield Shortcut(label, word, misled, len(holding))

@@ -86,7 +86,7 @@ def judge(result: Faithfulness | None, settings: Settings) -> Verdict:
         return Verdict(
             False,
             "This run has no generator, so it keeps no words.",
-            "Ask for a second opinion to see which it uses.",
+            "Deleting words, or a second opinion, still shows which it uses.",
         )
     paper = "" if settings.aligned else f" {_PAPER}"
     if result is None or result.documents < FEWEST_DOCUMENTS:

@@ -73,10 +73,21 @@ class MarkedText:
             rest = f'{divider}<span class="htc-muted">{rest}</span>'
         return f'<div class="htc-passage" dir="auto">{"".join(parts)}{rest}</div>'
 
-    def draw(self, key: str, pressed: Collection[int], changed: Callable[[tuple[int, ...]], None]) -> None:
-        """A click switches a word wherever it stands, and `changed` is given all that are then on."""
+    def draw(
+        self, key: str, pressed: Collection[int], changed: Callable[[tuple[int, ...], str], None]
+    ) -> None:
+        """A click switches a word wherever it stands.
+
+        `changed` is given all that are then on, and the phrase just switched on or selected, if any.
+        """
+
+        def report() -> None:
+            news = st.session_state[key]["pressed"]
+            spans = [
+                (a, b) for a, b in self.spans[slice(*news["phrase"])] if any(map(str.isalnum, self.text[a:b]))
+            ]
+            changed(tuple(sorted(news["words"])), self.text[spans[0][0] : spans[-1][1]] if spans else "")
+
         shell.component("marked_text", _FRAME)(
-            data={"html": self.html(), "pressed": list(pressed)},
-            key=key,
-            on_pressed_change=lambda: changed(tuple(sorted(st.session_state[key]["pressed"]["words"]))),
+            data={"html": self.html(), "pressed": list(pressed)}, key=key, on_pressed_change=report
         )

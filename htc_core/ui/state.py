@@ -7,7 +7,7 @@ from pydantic import Field
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.ui.url import UrlState
 
-_OF_DOCUMENT = ("label", "more", "word", "removed", "editing", "opinion")
+_OF_DOCUMENT = ("label", "more", "word", "removed", "editing", "opinion", "phrase")
 _OF_PANEL = ("sort", "row", "group", "page", "cell", "pair_page")
 _OF_DOCUMENTS = ("doc", "gold", *_OF_DOCUMENT, *_OF_PANEL)
 
@@ -46,7 +46,13 @@ class FileState(FormState):
     group: str = ""  # of the rows or documents
 
 
-class DocumentState(PageState):
+class KeywordState(PageState):
+    """The pages on which a click on a word offers verdicts on it."""
+
+    phrase: str = ""
+
+
+class DocumentState(KeywordState):
     split: Literal["", "train", "typed"] = ""
     task: str = ""
     doc: int | str | None = Field(default=None, union_mode="left_to_right")  # from 1; a text names none
@@ -65,10 +71,13 @@ class DocumentState(PageState):
     opinion: bool = False
 
 
-class HierarchyState(PageState):
+class HierarchyState(KeywordState):
     shape: Literal["Treemap", "Icicle", "Tree"] = "Treemap"
     head: str = "Average"
+    search: str = ""  # in a tree too large for a drop-down
     group: str = ""  # the open kind of finding
+
+    outdates = PageState.outdates | {"label": (*PageState.outdates["label"], "phrase")}
 
 
 class TrainState(FormState):

@@ -8,7 +8,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from htc_core.domain.taxonomy import ROOT, LabelPath, Taxonomy, is_within, lineage, show_path, with_ancestors
+from htc_core.domain.taxonomy import ROOT, LabelPath, Taxonomy, is_within, lineage, show_path
 from htc_core.ui.colours import GREY, LINE, ink
 from htc_core.ui.legend import distinct_names
 from htc_core.ui.text import chart_text, shorten
@@ -95,12 +95,12 @@ def icicle(look: Look, chosen: LabelPath) -> go.Figure:
     return go.Figure(trace).update_layout(height=min(max(320, 38 * rows), 4000), margin=margin)
 
 
-def neighbourhood(look: Look, chosen: LabelPath, also: Iterable[LabelPath] = ()) -> Taxonomy:
-    """What of the tree fits on a page: the chosen label's path, its largest relatives, and `also`."""
+def neighbourhood(look: Look, chosen: LabelPath) -> Taxonomy:
+    """What of the tree fits on a page: the chosen label's path, and its largest relatives."""
     taxonomy = look.taxonomy
     if len(taxonomy) <= 2 * _SIBLINGS:
         return taxonomy
-    shown = with_ancestors([chosen, *also])
+    shown = set(lineage(chosen))
     parents = [(), *lineage(chosen)]
     nearest = parents[-1] if taxonomy.children(chosen) else parents[-2]
     for parent in parents:
@@ -109,14 +109,9 @@ def neighbourhood(look: Look, chosen: LabelPath, also: Iterable[LabelPath] = ())
     return Taxonomy(shown)
 
 
-def node_link(
-    look: Look,
-    shown: Taxonomy,
-    chosen: LabelPath,
-    sizes: Callable[[LabelPath], float],
-    note: Callable[[LabelPath], str],
-) -> go.Figure:
-    """Root at the left. `sizes` gives each node's area, from 0 to 1; `note` follows its name."""
+def node_link(look: Look, chosen: LabelPath) -> go.Figure:
+    """Of the chosen label's neighbourhood, with the root at the left. A node grows with its documents."""
+    shown, largest = neighbourhood(look, chosen), max(look.counts.values(), default=1)
     tips = [label for label in shown if not shown.children(label)]
     rows = {label: float(row) for row, label in enumerate(tips)}
     for label in reversed(((), *shown)):
@@ -133,10 +128,8 @@ def node_link(
     def name(label: LabelPath) -> str:
         hidden = len(look.taxonomy.children(label)) - len(shown.children(label))
         room = max(12, (84 if label in tips else 60) // shown.depth)
-        text = (
-            chart_text(shorten(show_path(names[label]), min(room, 34)))
-            + note(label)
-            + (f" (+{hidden})" if hidden else "")
+        text = chart_text(shorten(show_path(names[label]), min(room, 34))) + (
+            f" (+{hidden})" if hidden else ""
         )
         return f"<b>{text}</b>" if label == chosen else text
 
@@ -151,7 +144,7 @@ def node_link(
         textposition=["middle right" if label in tips else "top right" for label in labels],
         textfont={"size": 12},
         marker={
-            "size": [8 + 14 * sizes(label) ** 0.5 for label in labels],
+            "size": [8 + 14 * (look.counts[label] / largest) ** 0.5 for label in labels],
             "color": [look.colours[index] for index in indices],
             "symbol": ["diamond" if label == chosen else "circle" for label in labels],
             "line": {"color": GREY, "width": 1},

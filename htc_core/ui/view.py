@@ -11,9 +11,9 @@ import numpy as np
 import streamlit as st
 
 from htc_core.datasets.splits import SplitName
-from htc_core.domain.documents import Document, label_counts
+from htc_core.domain.documents import Document
 from htc_core.domain.errors import count
-from htc_core.domain.taxonomy import LabelPath, show_path, with_ancestors
+from htc_core.domain.taxonomy import LabelPath, show_path
 from htc_core.evaluation import label_health
 from htc_core.evaluation.predicted_documents import (
     PredictedDocuments,
@@ -54,18 +54,19 @@ class RunView:
         self._documents: dict[SplitName, list[Document]] = {}
         self._predictor: Predictor | None = None
         self.report = lru_cache(16)(self._report)  # so that a click does not run the encoder again
+        self.members = lru_cache(self._members)
         self.label_map = lru_cache(8)(self._label_map)
 
     def colour(self, label: LabelPath) -> str:
         return self._colours.get(label, GREY)
 
     def short_name(self, label: LabelPath) -> str:
-        """With as many ancestors as set it apart from every other label of the tree."""
+        """With its code, or as many ancestors as set it apart from every other label of the tree."""
         return show_path(self._names.get(label, label))
 
     @cached_property
     def _names(self) -> dict[LabelPath, LabelPath]:
-        return distinct_names(self.taxonomy)
+        return distinct_names(self.taxonomy, self.taxonomy.codes)
 
     def documents(self, split: SplitName) -> list[Document]:
         if split not in self._documents:
@@ -94,11 +95,14 @@ class RunView:
 
     @cached_property
     def training_counts(self) -> Counter[LabelPath]:
-        return label_counts(self.documents("train"))
+        return self._counts("train")
 
     @cached_property
     def held_out_counts(self) -> Counter[LabelPath]:
-        return label_counts(self.documents(self.held_out))
+        return self._counts(self.held_out)
+
+    def _counts(self, split: SplitName) -> Counter[LabelPath]:
+        return Counter({label: len(documents) for label, documents in self.members(split).items()})
 
     @cached_property
     def keywords(self) -> dict[LabelPath, LabelKeywords]:
@@ -108,26 +112,22 @@ class RunView:
     def vectors(self) -> np.ndarray:
         return load_vectors(self.run)
 
-    @cached_property
-    def members(self) -> label_health.Members:
-        return label_health.members_of(self.documents("train"))
+    def _members(self, split: SplitName) -> label_health.Members:
+        return label_health.members_of(self.documents(split))
 
     @cached_property
-    def missed(self) -> Counter[LabelPath]:
-        """For each label, the held-out documents that have it and were not given it."""
-        pairs = zip(self.sample.gold, self.sample.predicted, strict=True)
-        return Counter(
-            label for gold, given in pairs for label in with_ancestors(gold) - with_ancestors(given)
-        )
+    def missed(self) -> label_health.Members:
+        return label_health.missed(self.sample.gold, self.sample.predicted)
 
     @cached_property
     def health(self) -> label_health.Health:
-        compared = self.members and has_vectors(self.run)
+        members = self.members("train")
+        compared = members and has_vectors(self.run)
         return label_health.Health(
             label_health.mix_ups(self.sample.gold, self.sample.predicted),
-            label_health.misplaced(self.taxonomy, self.members, self.vectors) if compared else [],
-            label_health.sparse(self.taxonomy, self.members, self.missed),
-            label_health.shortcuts(self.keywords.values()) if self.settings.aligned else [],
+            label_health.misplaced(self.taxonomy, members, self.vectors) if compared else [],
+            label_health.sparse(self.taxonomy, members, self.missed),
+            label_health.shortcuts(self.taxonomy, self.keywords, self.sample) if self.settings.votes else [],
         )
 
     def about(self, label: LabelPath) -> list[str]:

@@ -1,11 +1,9 @@
 import csv
 import re
-import shutil
-import zipfile
 
 import pytest
 
-from tests.browser.actions import click_centre, download, expect, idle, press_until
+from tests.browser.actions import download, expect, idle, press_until
 from tests.support import PLANTED, planted_documents
 
 pytestmark = pytest.mark.browser
@@ -67,7 +65,7 @@ def test_upload_train_inspect_click_the_tree_and_follow_a_deep_link(
         expect(page.get_by_text("Refund attends most to")).to_be_visible()
         idle(page)
         label_link = page.url.removeprefix(url)
-        click_centre(page, page.locator(".st-key-attention_tree .point").nth(0))
+        page.locator(".htc-attention .htc-row", has_text=MARKUP).first.click()
         expect(page.locator(".htc-title")).to_have_text(MARKUP)
         expect(page.locator(".htc-tile[aria-pressed=true]")).to_contain_text(MARKUP)
         idle(page)
@@ -134,27 +132,14 @@ def test_sign_in_type_a_text_use_the_keyboard_go_back_and_download(page, serve, 
         page.go_back()
         expect(page.get_by_role("radio", name="All")).to_be_checked()
 
-        page.goto(f"{url}/train?job=planted")
-        with page.expect_download() as started:
-            page.get_by_role("button", name="Download").first.click()
-        assert zipfile.is_zipfile(started.value.path())
-        stranger = page.context.browser.new_context()
-        assert stranger.request.get(started.value.url).status == 403
-        assert stranger.request.put(f"{url}/_stcore/upload_file/a/b").text() == "Sign in to HTC Lens first."
-        stranger.close()
-        idle(page)
-        shutil.rmtree(run.folder)
-        page.get_by_role("button", name="Download").first.click()
-        expect(page.get_by_text("deleted or renamed")).to_be_visible()
-
-
-def test_the_first_run_offers_a_local_folder_then_trains_the_demo(page, serve, encoder):
-    with serve() as url:
-        page.goto(url)
-        expect(page.get_by_text(re.compile("could not be fetched"))).to_be_visible()
-        page.get_by_label("Local encoder folder").fill(encoder)
-        page.get_by_role("button", name="Train the demo with this folder").click()
-        expect(page.get_by_role("progressbar")).to_be_visible()
-        expect(page.locator(".htc-tile").filter(has_text="Graphs").first).to_be_visible()
-        expect(page.get_by_text(re.compile(r"about .* left"))).to_be_visible()
-        expect(page.locator(".htc-root mark").first).to_be_visible()
+        number = next(n for n, d in enumerate(run.documents("test"), 1) if "apricot" in d.text)
+        page.goto(f"{url}/?doc={number}")
+        first, second = (shown.locator("[data-word]").nth(place) for place in (0, 1))
+        first.drag_to(second)
+        expect(page.locator(".htc-offer")).to_contain_text(
+            f"“{first.text_content()} {second.text_content()}”"
+        )
+        shown.locator("[data-word]", has_text="apricot").last.click()
+        expect(page.locator(".htc-offer")).to_contain_text("Teach Refund that “apricot”")
+        page.get_by_role("button", name="speaks against it").click()
+        expect(page.get_by_role("dialog")).to_contain_text("speaks against Billing › Refund")

@@ -1,9 +1,9 @@
-from collections import Counter
-
 import numpy as np
 
-from htc_core import Document, Taxonomy
+from htc_core import Document, Prediction, Taxonomy
+from htc_core.domain.prediction import ScoredPath
 from htc_core.evaluation import label_health as health
+from htc_core.evaluation.predicted_documents import PredictedDocuments
 from htc_core.runs.records import Keyword, LabelKeywords
 
 AX, AY, BZ = ("A", "x"), ("A", "y"), ("B", "z")
@@ -38,13 +38,42 @@ def test_a_label_whose_texts_are_like_another_parents_is_found():
 
 def test_leaves_with_few_examples_come_in_the_order_of_their_cost():
     members = health.members_of([Document("", (AX,))] * 5 + [Document("", (BZ,))])
-    assert health.sparse(Taxonomy([AX, AY, BZ]), members, Counter({BZ: 2})) == [(BZ, [5]), (AY, [])]
+    assert health.sparse(Taxonomy([AX, AY, BZ]), members, {BZ: [0, 1]}) == [(BZ, [5]), (AY, [])]
 
 
-def test_a_shortcut_is_listed_once_with_the_texts_that_hold_it():
-    word = Keyword(word="tuesday", documents=1, score=0.6)
-    (found,) = health.shortcuts(
-        LabelKeywords(path=path, keywords=[], shortcuts=[word]) for path in (("A",), AX)
+def shortcuts(rows, description="", sibling=()):
+    """Each row is a text and its gold label. All are answered AX, which keeps "tuesday" and "money"."""
+
+    def entry(path, words):
+        keywords = [Keyword(word=word, documents=3, score=0.6) for word in words]
+        return LabelKeywords(path=path, keywords=keywords, shortcuts=[])
+
+    sample = PredictedDocuments(
+        [Document(text, (gold,)) for text, gold in rows],
+        [Prediction(text, [ScoredPath(AX, (1, 1))], False) for text, _ in rows],
     )
-    documents = [Document("Tuesday", (BZ,)), Document("on Monday", (AX,)), Document("on Tuesday", (AX,))]
-    assert found.label == AX and found.documents(documents, health.members_of(documents)) == [2]
+    keywords = {
+        ("A",): entry(("A",), ["tuesday"]),
+        AX: entry(AX, ["tuesday", "money"]),
+        AY: entry(AY, sibling),
+    }
+    return health.shortcuts(Taxonomy([AX, AY, BZ], {AX: description}), keywords, sample)
+
+
+def test_a_shortcut_is_a_keyword_with_which_the_label_is_mostly_given_wrongly():
+    rows = [
+        ("Tuesday", BZ),
+        ("money on tuesday", BZ),
+        ("tuesday", AX),
+        ("tuesdays", BZ),
+        *[("money", AX)] * 3,
+    ]
+    assert shortcuts(rows) == [(AX, "tuesday", [0, 1], 3)]
+    assert shortcuts(rows[1:]) == shortcuts([*rows, ("tuesday", AX)]) == []
+    assert shortcuts(rows + [("so often wrong anyway", BZ)] * 3) == []
+
+
+def test_a_word_of_the_labels_description_or_of_a_sibling_is_no_shortcut():
+    rows = [("tuesday", AY)] * 2
+    assert len(shortcuts(rows)) == 1
+    assert shortcuts(rows, description="Paid on Tuesdays") == shortcuts(rows, sibling=["tuesday"]) == []

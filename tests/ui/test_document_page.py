@@ -120,3 +120,14 @@ def test_gamma_and_a_sample_change_what_is_kept(run, visit):
     app.toggle(key="sample").set_value(True).run()
     app.number_input(key="draw_seed").set_value(7).run()
     assert "temperature 1.0 with seed 7" in captions(app)
+
+
+def test_a_clicked_word_is_offered_for_the_label_that_keeps_it_or_the_one_in_focus(
+    relabel, visit, monkeypatch
+):
+    relabel("they said the apricot apricot was in there", ["Billing", "Refund"])
+    offered = words(html(visit(doc="1", phrase="apricot")))
+    assert "Teach Refund that “apricot” (or “apricot apricot”)" in offered
+    assert "Teach Account that “said”" in words(html(visit(doc="1", phrase="said", label="Account")))
+    monkeypatch.setenv("HTC_READ_ONLY", "1")
+    assert "Teach Refund" not in words(html(visit(doc="1", phrase="apricot")))

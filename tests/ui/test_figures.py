@@ -26,8 +26,8 @@ def test_a_box_is_never_smaller_than_its_children_together():
 
 def test_a_large_tree_is_cut_to_the_chosen_labels_neighbourhood():
     tree = Taxonomy((str(a), str(b), str(c)) for a in range(30) for b in range(10) for c in range(30))
-    shown = tree_figures.neighbourhood(look(tree), ("29", "9"), also=[("7", "7", "7")])
-    assert len(shown) < 60 and ("29", "9", "0") in shown and ("7", "7", "7") in shown
+    shown = tree_figures.neighbourhood(look(tree), ("29", "9"))
+    assert len(shown) < 60 and ("29", "9", "0") in shown
 
 
 def test_markup_is_escaped():

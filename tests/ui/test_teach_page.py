@@ -71,9 +71,9 @@ def test_a_verdict_is_previewed_before_it_is_stored(visit, tickets):
 
 
 def test_a_keyword_of_a_run_is_judged_where_it_stands(visit, run):
-    page = visit("hierarchy", label="Account")
-    page.menu_button(key="correct_keyword").click("meteor").run()
-    assert "would change" in plain(page.markdown) and Collection("planted").taxonomy.verdicts == ()
+    page = visit("hierarchy", label="Account", phrase="meteor")
+    page.session_state["verdict_kind"] = "ignore-all"  # as a click in the browser does
+    assert "would change" in plain(page.run().markdown) and Collection("planted").taxonomy.verdicts == ()
     page.button(key="judge").click().run()
     assert Collection("planted").taxonomy.verdicts == (("meteor", "ignore", ()),)
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from htc_core.domain.taxonomy import ROOT, LabelPath, deepest, is_within, lineage, with_ancestors
+from htc_core.domain.verdicts import finder
 from htc_core.explain.answer import Answer
 from htc_core.explain.results import Draw, Mark
 from htc_core.ui.legend import Legend
@@ -20,6 +21,7 @@ _RUNNERS_UP = 2  # beside each label on a path; one where there are several path
 _CHILDREN = 3  # under the label in focus
 _MOST_OPENED = 300
 _MOST_QUESTIONED = 4
+_MOST_PHRASES = 2
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,31 @@ class Case:
         ]
 
     @cached_property
+    def _judged_marks(self) -> dict[str, LabelPath]:
+        """The marked phrases that overlap the one being judged, each with its label."""
+        spans, text = self.report.spans, self.report.text
+        places = [match.span() for match in finder(self.state.phrase).finditer(text)]
+        marked = (
+            (spans[m[0].position][0], spans[m[-1].position][1], m[0].label) for m in self.marked.phrases()
+        )
+        return {
+            text[a:b]: label for a, b, label in marked if any(a < end and start < b for start, end in places)
+        }
+
+    @property
+    def judged_label(self) -> LabelPath:
+        """For a verdict: the label in focus, or else the phrase's own, or else the first that is marked."""
+        answer = self.report.answer
+        side = answer.gold if self.source == "gold" else answer.paths
+        labels = (self.focus, *self._judged_marks.values(), *side, *answer.paths)
+        return next(label for label in labels if label in self.view.taxonomy)
+
+    @property
+    def phrases_around(self) -> list[str]:
+        longer = (phrase for phrase in self._judged_marks if len(phrase) > len(self.state.phrase))
+        return list({phrase.casefold(): phrase for phrase in longer}.values())[:_MOST_PHRASES]
+
+    @cached_property
     def leading(self) -> list[LabelPath]:
         """The labels that have a colour. Those that a click cannot change come first, and so keep theirs."""
         paths = [*self.original.gold, *self.original.paths, *self.report.answer.paths, *self.answer.gold]
@@ -109,4 +136,4 @@ class Case:
 
     @cached_property
     def legend(self) -> Legend:
-        return Legend(self.leading, self.view.colour, self.tree)
+        return Legend(self.leading, self.view.colour, self.tree, self.view.taxonomy.codes)

@@ -90,7 +90,13 @@ def choose_document(view: RunView, bar: shell.Container) -> Document | None:
 def _typed(view: RunView) -> Document | None:
     if not (document := editor.typed()):
         examples = view.documents(view.held_out)
-        editor.draw(examples[0].text[: editor.MOST_CHARACTERS] if examples else "", can_cancel=False)
+        if not examples:
+            st.caption(
+                "This model has no documents of its own. It starts from its labels' names and descriptions."
+            )
+        leaf = view.taxonomy.paths[-1]
+        example = examples[0].text if examples else view.taxonomy.synonyms.get(leaf, leaf)[-1]
+        editor.draw(example[: editor.MOST_CHARACTERS], can_cancel=False)
         view.predictor()  # while the visitor types
     return document
 

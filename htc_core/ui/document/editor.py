@@ -20,7 +20,7 @@ def edited(document: Document) -> Document:
 
 def restore() -> None:
     st.session_state.pop("edit", None)
-    DocumentState.change(removed=None, word=None)
+    DocumentState.change(removed=None, word=None, phrase=None)
 
 
 def _problem(text: str) -> str:
@@ -38,7 +38,7 @@ def draw(text: str, original: Document | None = None, can_cancel: bool = True) -
             return
         if original:
             st.session_state["edit"] = (original, new)
-            DocumentState.change(editing=None, removed=None, word=None, opinion=None)
+            DocumentState.change(editing=None, removed=None, word=None, opinion=None, phrase=None)
         else:
             st.session_state["typed"] = new
             DocumentState.change(**dict.fromkeys(DocumentState.outdates["doc"]))

@@ -8,11 +8,11 @@ from htc_core.domain.errors import count
 from htc_core.domain.taxonomy import LabelPath, is_within, with_ancestors
 from htc_core.explain.results import Mark
 from htc_core.ui import picks
-from htc_core.ui.document import tree
 from htc_core.ui.document.case import Case
 from htc_core.ui.legend import Legend
 from htc_core.ui.relatives import relation
 from htc_core.ui.text import shorten
+from htc_core.ui.tree_rows import nested
 
 TITLE = "What the tree lends a word"
 CAPTION = (
@@ -21,8 +21,8 @@ CAPTION = (
 )
 _WORDS = 6
 _LENDERS = 3
-_LEAST_HELP = 0.1
-_LEAST_SHARE = 0.01  # of the largest part
+_LEAST_HELP = 0.05  # of the largest part
+_LEAST_SHARE = 0.01
 
 
 def choices(case: Case) -> list[Mark]:
@@ -38,8 +38,11 @@ def choices(case: Case) -> list[Mark]:
 def _sentence(word: str, label: LabelPath, parts: dict[LabelPath, float], legend: Legend) -> str:
     start = f"<i><bdi>{escape(word)}</bdi></i> counts for <b>{legend.html(label)}</b>"
     lender = max((other for other in parts if other != label), key=parts.__getitem__, default=None)
-    if lender is None or parts[lender] < _LEAST_HELP:
-        return f"{start} on the label's own strength."
+    if lender is None or parts[lender] <= _LEAST_HELP * max(map(abs, parts.values())):
+        why = (
+            "on the label's own strength" if parts[label] > 0 else "though none of these labels lends it much"
+        )
+        return f"{start} {why}."
     named = f"{relation(label, lender)} <b>{legend.html(lender)}</b>"
     if parts[lender] > parts[label]:
         return f"{start} mainly because of {named}."
@@ -57,13 +60,15 @@ def html(case: Case) -> str:
     shown = with_ancestors([label, *strongest])
     parts = {other: float(found.parts[case.view.taxonomy.index(other)]) for other in sorted(shown)}
     rest = float(found.parts.sum()) - sum(parts.values())
-    top, legend = max(sizes.max(), abs(rest), 1e-9), Legend(case.leading, case.view.colour, case.tree | shown)
+    top = max(sizes.max(), abs(rest), 1e-9)
+    signed = f"+z.{1 if top >= 1 else 2 if top >= 0.1 else 3}f"
+    legend = Legend(case.leading, case.view.colour, case.tree | shown, case.view.taxonomy.codes)
 
     def row(name: str, value: float, colour: str, look: str = "") -> str:
         return (
             f'<div class="htc-row {look}{" against" * (value < 0)}" style="--colour: {colour}; --now: '
             f'{abs(value) / top:.1%}"><span class="htc-name">{name}</span><span class="htc-number">'
-            f'{value:+z.1f}</span><span class="htc-bar"><i></i></span></div>'
+            f'{value:{signed}}</span><span class="htc-bar"><i></i></span></div>'
         )
 
     def node(other: LabelPath) -> str:
@@ -88,8 +93,8 @@ def html(case: Case) -> str:
     return (
         f'<div class="htc-chips htc-choices" role="group" aria-label="Kept word">{chips}</div>'
         f"<p>{_sentence(case.words.word(mark.position), label, parts, legend)}</p>"
-        f'<div class="htc-lending">{tree.nested(shown, node, branch_total)}'
+        f'<div class="htc-lending">{nested(shown, node, branch_total)}'
         f"{row(count(others, 'other label'), rest, legend.colour(()), 'other') if others else ''}</div>"
-        f'<p class="htc-sum htc-muted">With {found.constant:+z.1f} that every word starts from, its logit is '
-        f"{found.logit:+z.1f}.</p>"
+        f'<p class="htc-sum htc-muted">With {found.constant:{signed}} that every word starts from, '
+        f"its logit is {found.logit:{signed}}.</p>"
     )

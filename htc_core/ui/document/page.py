@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from htc_core.domain.documents import Document
-from htc_core.ui import picks, shell
+from htc_core.ui import picks, shell, verdicts
 from htc_core.ui.document import (
     editor,
     export,
@@ -20,7 +20,6 @@ from htc_core.ui.document import (
 )
 from htc_core.ui.document.case import Case
 from htc_core.ui.state import DocumentState
-from htc_core.ui.teach import handoff
 from htc_core.ui.text import literal
 from htc_core.ui.view import RunView
 
@@ -59,10 +58,7 @@ def _report(case: Case, toolbar: shell.Container) -> None:
     with st.container(key="report"):  # assets/document.css lays these out
         with st.container(key="report_text", gap="xsmall"):
             st.subheader(literal(text.title(case)), anchor=False)
-            text.draw(case)
-            handoff.correct_keyword(
-                case.view.run, [(case.words.word(m.position), m.label) for m in case.marks]
-            )
+            offer = text.draw(case)
         with st.container(key="report_tree", gap="xsmall"):
             st.subheader("Labels", anchor=False)
             picks.draw(tree.html(case), "labels", DocumentState.change)
@@ -81,6 +77,9 @@ def _report(case: Case, toolbar: shell.Container) -> None:
         if case.view.documents("train"):
             _fold("Similar documents", ("similar-documents",), lambda: neighbours.draw(case))
         _fold("In the paper's terms", paper.PANELS, lambda: paper.draw(case))
+    if case.state.phrase:
+        with offer:  # last, as a verdict's preview waits for a refit
+            verdicts.draw(case.view, case.judged_label, case.phrases_around)
 
 
 def _reasons(case: Case) -> None:

@@ -21,11 +21,14 @@ def _row(
 ) -> str:
     """`name` is HTML. A move of `top` fills the bar."""
     before, removed = case.report.answer.probability(label), set(case.removed)
-    struck = removed.issuperset(positions)
+    struck, words = removed.issuperset(positions), {case.words.word(p).casefold() for p in positions}
     return picks.button(
         f'<span class="htc-name">without {name}</span><span class="htc-move"><i></i></span>'
         f'<span class="htc-number">{escape(percent(before))} → <b>{escape(percent(after))}</b></span>',
-        {"removed": sorted(removed.difference(positions) if struck else removed.union(positions)) or None},
+        {
+            "removed": sorted(removed.difference(positions) if struck else removed.union(positions)) or None,
+            "phrase": None if struck or len(words) > 1 else case.words.word(positions[0]),
+        },
         [label, positions],
         "htc-effect" + " against" * (after > before),
         struck,

@@ -9,6 +9,7 @@ from htc_core.evaluation.label_health import FEWEST_EXAMPLES
 from htc_core.explain.answer import Answer, Cause
 from htc_core.ui.bars import percent
 from htc_core.ui.document.case import Case
+from htc_core.ui.document.tree import badge
 from htc_core.ui.legend import Legend
 
 _WHOLE_PATH = 56  # characters; a longer one is left to the tree
@@ -112,6 +113,15 @@ def _cause(case: Case, cause: Cause) -> str:
     return f"{name} {_distance(answer, label, passed=False)}, but was taken as the likeliest {need}."
 
 
+def _fault(answer: Answer, cause: Cause) -> str:
+    """Where a text has several paths, its notes can be of either kind, or about no mistake."""
+    if answer.rule.mode == "best_path" or not answer.gold:
+        return ""
+    if cause not in answer.mistakes:
+        return f"{badge('right')} " * (cause.label in answer.paths)
+    return badge("extra" if cause.kind in ("over", "filled") else "missed") + " "
+
+
 def html(case: Case) -> str:
     answer, focus = case.answer, case.focus
     causes = list(answer.mistakes)
@@ -119,7 +129,7 @@ def html(case: Case) -> str:
         causes.append(answer.why_not(focus))
     if answer.rule.mode == "threshold":  # or a label under its cut-off would be a riddle, even when right
         causes += [cause for cause in map(answer.why, answer.paths) if cause.kind == "filled"]
-    notes = [_cause(case, cause) for cause in dict.fromkeys(causes)]
+    notes = [_fault(answer, cause) + _cause(case, cause) for cause in dict.fromkeys(causes)]
     if case.report.answer.prediction.out_of_scope:
         notes.insert(0, "<b>This text may fit no label.</b> It is unlike the texts that the model knows.")
     said = _after_change(case) if case.changed else sentence(answer, case.legend)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from htc_core.domain.taxonomy import show_path
 from htc_core.explain import verdict
-from htc_core.ui import shell
+from htc_core.ui import policy, shell
 from htc_core.ui.document.case import Case
 from htc_core.ui.document.editor import restore
 from htc_core.ui.state import DocumentState
@@ -12,7 +12,8 @@ from htc_core.ui.text import literal
 
 _KEYS = (
     "From the keyboard, ← and → go from word to word, ↑ and ↓ from keyword to keyword, and Enter strikes "
-    "one out. With Shift, a word is struck out at that place only."
+    "one out. With Shift, a word is struck out at that place only. Neighbours that are struck out make a "
+    "phrase."
 )
 
 
@@ -42,8 +43,12 @@ def notes(case: Case) -> list[str]:
     return found
 
 
-def draw(case: Case) -> None:
-    case.marked.draw("text", case.removed, lambda words: DocumentState.change(removed=words))
+def draw(case: Case) -> shell.Container:
+    """Returns the place for the verdicts on a clicked word."""
+    case.marked.draw(
+        "text", case.removed, lambda words, phrase: DocumentState.change(removed=words, phrase=phrase)
+    )
+    offer = st.container()
     with st.container(horizontal=True, gap="xsmall"):
         edit = {"editing": True}
         st.button(
@@ -58,7 +63,8 @@ def draw(case: Case) -> None:
             st.button("Put all back", key="put_back", icon=":material/undo:", on_click=restore)
     if find:
         _search(case)
-    lines = ["Click a word to strike it out.", *notes(case)]
+    correct = "" if policy.read_only() else " or to correct it, or select a phrase"
+    lines = [f"Click a word to strike it out{correct}.", *notes(case)]
     if case.original.gold:
         lines.append("“Gold” is the label that the data gives this text.")
     judged = verdict.of_run(case.view.run)
@@ -68,6 +74,7 @@ def draw(case: Case) -> None:
     )
     if not judged.trusted:
         st.warning(f"**{judged.headline}** {judged.evidence}", icon=":material/warning:")
+    return offer
 
 
 def _search(case: Case) -> None:

@@ -1,33 +1,21 @@
 """The part of the tree that a document touches: the page's legend, and its one way to choose a label."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
 from html import escape
 
-from htc_core.domain.taxonomy import ROOT, LabelPath, Taxonomy, is_within, show_path, with_ancestors
+from htc_core.domain.taxonomy import ROOT, LabelPath, is_within, show_path, with_ancestors
 from htc_core.ui import picks
 from htc_core.ui.bars import percent
 from htc_core.ui.document.case import Case
+from htc_core.ui.tree_rows import nested
 
 _SIGNS = {"right": "✓", "missed": "○", "extra": "✗", "predicted": "●"}
 
 
-def nested(
-    labels: Iterable[LabelPath],
-    row: Callable[[LabelPath], str],
-    weight: Callable[[LabelPath], float],
-    after: Callable[[LabelPath], str] = lambda parent: "",
-) -> str:
-    """The labels and their ancestors as lists in lists, the weightiest first. `after` may end each list."""
-    shown = Taxonomy(labels)
-
-    def branch(parent: LabelPath) -> str:
-        children = sorted(shown.children(parent), key=weight, reverse=True)
-        items = "".join(f"<li>{row(label)}{branch(label)}</li>" for label in children)
-        look = "" if parent else ' class="htc-tree"'
-        return f"<ul{look}>{items}{after(parent)}</ul>" if children else ""
-
-    return branch(())
+def badge(kind: str) -> str:
+    return (
+        f'<span class="htc-badge {kind}">{_SIGNS[kind]} <span>{kind}</span></span>' if kind in _SIGNS else ""
+    )
 
 
 def _outcome(label: LabelPath, predicted: set[LabelPath], gold: set[LabelPath]) -> str:
@@ -67,11 +55,7 @@ def html(case: Case) -> str:
             number = f'<span class="htc-muted">{escape(percent(was))} →</span> <b>{number}</b>'
         sample = label in marked and case.view.settings.has_generator
         code = f"<code>{escape(taxonomy.codes[label])}</code> " if label in taxonomy.codes else ""
-        badge = (
-            f'<span class="htc-badge {kind}">{_SIGNS[kind]} <span>{kind}</span></span>'
-            if kind in _SIGNS
-            else ""
-        )
+        code *= not case.legend.name(label).startswith(f"{taxonomy.codes.get(label)} ")
         cut_off = answer.cut_off(label)
         tick = "" if cut_off is None else f'<u style="left: {cut_off:.1%}"></u>'
         about = [show_path(label), taxonomy.descriptions.get(label, "")[:300]]
@@ -80,7 +64,7 @@ def html(case: Case) -> str:
             f"Words in its colour: {kept[label]}" * sample,
         ]
         return picks.button(
-            f'<span class="htc-name">{code}{case.legend.html(label, sample)}</span>{badge}'
+            f'<span class="htc-name">{code}{case.legend.html(label, sample)}</span>{badge(kind)}'
             f'<span class="htc-number">{number}</span><span class="htc-bar"><i></i>{tick}</span>',
             {"label": None if label == case.focus else label},
             label,

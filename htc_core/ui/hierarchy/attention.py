@@ -1,26 +1,24 @@
 """The Graphormer's attention from the chosen label, on the tree and as a heat map."""
 
 from collections.abc import Sequence
-from functools import partial
 from html import escape
 
 import numpy as np
 import streamlit as st
 
 from htc_core.domain.errors import count
-from htc_core.domain.taxonomy import LabelPath, show_path
-from htc_core.ui import shell, tree_figures
+from htc_core.domain.taxonomy import LabelPath, Taxonomy, is_within, show_path, with_ancestors
+from htc_core.ui import picks
 from htc_core.ui.bars import percent
 from htc_core.ui.colours import SCORE_RGB
-from htc_core.ui.heat_map import heat_map
-from htc_core.ui.hierarchy import chosen_label
 from htc_core.ui.legend import distinct_names
 from htc_core.ui.relatives import relation
 from htc_core.ui.state import HierarchyState
-from htc_core.ui.text import chart_text
+from htc_core.ui.text import shorten
+from htc_core.ui.tree_rows import nested
 from htc_core.ui.view import RunView
 
-_STRONGEST = 6  # labels that are drawn wherever they lie in the tree
+_ROWS = 16
 _LEAST_GAIN = 0.02
 _AVERAGE = "Average"
 
@@ -40,15 +38,21 @@ def choose_head(view: RunView) -> int | None:
     return None if head == _AVERAGE else int(head) - 1
 
 
-def learned(
-    paths: Sequence[LabelPath], label: LabelPath, weights: np.ndarray, prior: np.ndarray | None
-) -> str:
-    """Where the label's attention goes, and what of that the tree's shape does not account for."""
-    most = [int(index) for index in np.argsort(-weights, kind="stable")[:2]]
-    gains = np.zeros_like(weights) if prior is None else weights - prior
+def _gains(
+    paths: Sequence[LabelPath], label: LabelPath, weights: np.ndarray, prior: np.ndarray
+) -> np.ndarray:
+    gains = weights - prior
     gains[paths.index(label)] = 0
+    return gains
+
+
+def learned(taxonomy: Taxonomy, label: LabelPath, weights: np.ndarray, prior: np.ndarray | None) -> str:
+    """Where the label's attention goes, and what of that the tree's shape does not account for."""
+    paths = taxonomy.paths
+    most = [int(index) for index in np.argsort(-weights, kind="stable")[:2]]
+    gains = _gains(paths, label, weights, weights if prior is None else prior)
     gained = int(gains.argmax())
-    names = distinct_names([label, *(paths[index] for index in (*most, gained))])
+    names = distinct_names([label, *(paths[index] for index in (*most, gained))], taxonomy.codes)
 
     def name(index: int) -> str:
         other = paths[index]
@@ -73,6 +77,62 @@ def learned(
     )
 
 
+def drawn(
+    paths: Sequence[LabelPath], label: LabelPath, weights: np.ndarray, prior: np.ndarray | None
+) -> set[LabelPath]:
+    """The label, those that its sentence names, and the most attended to, each with its ancestors."""
+    order = np.argsort(-weights, kind="stable")[:_ROWS].tolist()
+    named = [*order[:2], *([] if prior is None else [int(_gains(paths, label, weights, prior).argmax())])]
+    shown = with_ancestors([label, *(paths[index] for index in named)])
+    for index in order:
+        if len(more := shown | with_ancestors([paths[index]])) <= _ROWS:
+            shown = more
+    return shown
+
+
+def _tree(
+    label: LabelPath,
+    names: dict[LabelPath, str],
+    weights: dict[LabelPath, float],
+    prior: dict[LabelPath, float],
+) -> str:
+    top = max([*weights.values(), *prior.values(), 1e-9])
+
+    def row(other: LabelPath) -> str:
+        tick = f'<u style="left: {prior[other] / top:.1%}"></u>' if prior else ""
+        return picks.button(
+            f'<span class="htc-name"><bdi>{escape(shorten(names[other], 70))}</bdi></span>'
+            f'<span class="htc-bar"><i></i>{tick}</span>'
+            f'<span class="htc-number">{escape(percent(weights[other]))}</span>',
+            {"label": other},
+            other,
+            "htc-row" + " other" * (other != label),
+            other == label,
+            style=f"--now: {weights[other] / top:.1%}",
+            title=show_path(other),
+        )
+
+    return nested(weights, row, lambda branch: sum(weights[p] for p in weights if is_within(p, branch)))
+
+
+def _heat_map(label: LabelPath, shown: dict[LabelPath, str], values: np.ndarray) -> str:
+    """Shaded by the square root, or all but the largest values would look like zero."""
+    names = ["◆ " * (other == label) + escape(shorten(name, 26)) for other, name in shown.items()]
+    shades = np.sqrt(values / max(values.max(), 1e-9))
+    rows = (
+        f'<tr><th scope="row"><bdi>{name}</bdi></th>'
+        + "".join(
+            f'<td style="background: rgba({SCORE_RGB}, {0.04 + 0.96 * shade:.2f})" '
+            f'title="{name} → {other}: {value:.1%}"></td>'
+            for other, value, shade in zip(names, values[number], shades[number], strict=True)
+        )
+        + "</tr>"
+        for number, name in enumerate(names)
+    )
+    columns = "".join(f'<th scope="col"><bdi>{name}</bdi></th>' for name in names)
+    return f'<table class="htc-heat">{"".join(rows)}<tfoot><tr><td></td>{columns}</tr></tfoot></table>'
+
+
 def draw(view: RunView, label: LabelPath) -> None:
     lead, head = st.empty(), choose_head(view)
     from htc_core.explain.attention import label_attention
@@ -81,56 +141,27 @@ def draw(view: RunView, label: LabelPath) -> None:
     found = label_attention(view.predictor(), [label], head)
     weights, prior = found.weights[0], found.prior[0] if view.settings.graph_encoder == "graphormer" else None
     lead.html(
-        f'<div class="htc-answer"><p>{learned(taxonomy.paths, label, weights, prior)}</p>'
+        f'<div class="htc-answer"><p>{learned(taxonomy, label, weights, prior)}</p>'
         "Attention mixes other labels into a label, and is the same for every text. "
         "The Document page shows what that lends each word.</div>"
     )
-    top = float(weights.max())
-
-    def weight(other: LabelPath) -> float:
-        return float(weights[taxonomy.index(other)])
-
-    look = tree_figures.Look(
-        taxonomy,
-        view.training_counts,
-        [f"rgba({SCORE_RGB}, {0.1 + 0.9 * (value / top) ** 0.5:.2f})" for value in weights],
-        lambda other: f"{chart_text(show_path(other))}<br>{weight(other):.1%} of the attention",
-    )
-    strongest = [
-        taxonomy.paths[index] for index in np.argsort(-weights)[:_STRONGEST] if weights[index] >= 0.01
-    ]
-    shown = tree_figures.neighbourhood(look, label, strongest)
-    tree = tree_figures.node_link(
-        look,
-        shown,
+    shown = sorted(drawn(taxonomy.paths, label, weights, prior))
+    indices = [taxonomy.index(other) for other in shown]
+    ends = distinct_names(shown, taxonomy.codes)
+    names = {other: show_path(ends[other]) for other in shown}
+    tree = _tree(
         label,
-        lambda p: weight(p) / top,
-        lambda p: f" {weight(p):.0%}" if weight(p) >= 0.01 else "",
+        names,
+        dict(zip(shown, weights[indices].tolist(), strict=True)),
+        {} if prior is None else dict(zip(shown, prior[indices].tolist(), strict=True)),
     )
-    left, right = st.container(key="attention").columns(2, gap="large")
-    with left:
-        shell.chart(tree, "attention_tree", partial(chosen_label.choose_point, view))
-        covered = sum(map(weight, shown))
-        st.caption(f"Larger, stronger nodes get more attention from ◆. Those drawn get {covered:.0%} of it.")
-    with right:
-        indices = [taxonomy.index(other) for other in shown]
-        values = label_attention(view.predictor(), shown.paths, head).weights[:, indices]
-        hover = [
-            [
-                f"{chart_text(a[-1])} → {chart_text(b[-1])}: {value:.1%}"
-                for b, value in zip(shown, row, strict=True)
-            ]
-            for a, row in zip(shown, values, strict=True)
-        ]
-        ends = distinct_names(shown)
-        names = ["◆ " * (other == label) + show_path(ends[other]) for other in shown]
-        height = max(360, 18 * len(names) + 150)
-        shell.chart(
-            heat_map(values, names, names, hover, height=height, top=float(values.max())).update_xaxes(
-                tickangle=-90, tickfont_size=10
-            ),
-            "attention_map",
-        )
-        st.caption(
-            "The same labels in tree order. Each row shows how much that label attends to each column."
-        )
+    ticks = " A tick is what the tree's shape alone would give." * (prior is not None)
+    heat = _heat_map(label, names, label_attention(view.predictor(), shown, head).weights[:, indices])
+    picks.draw(
+        f'<div class="htc-attention" style="--colour: rgb({SCORE_RGB})"><figure>{tree}<figcaption>'
+        f"Where the attention of ◆ goes; these labels get {weights[indices].sum():.0%} of it.{ticks}"
+        f"</figcaption></figure><figure>{heat}<figcaption>The same labels, in tree order. A stronger colour "
+        "means that the row attends more to the column.</figcaption></figure></div>",
+        "attention",
+        HierarchyState.change,
+    )

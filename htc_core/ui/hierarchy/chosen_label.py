@@ -3,17 +3,17 @@
 from typing import Any
 
 from htc_core.domain.taxonomy import ROOT, LabelPath
-from htc_core.ui.state import PageState
+from htc_core.ui.state import HierarchyState
 from htc_core.ui.view import RunView
 
 
 def choose(label: LabelPath | None) -> None:
-    PageState.change(label=label)
+    HierarchyState.change(label=label)
 
 
 def chosen(view: RunView) -> LabelPath:
     """The empty path where none is."""
-    label = PageState.read().label
+    label = HierarchyState.read().label
     return label if label in view.taxonomy else ()
 
 

@@ -1,22 +1,18 @@
 """One label: its path, children, top keywords and example documents."""
 
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
 from html import escape
-from typing import Any
 
 import streamlit as st
 
 from htc_core.datasets.splits import SplitName
+from htc_core.domain.documents import Document
 from htc_core.domain.errors import count, some
-from htc_core.domain.taxonomy import LabelPath, is_within, lineage, with_ancestors
-from htc_core.explain import verdict
+from htc_core.domain.taxonomy import LabelPath, lineage
 from htc_core.runs.records import Keyword
-from htc_core.ui import links, shell
-from htc_core.ui.hierarchy import chosen_label
-from htc_core.ui.teach import handoff
-from htc_core.ui.text import literal, shorten
+from htc_core.ui import links, picks, policy, verdicts
+from htc_core.ui.state import HierarchyState
+from htc_core.ui.text import shorten
 from htc_core.ui.view import RunView
 
 _CHILDREN = 12
@@ -26,40 +22,35 @@ _EXAMPLES = 3
 
 
 def draw(view: RunView, label: LabelPath) -> None:
-    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        for above in ((), *lineage(label[:-1])):
-            name = literal(shorten(above[-1], 30)) if above else "All labels"
-            st.button(
-                f"{name} ›",
-                key=f"up_{len(above)}",
-                type="tertiary",
-                on_click=chosen_label.choose,
-                args=(above,),
-            )
-    st.html(
-        '<div class="htc-node htc-title" style="--colour: '
-        f'{view.colour(label)}"><span class="htc-dot"></span>'
+    keywords = _top_keywords(view, label) if view.ready and view.settings.has_generator else None
+    parts = [_title(view, label), _description(view, label), _figures(view, label)]
+    parts += [_mistaken(view, label) if view.ready else "", _children(view, label)]
+    parts += ["" if keywords is None else _keywords(view, label, keywords)]
+    picks.draw(f'<div class="htc-details">{"".join(parts)}</div>', "details", HierarchyState.change)
+    if not view.ready:
+        return
+    with st.container():
+        verdicts.draw(view, label)
+    if keywords and not view.model.verdict.trusted:
+        st.warning(str(view.model.verdict), icon=":material/warning:")
+    _examples(view, label)
+
+
+def _button(label: LabelPath, look: str, length: int) -> str:
+    name = escape(shorten(label[-1], length)) if label else "All labels"
+    return picks.button(f"<bdi>{name}</bdi>", {"label": label}, label, look)
+
+
+def _title(view: RunView, label: LabelPath) -> str:
+    trail = "".join(f"{_button(above, 'htc-up', 30)} › " for above in ((), *lineage(label[:-1])))
+    return (
+        f'<div>{trail}</div><div class="htc-node htc-title" style="--colour: {view.colour(label)}">'
+        '<span class="htc-dot"></span>'
         f'<span class="htc-name" role="heading" aria-level="2">{escape(label[-1])}</span></div>'
     )
-    _description(view, label)
-    f1 = view.f1(label)
-    figures = st.container(horizontal=True)
-    figures.metric(
-        "Training", f"{view.training_counts[label]:,}", help="Documents, its descendants' included."
-    )
-    figures.metric("Held out", f"{view.held_out_counts[label]:,}")
-    figures.metric(
-        "F1", "–" if f1 is None else f"{f1:.2f}", help="On the held-out documents. Few make it rough."
-    )
-    if view.ready:
-        _mistaken(view, label)
-    _children(view, label)
-    if view.ready:
-        _keywords(view, label)
-        _examples(view, label)
 
 
-def _description(view: RunView, label: LabelPath) -> None:
+def _description(view: RunView, label: LabelPath) -> str:
     taxonomy = view.taxonomy
     code, synonyms = taxonomy.codes.get(label), taxonomy.synonyms.get(label)
     lines = [
@@ -67,73 +58,88 @@ def _description(view: RunView, label: LabelPath) -> None:
         escape(taxonomy.descriptions.get(label, "")),
         synonyms and escape(f"Also called {some(synonyms, _SYNONYMS)}."),
     ]
-    if any(lines):
-        paragraphs = "".join(f'<p dir="auto">{line}</p>' for line in lines if line)
-        st.html(f'<div class="htc-description" tabindex="0">{paragraphs}</div>')
+    paragraphs = "".join(f'<p dir="auto">{line}</p>' for line in lines if line)
+    return paragraphs and f'<div class="htc-description" tabindex="0">{paragraphs}</div>'
 
 
-def _mistaken(view: RunView, label: LabelPath) -> None:
+def _figures(view: RunView, label: LabelPath) -> str:
+    f1 = view.f1(label)
+    figures = {"Training texts": f"{view.training_counts[label]:,}"}
+    if view.held_out != "train":
+        figures["Held out"] = f"{view.held_out_counts[label]:,}"
+    if f1 is not None:
+        figures["F1 in cross-validation" if view.held_out == "train" else "F1 on those"] = f"{f1:.2f}"
+    listed = "".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in figures.items())
+    return f'<dl class="htc-figures">{listed}</dl>'
+
+
+def _mistaken(view: RunView, label: LabelPath) -> str:
+    sample, missed = view.sample, view.missed.get(label, [])
     taken = Counter(
         path[: len(label)]
-        for gold, given in zip(view.sample.gold, view.sample.predicted, strict=True)
-        if label in with_ancestors(gold) - with_ancestors(given)
-        for path in set(given) - set(gold)
+        for index in missed
+        for path in set(sample.predictions[index].labels) - set(sample.gold[index])
     )
-    if taken:
-        listed = ", ".join(f"{view.short_name(other)} ({times:,})" for other, times in taken.most_common(3))
-        missed = count(view.missed[label], "text")
-        st.markdown(f"**Missed in {missed}**, where the model most often answers {literal(listed)}.")
+    listed = ", ".join(
+        picks.button(f"<bdi>{escape(view.short_name(other))}</bdi>", {"label": other}, other, "htc-link")
+        + f" ({times:,})"
+        for other, times in taken.most_common(3)
+    )
+    instead = listed and f", where the model most often answers {listed}"
+    return f"<p><b>Missed in {count(len(missed), 'text')}</b>{instead}.</p>" * bool(missed)
 
 
-def _children(view: RunView, label: LabelPath) -> None:
+def _children(view: RunView, label: LabelPath) -> str:
     children = sorted(view.taxonomy.children(label), key=lambda child: -view.training_counts[child])
-    if not children:
-        return
-    widget: Callable[..., Any] = partial(st.pills, wrap=True, format_func=lambda child: literal(child[-1]))
-    if len(children) > _CHILDREN:
-        widget = partial(
-            st.selectbox, format_func=lambda child: child[-1], index=None, placeholder="Open one"
+    chips = "".join(_button(child, "htc-chip", 60) for child in children[:_CHILDREN])
+    more = f'<span class="htc-muted">and {len(children) - _CHILDREN:,} more</span>' * (
+        len(children) > _CHILDREN
+    )
+    return chips and f'<div><h3>Children</h3><div class="htc-chips">{chips}{more}</div></div>'
+
+
+def _top_keywords(view: RunView, label: LabelPath) -> list[Keyword]:
+    """Of its training texts, or else of what the tree says about it."""
+    if view.training_counts[label]:
+        return view.keywords[label].keywords[:_KEYWORDS] if label in view.keywords else []
+    predictor, said = view.predictor(), [view.taxonomy.wording(label), *view.taxonomy.synonyms.get(label, ())]
+    from htc_core.explain.corpus import corpus_keywords
+
+    found = corpus_keywords(predictor, [Document(". ".join(said), (label,))]).labels
+    return next((own.keywords[:_KEYWORDS] for own in found if own.path == label), [])
+
+
+def _keywords(view: RunView, label: LabelPath, keywords: list[Keyword]) -> str:
+    if not keywords:
+        return '<p class="htc-muted">The model keeps no word for this label.</p>'
+    marks, phrase, trained = [], HierarchyState.read().phrase, bool(view.training_counts[label])
+    for keyword in keywords:
+        mark = (
+            f'<mark style="--shade: {12 + 48 * keyword.score**0.5:.0f}%" '
+            f'title="Mean score {keyword.score:.2f}">'
+            f"<bdi>{escape(shorten(keyword.word, 40))}</bdi>"
+            f"{f'<small>{keyword.documents:,}</small>' * trained}</mark>"
         )
-    shell.controlled(
-        widget, f"**Children** ({len(children):,})", "child", None, chosen_label.choose, options=children
-    )
-
-
-def _marks(keywords: list[Keyword], colour: str) -> str:
-    marks = "".join(
-        f'<mark style="--shade: {12 + 48 * keyword.score**0.5:.0f}%" title="Mean score {keyword.score:.2f}">'
-        f"<bdi>{escape(shorten(keyword.word, 40))}</bdi><small>{keyword.documents:,}</small></mark>"
-        for keyword in keywords
-    )
-    return f'<div class="htc-keywords" style="--colour: {colour}">{marks}</div>'
-
-
-def _keywords(view: RunView, label: LabelPath) -> None:
-    st.markdown(
-        "**Top keywords**, with their documents",
-        help="Ranked by their scores, summed over the label's training documents.",
-    )
-    if not (judged := verdict.of_run(view.run)).trusted:
-        st.warning(str(judged), icon=":material/warning:")
-    if (found := view.keywords.get(label)) is None:
-        st.caption("The model keeps no word for this label.")
-        return
-    st.html(_marks(found.keywords[:_KEYWORDS], view.colour(label)))
-    handoff.correct_keyword(
-        view.run, [(own.word, label) for own in (*found.keywords[:_KEYWORDS], *found.shortcuts)]
+        chosen = keyword.word == phrase
+        choice = {"phrase": None if chosen else keyword.word}
+        marks.append(mark if policy.read_only() else picks.button(mark, choice, keyword.word, "", chosen))
+    note = "Each with the training texts that keep it." if trained else "From what the tree says about it."
+    note += " Click one to correct it." * (not policy.read_only())
+    return (
+        f'<div><h3>Top keywords</h3><div class="htc-keywords" style="--colour: {view.colour(label)}">'
+        f"{''.join(marks)}</div>"
+        f'<p class="htc-note">{note}</p></div>'
     )
 
 
 def _examples(view: RunView, label: LabelPath) -> None:
     """Held-out documents, or training ones where the label has none."""
     split: SplitName = view.held_out if view.held_out_counts[label] else "train"
-    documents = view.documents(split)
-    found = [i for i, document in enumerate(documents) if any(is_within(p, label) for p in document.labels)]
+    documents, found = view.documents(split), view.members(split).get(label)
     if not found:
-        st.caption("No document has this label.")
         return
-    st.markdown(f"**{'Training' if split == 'train' else 'Held-out'} examples**")
     with st.container(key="links_examples", gap="xxsmall"):
+        st.markdown(f"**{'Training' if split == 'train' else 'Held-out'} examples**")
         for index in found[:: max(1, len(found) // _EXAMPLES)][:_EXAMPLES]:
             place = links.place(view, index, training=split == "train")
             icon = "article" if split == "train" else "check" if view.sample.is_right(index) else "close"

@@ -10,9 +10,10 @@ import streamlit as st
 from htc_core.domain.errors import count
 from htc_core.domain.taxonomy import LabelPath, is_within
 from htc_core.evaluation import label_health as health
-from htc_core.ui import links, lists, picks, shell
-from htc_core.ui.hierarchy import chosen_label
-from htc_core.ui.state import HierarchyState
+from htc_core.services import collections
+from htc_core.ui import links, lists, picks, policy, shell
+from htc_core.ui.state import HierarchyState, TeachState
+from htc_core.ui.teach.desk import author
 from htc_core.ui.text import literal
 from htc_core.ui.view import RunView
 
@@ -45,9 +46,14 @@ _KINDS = {
     ),
     "shortcuts": Kind(
         "Possible shortcuts",
-        "A new text with such a word is pulled towards the label, on thin evidence. If the word has nothing "
-        "to do with the label, add examples that use it otherwise.",
+        "Such a word pulls texts towards the label. If it has nothing to do with the label, click it and "
+        "have it ignored, or add examples that use it otherwise.",
     ),
+}
+_DEEDS: dict[type, tuple[str, TeachState]] = {
+    health.MixUp: ("Describe it in Teach", TeachState(panel="tree", edit="describe")),
+    health.Misplaced: ("Move it in Teach", TeachState(panel="tree", edit="move")),
+    health.Sparse: ("Find texts for it in Teach", TeachState(queue="likely")),
 }
 
 
@@ -71,7 +77,7 @@ def headline(view: RunView) -> None:
 
     labels = weakest(view)[:_WEAKEST]
     if not view.held_out_counts:
-        said = "This model has no labelled documents, so no label has a score yet."
+        said = "This model has no labelled documents, so no label has a score. Label some on the Teach page."
     elif not labels:
         said = f"No label is weak: each leaf that has held-out documents has an F1 of {_WEAK} or more."
     else:
@@ -115,19 +121,29 @@ def _list(view: RunView, findings: Sequence[Finding]) -> None:
     shown = findings[lists.page_of(len(findings), _PER_PAGE)]
     for number, finding in enumerate(shown):
         title, evidence, documents = _describe(view, finding)
-        training = not isinstance(finding, health.MixUp)
+        training = isinstance(finding, health.Misplaced | health.Sparse)
         texts = view.documents("train" if training else view.held_out)
         with box.container(key=f"links_finding_{number}", gap=None):
             st.button(
                 f"**{literal(title)}**",
                 key=f"finding_{number}",
                 type="tertiary",
-                on_click=chosen_label.choose,
-                args=(finding.label,),
+                on_click=HierarchyState.change,
+                kwargs={"label": finding.label, "phrase": getattr(finding, "word", None)},
             )
             st.caption(literal(evidence))
             for index in documents[:_DOCUMENTS]:
                 links.link(texts[index].text, "article", links.place(view, index, training=training), 44)
+            if type(finding) in _DEEDS and not policy.read_only():
+                deed, there = _DEEDS[type(finding)]
+                if st.button(deed, key=f"finding_deed_{number}", type="tertiary", icon=":material/school:"):
+                    _teach(view, there.model_copy(update={"label": finding.label}))
+
+
+def _teach(view: RunView, there: TeachState) -> None:
+    with st.spinner("Opening the run's collection…"):
+        store = collections.for_run(view.run, policy.workspace(), author())
+    there.model_copy(update={"run": view.name, "collection": store.name}).go(shell.TEACH_PAGE)
 
 
 def _describe(view: RunView, finding: Finding) -> tuple[str, str, list[int]]:
@@ -144,9 +160,11 @@ def _describe(view: RunView, finding: Finding) -> tuple[str, str, list[int]]:
             )
             return f"{names[0]}: under {names[1]}?", evidence, documents
         case health.Sparse(label, documents):
-            missed, held_out = view.missed[label], view.held_out_counts[label]
+            missed, held_out = len(view.missed.get(label, ())), view.held_out_counts[label]
             cost = f" It is missed in {missed:,} of its {count(held_out, 'held-out text')}." * bool(held_out)
             return names[0], f"It has {count(len(documents), 'training example')}.{cost}", documents
-    word, kept, size = finding.keyword.word, finding.keyword.documents, view.training_counts[finding.label]
-    evidence = f"A strong keyword, yet kept in only {kept} of its {size:,} training texts."
-    return f"“{word}” for {names[0]}", evidence, finding.documents(view.documents("train"), view.members)
+    evidence = (
+        f"Of the {finding.among:,} held-out texts with this keyword that are given the label, "
+        f"{len(finding.documents):,} do not have it."
+    )
+    return f"“{finding.word}” for {names[0]}", evidence, finding.documents

@@ -4,10 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from htc_core.domain.errors import count
 from htc_core.domain.taxonomy import LabelPath, show_path
 from htc_core.ui import colours, picks, shell, tree_figures
-from htc_core.ui.hierarchy import chosen_label, details, findings, treemap
+from htc_core.ui.hierarchy import chosen_label, details, findings, search, treemap
 from htc_core.ui.state import HierarchyState
 from htc_core.ui.text import chart_text, literal
 from htc_core.ui.view import RunView
@@ -44,21 +43,9 @@ def draw(view: RunView) -> LabelPath:
 
 
 def _controls(view: RunView, chosen: LabelPath) -> str:
-    codes = view.taxonomy.codes
-    with st.container(horizontal=True, vertical_alignment="center"):
-        shell.controlled(
-            st.selectbox,
-            "Find a label",
-            "label_search",
-            chosen or None,
-            chosen_label.choose,
-            options=view.taxonomy.paths,
-            index=None,
-            format_func=lambda label: show_path(label) + (f" ({codes[label]})" if label in codes else ""),
-            filter_mode="contains",  # a long path holds the letters of most queries in order
-            label_visibility="collapsed",
-            placeholder=f"Search {count(len(view.taxonomy), 'label')}" + " by name or code" * bool(codes),
-        )
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    search.draw(view, chosen, bar)
+    with bar:
         return HierarchyState.control(
             st.segmented_control,
             "Shape",
@@ -76,11 +63,7 @@ def _figure(view: RunView, shape: str, chosen: LabelPath, label: LabelPath) -> N
         [colours.f1_colour(view.f1(p)) for p in taxonomy] if view.ready else colours.outline_colours(taxonomy)
     )
     look = tree_figures.Look(taxonomy, counts, fills, lambda p: "<br>".join(map(chart_text, view.about(p))))
-    if shape == "Tree":
-        shown, largest = tree_figures.neighbourhood(look, label), max(counts.values(), default=1)
-        figure = tree_figures.node_link(look, shown, label, lambda p: counts[p] / largest, lambda _: "")
-    else:
-        figure = tree_figures.icicle(look, chosen)
+    figure = tree_figures.node_link(look, label) if shape == "Tree" else tree_figures.icicle(look, chosen)
     shell.chart(figure, "tree", partial(chosen_label.choose_point, view))
 
 

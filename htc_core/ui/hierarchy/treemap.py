@@ -10,7 +10,7 @@ from htc_core.ui.view import RunView
 
 _MOST_BOXES = 160  # of one level
 _MOST_ROOM = 3600  # in characters; a further level is drawn only within it
-_WIDEST = 14  # ems, for the label with the most documents
+_WIDEST = 9  # ems, for the label with the most documents
 
 
 def drawn(view: RunView, chosen: LabelPath) -> tuple[LabelPath, set[LabelPath]]:
