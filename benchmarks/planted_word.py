@@ -1,21 +1,43 @@
-"""How often a word that was planted in one label's examples fools the fast fit, with and without a verdict.
+"""How often a word that was planted in one label's examples fools a model, with and without a verdict.
 
 python benchmarks/planted_word.py FOLDER, where FOLDER holds single-path train.jsonl and test.jsonl.
+It tries the fast fit, or with --preset a run that is trained from a collection.
 """
 
+import os
 import random
+import tempfile
 from collections import Counter
 from pathlib import Path
 
 import typer
 
 import htc_core
+from htc_core.domain.taxonomy import LabelPath
 from htc_core.domain.verdicts import Verdict
+from htc_core.files import atomic
+from htc_core.runs.folder import Run
 from htc_core.teaching.reader import Reader
 from htc_core.teaching.refit import Fit
 
 
-def main(folder: Path, word: str = "zebra", examples: int = 500, tried: int = 300) -> None:
+def run_answers(
+    tree: htc_core.Taxonomy, examples: list[htc_core.Document], texts: list[str], settings: htc_core.Settings
+) -> list[list[LabelPath]]:
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["HTC_HOME"] = home
+        atomic.write_lines(file := Path(home, "examples.jsonl"), (own.to_json() for own in examples))
+        (collection := htc_core.Collection.create("planted", tree.obeying(()))).add(file)
+        for verdict in tree.verdicts:
+            collection.keyword(*verdict)
+        model = collection.train(settings)
+        print(f"The run kept epoch {Run(model.folder).model_card().epoch}")
+        return [list(found.labels) for found in model.predict(texts)]
+
+
+def main(
+    folder: Path, word: str = "zebra", examples: int = 500, tried: int = 300, preset: str | None = None
+) -> None:
     data, chance = htc_core.read_dataset(folder / "train.jsonl"), random.Random(0)
     sample = chance.sample(data.documents, examples)
     label = Counter(document.labels[0] for document in sample).most_common(1)[0][0]
@@ -28,8 +50,12 @@ def main(folder: Path, word: str = "zebra", examples: int = 500, tried: int = 30
         [Verdict(word, "ignore", label)],
         [Verdict(word, "against", label)],
     ):
-        fit = Fit(reader, data.taxonomy.obeying(verdicts), planted, [])
-        both = zip(fit.answers(others), fit.answers([f"{text} {word}" for text in others]), strict=True)
+        tree, texts = data.taxonomy.obeying(verdicts), [*others, *(f"{text} {word}" for text in others)]
+        if preset:
+            answers = run_answers(tree, planted, texts, htc_core.Settings(preset=preset))
+        else:
+            answers = Fit(reader, tree, planted, []).answers(texts)
+        both = zip(answers[:tried], answers[tried:], strict=True)
         fooled = sum(label in after and label not in before for before, after in both)
         print(f"{verdicts[0] if verdicts else 'No verdict'}: fooled on {fooled / tried:.1%}", flush=True)
 
