@@ -2,23 +2,24 @@
 // Each answer stays in an outbox, which outlasts a reload, until the server has given a receipt for it.
 
 const MATCHES = 7;
+const CHOOSERS = "[role=tab], .st-key-collections, .st-key-queue, .st-key-label, .st-key-search";
 const FRAME = `
   <header><span data-part="tally"></span>
     <label data-part="encoding">Encoding the texts <progress data-part="bar"></progress></label>
     <span data-part="saved" role="status" class="htc-muted"></span></header>
   <div data-part="alert" role="alert" hidden></div>
   <div data-part="idle" class="htc-idle"></div>
-  <article data-part="card"><div data-part="text" aria-live="polite"></div><div data-part="notes"></div></article>
-  <section data-part="choices">
-    <input data-part="search" role="combobox" aria-controls="htc-options" aria-expanded="true" autocomplete="off"
-      aria-label="Search the tree" placeholder="Type to search the tree, or / and a code">
-    <div data-part="options" id="htc-options" role="listbox" aria-label="Labels"></div></section>
+  <div class="htc-beside"><article data-part="card"><div data-part="text" aria-live="polite"></div><div data-part="notes"></div></article>
   <footer>
     <button data-key="Enter"><kbd>Enter</kbd> accept</button><span><kbd>1</kbd>–<kbd>5</kbd> pick</span>
     <button data-key="+"><kbd>+</kbd> keep, and add another</button><button data-key="-"><kbd>-</kbd> its parent</button>
     <button data-key="0"><kbd>0</kbd> fits none</button><button data-key="ArrowRight"><kbd>→</kbd> skip</button>
     <button data-key="ArrowLeft"><kbd>←</kbd> undo</button><button data-key="="><kbd>=</kbd> with near-duplicates</button>
-    <button data-key="*"><kbd>*</kbd> judge a keyword</button></footer>`;
+    <button data-key="*"><kbd>*</kbd> judge a keyword</button></footer></div>
+  <section data-part="choices">
+    <input data-part="search" role="combobox" aria-controls="htc-options" aria-expanded="true" autocomplete="off"
+      aria-label="Search the tree" placeholder="Type to search the tree, or / and a code">
+    <div data-part="options" id="htc-options" role="listbox" aria-label="Labels"></div></section>`;
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -225,7 +226,7 @@ function option(table, [id, probability], place) {
 }
 
 function notes({ card, labels, kept, together, reviewing }) {
-  const alike = card.alike.slice(0, 3).map(([, text]) => `“${text}”`).join(", ");
+  const alike = card.alike.slice(0, together ? Infinity : 3).map(([, text]) => `“${text}”`).join(", ");
   return [
     card.refusal,
     card.blind && "Drawn at random to score the model, and so shown with no suggestion. Type to find its label.",
@@ -270,11 +271,12 @@ function listen(root, table) {
   table.listening?.abort();
   table.listening = new AbortController();
   let clicked = null; // a button keeps the focus after a click, and Enter is not meant to press it again
-  document.addEventListener("pointerdown", ({ target }) => (clicked = target.closest("button, a")), { capture: true, signal: table.listening.signal });
+  document.addEventListener("pointerdown", ({ target }) => (clicked = target.closest("button, a, [role=tab]")), { capture: true, signal: table.listening.signal });
   document.addEventListener("keydown", (event) => {
     const { target, key, code } = event;
     const typing = target !== search && target.closest("textarea, input:not([type=radio]), [role=dialog], [data-testid=stPopoverBody]");
-    const pressing = ["Enter", " "].includes(key) && target !== clicked && target.matches("button, a, summary") && !target.matches("[role=tab], [role=radio], [aria-checked]");
+    const controls = key.startsWith("Arrow") ? "[role=tab], [role=radio]" : ["Enter", " "].includes(key) && "button, a, summary";
+    const pressing = controls && target !== clicked && target.matches(controls);
     if (key === "Tab") clicked = null;
     if (!root.isConnected || typing || pressing || event.isComposing || event.altKey) return;
     const digit = +(/^\d$/.test(key) ? key : event.shiftKey && /^Digit(\d)$/.exec(code)?.[1]);
@@ -299,6 +301,8 @@ export default function ({ parentElement, data, setStateValue }) {
   const root = parentElement.querySelector(".htc-teach");
   const table = ((window.htcTables ??= {})[data.collection] ??= new Table(data));
   table.tell = setStateValue;
+  // What chose the queue gives the keys back to the card.
+  if ((root.table !== table || table.queue !== data.queue) && document.activeElement?.closest(CHOOSERS)) document.activeElement.blur();
   if (root.table !== table) {
     root.table = table;
     root.innerHTML = FRAME;

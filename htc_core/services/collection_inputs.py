@@ -31,6 +31,11 @@ def read_collection(store: Store, settings: Settings) -> Inputs:
     if not (too_few_to_hold_out(train) and settings.recipe.warm_start):
         train, dev = documents("train"), documents("dev")
     few = f"Only {count(len(test), 'held-out text')} can score this run, so the score is rough. Label more."
+    if not test:
+        few = (
+            "No held-out text is labelled yet, so this run is scored on texts that were chosen, which can "
+            "mislead. Label the most useful texts: every tenth is a held-out one."
+        )
     data = Dataset(
         store.name,
         train,
@@ -41,7 +46,7 @@ def read_collection(store: Store, settings: Settings) -> Inputs:
             f"Collection: {store.name}, at revision {state.revision}",
             *(f"Keyword: {verdict}" for verdict in state.verdicts),
         ],
-        warnings=[few] * (0 < len(test) < _FEW_HELD_OUT),
+        warnings=[few] * (bool(train) and len(test) < _FEW_HELD_OUT),
         origin=Origin(store.name, store.facts.id, state.revision),
     )
     pool = [Document(text.text) for text in state.pool[:MOST_POOL] if settings.recipe.warm_start]

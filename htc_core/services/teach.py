@@ -30,7 +30,7 @@ class NextRequest(Request):
 def open_reader(store: Store, device: str = "auto", keeps: bool = True) -> "Reader":
     from htc_core.teaching.reader import Reader
 
-    return Reader(store.facts.settings.replacing(device=device), store.vector_file if keeps else None)
+    return Reader(store.facts.settings.replacing(device=device), store.vector_file, keeps)
 
 
 def _lesson(store: Store, state: State, device: str, listener: Listener) -> "Lesson":

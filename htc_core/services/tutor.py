@@ -55,6 +55,7 @@ class Tutor:
         self.score: tuple[int, Estimate | None] = (0, None)
         self.encoded, self.failure = 0.0, ""  # the share of the texts; why the work has ended
         self.prepared = 0.0  # the share of the labels' wordings that the first fit has encoded
+        self.judged = 0.0  # and of the labels that the search for suspects has been through
         self._reader: Reader | None = None
         self._ready: set[int] = set()
         self._decks: dict[Queue, tuple[Lesson, Deck]] = {}
@@ -126,6 +127,9 @@ class Tutor:
     def _preparing(self, share: float) -> None:
         self.prepared = share
 
+    def _judging(self, share: float) -> None:
+        self.judged = share
+
     def _unread(self, state: State) -> list[Text]:
         """The last is read first: enough to start on, then the labelled texts, then the rest."""
         labelled = (state.texts[number] for number in state.labelled)
@@ -147,8 +151,9 @@ class Tutor:
                 del self._wanted[queue]
                 self._decks.pop(queue, None)
             elif queue.kind == "suspects":  # a fit for each fold, so only once the last deck is answered
-                if (earlier is None or _is_spent(*earlier, lesson)) and self.encoded == 1 and lesson.is_whole:
-                    cards = [_cards(lesson, fit, [text])[0] for text, fit in lesson.suspects()[:DECK]]
+                if (earlier is None or _is_spent(*earlier, lesson)) and lesson.is_whole:
+                    suspects = lesson.suspects(self._judging)[:DECK]
+                    cards = [_cards(lesson, fit, [text])[0] for text, fit in suspects]
                     self._decks[queue] = lesson, Deck(uuid.uuid4().hex, lesson.state, cards)
             elif earlier is None or earlier[0] is not lesson:
                 cards = _cards(lesson, lesson.fit, _texts(lesson, queue))

@@ -19,7 +19,7 @@ from htc_core.teaching.refit import Fit
 _MOST_TEXTS, _MOST_SCORES, _MOST_CHARACTERS = 4000, 3_000_000, 1_000_000
 _FRESH_TEXTS = 4  # by which it moves on with each answer, or soon only what was passed over would be left
 _RESCORED = 1000  # of a label's likely texts, by the whole model
-_ALIKE, _MOST_ALIKE = 0.95, 50  # the cosine of near-duplicates
+_ALIKE, _MOST_ALIKE = 0.9, 50  # the cosine of near-duplicates
 
 
 def _sample(pool: list[Text], state: State) -> list[Text]:
@@ -41,7 +41,8 @@ class Lesson:
 
     @property
     def is_whole(self) -> bool:
-        return all(map(self._has, self.state.texts))
+        """Whether every labelled text had been encoded."""
+        return all(map(self._has, self.state.labelled))
 
     def _has(self, number: int) -> bool:
         return self._ready is None or number in self._ready

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from htc_core.collection.text_edits import FEWEST_SCORED
 from htc_core.domain.documents import text_key
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.domain.verdicts import Verdict, finder
@@ -10,7 +11,6 @@ from htc_core.scoring.metrics import f1_scores
 from htc_core.teaching.lesson import Lesson
 from htc_core.teaching.refit import Fit
 
-FEWEST_SCORED = 10  # with fewer, an interval means nothing
 _MOST_SCORED = 3000
 _CURVE_SHARES = (0, 0.125, 0.25, 0.5, 1)
 _MOST_TRIED = 500  # of the texts that hold a phrase, and of the labelled ones that do not

@@ -28,8 +28,8 @@ _AT_ONCE = 512
 class Reader:
     """A vector is filed under the tokens that the encoder read, so no edit can leave a stale one."""
 
-    def __init__(self, settings: Settings, file: Path | None) -> None:
-        self.settings, self.file = settings, file
+    def __init__(self, settings: Settings, file: Path | None, keeps: bool = True) -> None:
+        self.settings, self.file, self._keeps = settings, file, keeps
         self.device = choose_device(settings.device)
         self.encoder = load_encoder(settings)
         self.tokenizer = self.encoder.tokenizer
@@ -85,7 +85,7 @@ class Reader:
     def _keep(self, vectors: dict[bytes, np.ndarray]) -> None:
         """A cache that cannot be written only costs time."""
         self._vectors.update(vectors)
-        if self.file:
+        if self.file and self._keeps:
             with suppress(sqlite3.Error), self._cache(self.file) as db:
                 rows = ((key.hex(), vector.tobytes()) for key, vector in vectors.items())
                 db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)

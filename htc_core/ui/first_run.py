@@ -56,7 +56,12 @@ def _follow(run: Run) -> None:
 def _offer_remedy(run: Run, is_demo: bool, workspace: Workspace) -> None:
     status = run.status()
     st.subheader(f"{literal(run.name)} has no model yet")
-    st.error(wording.message(status.message), icon=":material/error:")
+    if is_demo and status.state == "interrupted" and collection_names(workspace):
+        st.info(
+            "The demo has paused, to leave the cores to your collection. Press “Train” on the Teach page."
+        )
+    else:
+        st.error(wording.message(status.message), icon=":material/error:")
     if policy.read_only():
         return
     if is_demo and status.encoder_failed:

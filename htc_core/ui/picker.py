@@ -92,6 +92,9 @@ def current() -> RunView | None:
         view = open_view(run)
         with st.sidebar:
             shell.warnings(view.notices.warnings)
+            if verdicts := view.taxonomy.verdicts:
+                with st.expander(f"Obeys {count(len(verdicts), 'keyword verdict')}"):
+                    st.caption("\n".join(f"- {literal(str(verdict))}" for verdict in verdicts))
         return view
     if name := wanted():
         _require(name)

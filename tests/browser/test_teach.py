@@ -1,4 +1,6 @@
+from htc_core import Document
 from tests.browser.actions import expect
+from tests.support import write_jsonl
 
 # All keys at once, with no turn for the network between them. Each notes the text that it was pressed on.
 BURST = """keys => keys.map((key) => {
@@ -8,7 +10,7 @@ BURST = """keys => keys.map((key) => {
 })"""
 
 
-def test_labelling_by_keyboard(page, serve, tickets):
+def test_labelling_by_keyboard(page, serve, tickets, tmp_path):
     card = page.locator("[data-part=card]")
 
     def stored(number):
@@ -44,6 +46,15 @@ def test_labelling_by_keyboard(page, serve, tickets):
         page.keyboard.press("0")
         expect(page.locator("[data-part=alert]")).to_contain_text("answered elsewhere meanwhile")
         assert stored(numbers[-1]) == [["Billing", "Refund"]]
+
+        twins = [Document(text) for text in ("violin solo", "Violin solo")]
+        tickets.add(write_jsonl(tmp_path / "twins.jsonl", twins))
+        page.get_by_role("radio", name="Search").press("Enter")
+        page.get_by_label("Texts that hold").press_sequentially("violin solo\n")
+        expect(card).to_contain_text("Near-duplicates")
+        page.keyboard.type("=0")
+        assert stored(61) == stored(62) == "none"
+        page.keyboard.press("ArrowLeft")
 
         card.locator("[data-word]").first.click()
         expect(page.get_by_role("button", name="Store this verdict")).to_be_visible()

@@ -1,3 +1,5 @@
+import json
+import shutil
 import threading
 
 import pytest
@@ -6,6 +8,7 @@ from htc_core import Collection, Prediction
 from htc_core.collection.store import Store
 from htc_core.evaluation.review import Review
 from htc_core.files.result_tables import Row
+from htc_core.runs.layout import TAXONOMY
 from htc_core.services import collections, tutor
 from htc_core.services.answer_events import Event, store_event
 from htc_core.services.edit_collection import Editor
@@ -75,7 +78,11 @@ def test_a_keyword_of_a_run_is_judged_where_it_stands(visit, run):
     page.session_state["verdict_kind"] = "ignore-all"  # as a click in the browser does
     assert "would change" in plain(page.run().markdown) and Collection("planted").taxonomy.verdicts == ()
     page.button(key="judge").click().run()
-    assert Collection("planted").taxonomy.verdicts == (("meteor", "ignore", ()),)
+    tree = Collection("planted").taxonomy
+    assert tree.verdicts == (("meteor", "ignore", ()),)
+    (run.folder / TAXONOMY).write_text(json.dumps(tree.to_json()))
+    shutil.copytree(run.folder, run.folder.with_name("obeying"))
+    assert "'meteor' is ignored for all labels" in captions(visit("classify", run="obeying"))
 
 
 def test_a_read_only_page_offers_no_change(visit, tickets, monkeypatch):

@@ -7,7 +7,6 @@ import streamlit as st
 
 from htc_core.domain.documents import file_stem
 from htc_core.domain.prediction import Prediction
-from htc_core.domain.taxonomy import show_paths
 from htc_core.files import atomic, result_tables
 from htc_core.runs.layout import PREDICTIONS
 from htc_core.runs.tasks import Task
@@ -16,7 +15,7 @@ from htc_core.scoring.precision import cut_off
 from htc_core.ui import downloads, file_task, links, lists, precision, shell, tasks
 from htc_core.ui.state import ClassifyState
 from htc_core.ui.teach import handoff
-from htc_core.ui.text import literal, shorten
+from htc_core.ui.text import literal, path_ends, shorten
 from htc_core.ui.view import RunView
 
 _PAGE = 500
@@ -118,14 +117,14 @@ def _cells(index: int, prediction: Prediction) -> dict[str, object]:
         "No.": index + 1,
         "Text": shorten(prediction.text, 300),
         "Predicted": "⚑ may fit no label · " * (prediction.out_of_scope and bool(prediction.paths))
-        + (show_paths(prediction.labels) or "⚑ needs review"),
+        + (path_ends(prediction.labels) or "⚑ needs review"),
         "Probability": prediction.paths[0].probability if prediction.paths else None,
         "Keywords": ", ".join(prediction.keywords or ()),
     }
     if codes := [entry.code for entry in prediction.paths if entry.code]:
         cells["Code"] = "; ".join(dict.fromkeys(codes))
     if prediction.best_guess is not None and prediction.candidates is None:  # or they show it
-        cells["Best guess"] = show_paths(entry.path for entry in prediction.best_guess)
+        cells["Best guess"] = path_ends(entry.path for entry in prediction.best_guess)
     if prediction.candidates is not None:
         others = (entry for entry in prediction.candidates if entry.path not in prediction.labels)
         cells["Other candidates"] = [

@@ -6,13 +6,14 @@ import streamlit as st
 
 from htc_core.collection.tree_edits import checked_verdict
 from htc_core.domain.errors import count
-from htc_core.domain.taxonomy import LabelPath, show_paths
+from htc_core.domain.taxonomy import LabelPath
 from htc_core.domain.verdicts import Kind, Verdict
 from htc_core.ui import policy, shell
 from htc_core.ui.state import TeachState
 from htc_core.ui.teach.desk import Desk
-from htc_core.ui.text import literal, shorten
+from htc_core.ui.text import literal, path_ends, shorten
 
+_OUTCOMES = {1: "better", 0: "as good", -1: "worse"}
 STORE = "Store this verdict"
 KINDS = {
     "ignore-all": "Is ignored by all labels",
@@ -74,16 +75,10 @@ def preview(desk: Desk, verdict: Verdict) -> None:
         )
     rows = [
         {
+            "Outcome": "no label" if gain is None else _OUTCOMES[(gain > 0) - (gain < 0)],
             "Text": shorten(text, 200),
-            "Now": show_paths(before),
-            "Then": show_paths(after),
-            "Outcome": "no label"
-            if gain is None
-            else "better"
-            if gain > 0
-            else "worse"
-            if gain
-            else "as good",
+            "Now": path_ends(before),
+            "Then": path_ends(after),
         }
         for text, before, after, gain in effect.shifts
     ]

@@ -185,8 +185,10 @@ def _idle(desk: Desk, queue: Queue, deck: Deck | None, counts: dict[str, int]) -
         return "There are no texts yet. Add some under “Files”."
     if desk.tutor.lesson is None and desk.tutor.prepared:
         return f"Reading the labels' names and descriptions: {desk.tutor.prepared:.0%}"
-    if deck is None or deck.state.revision < desk.store.revision() or desk.tutor.encoded < 1:
-        if queue.kind == "suspects":
-            return "Judging each label by a model that has not seen its text…"
+    stale = deck is None or deck.state.revision < desk.store.revision()
+    if queue.kind == "suspects":
+        judging = f"Judging each label by a model that has not seen its text: {desk.tutor.judged:.0%}"
+        return judging if stale else _EMPTY["suspects"]
+    if stale or desk.tutor.encoded < 1:
         return "Getting more texts…" if deck else "Getting the first suggestions…"
     return _EMPTY.get(queue.kind, "This queue has no more texts.")

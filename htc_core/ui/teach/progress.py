@@ -3,6 +3,7 @@
 import plotly.graph_objects as go
 import streamlit as st
 
+from htc_core.collection.text_edits import FEWEST_SCORED
 from htc_core.domain.errors import count
 from htc_core.scoring.intervals import Estimate
 from htc_core.ui import shell
@@ -12,7 +13,7 @@ from htc_core.ui.teach.desk import Desk
 
 def score_text(size: int, score: Estimate | None) -> str:
     if score is None:
-        return f"Too few held-out texts for a score yet: {size:,}."
+        return f"A score takes {FEWEST_SCORED} held-out texts: {size:,} so far."
     return (
         f"Micro-F1 {score.value:.2f} ({score.low:.2f} to {score.high:.2f}) on {count(size, 'held-out text')}."
     )

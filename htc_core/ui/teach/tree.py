@@ -8,13 +8,13 @@ import streamlit as st
 
 from htc_core.domain.documents import label_counts
 from htc_core.domain.errors import count
-from htc_core.domain.taxonomy import LabelPath, Taxonomy, is_within, show_path, show_paths
+from htc_core.domain.taxonomy import LabelPath, Taxonomy, is_within, show_path
 from htc_core.ui import policy
 from htc_core.ui.draft import Draft
 from htc_core.ui.state import TeachState
 from htc_core.ui.teach import uploads
 from htc_core.ui.teach.desk import Desk
-from htc_core.ui.text import literal, shorten
+from htc_core.ui.text import literal, path_ends, shorten
 
 _EDITS = {name: name.capitalize() for name in ("add", "rename", "describe", "move", "merge", "remove")}
 _SHOWN = 200
@@ -94,7 +94,7 @@ def _affected(desk: Desk, label: LabelPath) -> None:
     )
     if label:
         rows: list[dict[str, Any]] = [
-            {"Text": shorten(d.text, 200), "Labels": show_paths(d.labels)} for d in within[:_SHOWN]
+            {"Text": shorten(d.text, 200), "Labels": path_ends(d.labels)} for d in within[:_SHOWN]
         ]
     else:
         sizes = label_counts(within)
