@@ -25,7 +25,8 @@ function selectedWords(words) {
   return selection.isCollapsed ? [] : words.filter((word) => selection.getRangeAt(0).intersectsNode(word));
 }
 
-export default function ({ parentElement, data, setStateValue }) {
+export default function ({ parentElement, data: bytes, setStateValue }) {
+  const data = unpacked(bytes);
   const [root, tip] = [".htc-root", ".htc-tip"].map((name) => parentElement.querySelector(name));
   const before = root.firstElementChild;
   const [text, scrolled] = [before?.textContent, before?.scrollTop];

@@ -10,7 +10,7 @@ function showChosen(box, scrolled) {
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".htc-root");
   const scrolled = root.querySelector(".htc-scrolls")?.scrollTop ?? 0;
-  if (redraw(root, data.html, "data-name")) showChosen(root.querySelector(".htc-scrolls"), scrolled);
+  if (redraw(root, unpacked(data).html, "data-name")) showChosen(root.querySelector(".htc-scrolls"), scrolled);
   root.onclick = ({ target }) => {
     const button = target.closest("[data-pick]");
     if (button) setTriggerValue("picked", { choice: JSON.parse(button.dataset.pick) });

@@ -1,5 +1,7 @@
 // Shows HTML that Python has made, in which all users' text is escaped. The other scripts start with this.
 
+const unpacked = (bytes) => JSON.parse(new TextDecoder().decode(bytes));
+
 function redraw(root, html, attribute) {
   if (root.shown === html) return false;
   root.shown = html;

@@ -89,5 +89,5 @@ class MarkedText:
             changed(tuple(sorted(news["words"])), self.text[spans[0][0] : spans[-1][1]] if spans else "")
 
         shell.component("marked_text", _FRAME)(
-            data={"html": self.html(), "pressed": list(pressed)}, key=key, on_pressed_change=report
+            data=shell.packed(html=self.html(), pressed=list(pressed)), key=key, on_pressed_change=report
         )

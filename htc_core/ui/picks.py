@@ -33,4 +33,4 @@ def draw(html: str, key: str, picked: Callable[..., None]) -> None:
             picked(**clicked["choice"])
 
     mount = shell.component("picks", '<div class="htc-root"></div>')
-    mount(data={"html": html}, key=key, on_picked_change=report)
+    mount(data=shell.packed(html=html), key=key, on_picked_change=report)

@@ -1,5 +1,6 @@
 """What every page shares: the look, plain error messages, and widgets whose value lives elsewhere."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -85,6 +86,11 @@ def component(script: str, html: str) -> Callable[..., Any]:
     """From the assets. Registering it again is harmless, and each new Streamlit runtime needs that."""
     js = "".join((ASSETS / f"{name}.js").read_text(encoding="utf-8") for name in ("redraw", script))
     return st.components.v2.component(f"htc_{script}", html=html, js=js, isolate_styles=False)
+
+
+def packed(**data: Any) -> bytes:
+    """For a component's `unpacked`. Given anything but bytes, Streamlit first imports pandas."""
+    return json.dumps(data).encode()
 
 
 def controlled(

@@ -6,7 +6,7 @@ from html import unescape
 
 
 def html(app):
-    components = (json.loads(element.proto.json)["html"] for element in app.get("bidi_component"))
+    components = (json.loads(element.proto.bytes)["html"] for element in app.get("bidi_component"))
     return "\n".join([*(element.proto.body for element in app.get("html")), *components])
 
 

@@ -11,7 +11,7 @@ from htc_core.domain.taxonomy import is_within, show_path, show_paths, with_ance
 from htc_core.evaluation.predicted_documents import PredictedDocuments
 from htc_core.evaluation.review import Review
 from htc_core.runs.tasks import find_task
-from htc_core.ui import shell, tasks
+from htc_core.ui import first_paint, shell, tasks
 from htc_core.ui.document import editor
 from htc_core.ui.state import DocumentState
 from htc_core.ui.text import literal, shorten
@@ -97,6 +97,7 @@ def _typed(view: RunView) -> Document | None:
         leaf = view.taxonomy.paths[-1]
         example = examples[0].text if examples else view.taxonomy.synonyms.get(leaf, leaf)[-1]
         editor.draw(example[: editor.MOST_CHARACTERS], can_cancel=False)
+        first_paint.wait()
         view.predictor()  # while the visitor types
     return document
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from htc_core.domain.documents import Document
-from htc_core.ui import picks, shell, verdicts
+from htc_core.ui import first_paint, picks, shell, verdicts
 from htc_core.ui.document import (
     editor,
     export,
@@ -31,6 +31,7 @@ def draw(view: RunView, document: Document, toolbar: shell.Container) -> None:
     if not view.loaded:
         with top.container():
             preview.draw(view, shown, state)
+            first_paint.wait()
             view.predictor()
     case = Case(view, view.report(shown), view.report(document).answer, state)
     readable = case.report.answer.paths and case.original.paths

@@ -75,7 +75,8 @@ def headline(view: RunView) -> None:
         button = picks.button(f"<bdi>{name}</bdi>", {"label": label}, label, "htc-link")
         return f'{button} <small class="htc-muted">(F1 {view.f1(label):.2f} on {texts})</small>'
 
-    labels = weakest(view)[:_WEAKEST]
+    ranked = weakest(view)
+    labels, others = ranked[:_WEAKEST], ranked[_WEAKEST:]
     if not view.held_out_counts:
         said = "This model has no labelled documents, so no label has a score. Label some on the Teach page."
     elif not labels:
@@ -83,6 +84,10 @@ def headline(view: RunView) -> None:
     else:
         *first, last = map(named, labels)
         said = f"The model is weakest on {', '.join(first)}{' and ' * bool(first)}{last}."
+        lowest = min(view.f1(label) or 0 for label in labels)
+        if lower := sum((view.f1(label) or 0) < lowest for label in others):
+            rough = f"{count(lower, 'label')} scored lower, on under {_ENOUGH_HELD_OUT} texts."
+            said += f' <small class="htc-muted">{rough}</small>'
     picks.draw(f'<div class="htc-answer"><p>{said}</p></div>', "weakest", HierarchyState.change)
 
 

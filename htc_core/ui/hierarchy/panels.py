@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from htc_core.domain.taxonomy import LabelPath
-from htc_core.ui import lists
+from htc_core.ui import first_paint, lists
 from htc_core.ui.hierarchy import attention, label_map, terms
 from htc_core.ui.view import RunView
 
@@ -27,4 +27,5 @@ def draw(view: RunView, label: LabelPath) -> None:
             f"This run has {'a GCN' if kind == 'gcn' else 'no graph encoder'}, "
             "so there is no attention to show."
         )
+    first_paint.wait()
     lists.panels(panels, next(iter(panels)))
