@@ -44,13 +44,13 @@ _WATCH = f"""() => {{
 }}"""
 
 
-def label(page: Page, url: str, files: list[Path], keys: int, pause: float) -> None:
+def label(page: Page, url: str, taxonomy: Path, texts: Path, keys: int, pause: float) -> None:
     page.goto(f"{url}/teach")
     page.locator("input[type=file]").first.wait_for(state="attached")
     start = time.perf_counter()
-    for file in files:
-        page.locator("input[type=file]").first.set_input_files(file)
-        page.get_by_text(f"{file.name} (").wait_for()
+    page.locator("input[type=file]").first.set_input_files(taxonomy)
+    page.get_by_text(" labels ·").wait_for()
+    page.locator("input[type=file]").last.set_input_files(texts)
     page.get_by_text(" labelled ·").wait_for()
     page.get_by_role("button", name="Start labelling").click()
     page.wait_for_function("document.querySelector('[role=option]')")
@@ -64,23 +64,19 @@ def label(page: Page, url: str, files: list[Path], keys: int, pause: float) -> N
         page.wait_for_timeout(1000 * pause)
     print(f"The next text, over {keys} keys: median {median(waits):.0f} ms, slowest {max(waits):.0f} ms")
     page.get_by_text("All saved").wait_for()
-    page.locator("[data-part=encoding]").wait_for(state="hidden")
-    print(f"From the first upload until all is encoded: {time.perf_counter() - start:.0f} s")
 
 
 @app.command()
-def page(taxonomy: Path, texts: Path, keys: int = 150, pause: float = 0.5) -> None:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "htc_core", "app", "--no-browser", f"--port={port}"]
+def page(taxonomy: Path, texts: Path, keys: int = 150, pause: float = 0.5, port: int = 8600) -> None:
+    command = [sys.executable, "-m", "htc_core", "app", "--no-browser", "--host=127.0.0.1", f"--port={port}"]
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         server = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | {"HTC_HOME": home})
         try:
             tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-            tab.set_default_timeout(1_800_000)
+            tab.set_default_timeout(600_000)
             while server.poll() is None and socket.socket().connect_ex(("127.0.0.1", port)):
                 time.sleep(0.1)
-            label(tab, f"http://127.0.0.1:{port}", [taxonomy, texts], keys, pause)
+            label(tab, f"http://127.0.0.1:{port}", taxonomy, texts, keys, pause)
         finally:
             server.kill()
             server.wait()
@@ -101,6 +97,12 @@ def pile(taxonomy: Path, out: Path, texts: int = 100_000, labelled: int = 1000) 
     atomic.write_lines(out, map(row, range(texts)))
 
 
+def _is_busy() -> bool:
+    before = time.process_time()
+    time.sleep(2)
+    return time.process_time() - before > 0.2
+
+
 @app.command()
 def refit(name: str) -> None:
     """From an answer to the next deck of texts. Each answer is taken back."""
@@ -109,11 +111,7 @@ def refit(name: str) -> None:
 
     def dealt() -> int:
         while not (
-            (deck := tutor.deck(Queue()))
-            and tutor.encoded == 1
-            and deck.state.revision == store.revision()
-            and tutor.lesson
-            and tutor.lesson.is_whole
+            (deck := tutor.deck(Queue())) and deck.state.revision == store.revision() and tutor.encoded == 1
         ):
             if tutor.failure:
                 sys.exit(tutor.failure)
@@ -122,7 +120,8 @@ def refit(name: str) -> None:
 
     number = dealt()
     for _ in range(_REFITS):
-        time.sleep(10)  # for the score, which follows the deck
+        while _is_busy():  # with the score, or with the fit that follows the last encoded text
+            tutor.deck(Queue())
         start, cpu = time.perf_counter(), time.process_time()
         editor.label([{"id": number, "labels": [store.tree().taxonomy.paths[-1]]}])
         number = dealt()

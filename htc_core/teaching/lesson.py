@@ -63,7 +63,11 @@ class Lesson:
 
     @cached_property
     def _directions(self) -> Tensor:
-        return unit(self.fit.vectors([text.text for text in self._waiting]))
+        """Of the waiting texts."""
+        state = self.state
+        pile = [text for text in state.texts.values() if not text.held_out and self._has(text.id)]
+        rows = [row for row, text in enumerate(pile) if text.id not in state.answers]
+        return self.fit.reader.directions([text.text for text in pile], state.verdicts)[rows]
 
     def likely(self, label: LabelPath, count: int) -> list[Text]:
         weight = self.fit.predictor.model.head.weight.cpu()

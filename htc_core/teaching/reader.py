@@ -20,9 +20,23 @@ from htc_core.inference import passes
 from htc_core.model.devices import choose_device
 from htc_core.model.encoder import load_encoder
 from htc_core.model.hgclr import HGCLR
+from htc_core.model.label_tree import ALL, Rows
+from htc_core.model.prototypes import unit
 from htc_core.model.tokens import Tokens, obeying
 
 _AT_ONCE = 512
+
+
+class _FittedOnce(HGCLR):
+    """Works out its label vectors once for each start of the graph encoder: in a large tree that is slow."""
+
+    _known: tuple[Tensor, Tensor] | None = None
+
+    def label_vectors(self, labels: Rows = ALL) -> Tensor:
+        embedding = self.graphormer.label_embedding
+        if self._known is None or not self._known[0].equal(embedding):
+            self._known = embedding.clone(), super().label_vectors()
+        return self._known[1][labels]
 
 
 class Reader:
@@ -39,11 +53,12 @@ class Reader:
         self._signature = hashlib.blake2b(b"".join(weights)).digest()
         self._tokens: dict[str, Tokens] = {}
         self._vectors: dict[bytes, np.ndarray] = {}
+        self._directions: tuple[object, Tensor] = (None, torch.empty(0))
         self._encoding = threading.Lock()
 
     def model_for(self, taxonomy: Taxonomy) -> HGCLR:
         """Unfitted. All share the one encoder."""
-        return HGCLR(self.encoder, taxonomy, self.settings).to(self.device).eval().requires_grad_(False)
+        return _FittedOnce(self.encoder, taxonomy, self.settings).to(self.device).eval().requires_grad_(False)
 
     def tokens(self, texts: Sequence[str], verdicts: Sequence[Verdict] = ()) -> list[Tokens]:
         new = list({text for text in texts if text not in self._tokens})
@@ -68,6 +83,13 @@ class Reader:
             self._keep(dict(zip(some, rows, strict=True)))
         found = np.array([self._vectors[key] for key in keys], np.float16).reshape(-1, self.encoder.width)
         return torch.from_numpy(found).float()
+
+    def directions(self, texts: list[str], verdicts: Sequence[Verdict]) -> Tensor:
+        """Vectors of length 1. The last answer is kept, since each refit asks for the whole pile's."""
+        asked, found = self._directions
+        if asked != (texts, verdicts):
+            self._directions = (texts, verdicts), (found := unit(self.vectors(self.tokens(texts, verdicts))))
+        return found
 
     @contextmanager
     def _cache(self, file: Path) -> Iterator[sqlite3.Connection]:
