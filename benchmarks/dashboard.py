@@ -80,7 +80,7 @@ def measure_hierarchy(page: Page, url: str) -> None:
         page.goto(url)
         page.wait_for_function("document.querySelector('.htc-tile')")
         print(f"{name:42} {time.perf_counter() - start:.2f} s")
-        settle(page)
+        page.locator(".htc-attention").wait_for(timeout=120_000)  # the model has loaded
     tiles = page.locator(".htc-tile[aria-pressed=false]")  # a click can change which are drawn
     timed(page, "Choosing a label", "click", ".htc-title", lambda n: tiles.nth(n % tiles.count()).click())
 

@@ -28,7 +28,7 @@ SCORE_SCALE = [[0, f"rgba({SCORE_RGB}, 0.05)"], [1, f"rgba({SCORE_RGB}, 1)"]]  #
 def label_colours(taxonomy: Taxonomy) -> dict[LabelPath, str]:
     """Labels outnumber colours, so each differs from its nearest ancestors, and siblings take turns."""
     colours: dict[LabelPath, str] = {}
-    for parent in ((), *taxonomy):
+    for parent in filter(taxonomy.children, ((), *taxonomy)):
         above = [colours[label] for label in lineage(parent)][1 - len(PALETTE) :]
         first = PALETTE.index(above[-1]) + 1 if above else 0
         free = [colour for colour in PALETTE[first:] + PALETTE[:first] if colour not in above]

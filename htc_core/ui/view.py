@@ -1,7 +1,7 @@
 """A run as the pages see it, read once and shared by all visitors."""
 
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -62,11 +62,14 @@ class RunView:
 
     def short_name(self, label: LabelPath) -> str:
         """With its code, or as many ancestors as set it apart from every other label of the tree."""
-        return show_path(self._names.get(label, label))
+        return show_path(distinct_names([label, *self._named.get(label[-1], ())], self.taxonomy.codes)[label])
 
     @cached_property
-    def _names(self) -> dict[LabelPath, LabelPath]:
-        return distinct_names(self.taxonomy, self.taxonomy.codes)
+    def _named(self) -> dict[str, list[LabelPath]]:
+        named = defaultdict(list)
+        for label in self.taxonomy:
+            named[label[-1]].append(label)
+        return named
 
     def documents(self, split: SplitName) -> list[Document]:
         if split not in self._documents:
@@ -84,7 +87,8 @@ class RunView:
 
     @cached_property
     def sample(self) -> PredictedDocuments:
-        return self.model.stored(held_out_predictions) or st.rerun()  # training has saved another model
+        found = self.model.stored(lambda _: held_out_predictions(self.run))  # whose tree is read already
+        return found or st.rerun()  # training has saved another model
 
     @cached_property
     def _label_f1(self) -> dict[LabelPath, float]:

@@ -59,7 +59,9 @@ def test_upload_train_inspect_click_the_tree_and_follow_a_deep_link(
         expect(page.get_by_role("tooltip").filter(has_text="kept")).to_be_visible()
 
         page.get_by_role("link", name="Hierarchy").click()
-        page.locator(".htc-tile", has_text="Refund").press("Enter")
+        page.locator(".htc-tile[tabindex='0']").focus()
+        press_until(page, "ArrowRight", page.locator(".htc-tile:focus", has_text="Refund"))
+        page.keyboard.press("Enter")
         expect(page.locator(".htc-title")).to_have_text("Refund")
         expect(page.locator(".htc-keywords bdi").first).to_have_text("apricot")
         expect(page.get_by_text("Refund attends most to")).to_be_visible()

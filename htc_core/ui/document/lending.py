@@ -95,6 +95,6 @@ def html(case: Case) -> str:
         f"<p>{_sentence(case.words.word(mark.position), label, parts, legend)}</p>"
         f'<div class="htc-lending">{nested(shown, node, branch_total)}'
         f"{row(count(others, 'other label'), rest, legend.colour(()), 'other') if others else ''}</div>"
-        f'<p class="htc-sum htc-muted">With {found.constant:{signed}} that every word starts from, '
-        f"its logit is {found.logit:{signed}}.</p>"
+        f'<p class="htc-sum htc-muted" title="With {found.constant:{signed}} that every word starts from, it '
+        f'is {found.logit:{signed}}.">Together they move its logit by {found.parts.sum():{signed}}.</p>'
     )
