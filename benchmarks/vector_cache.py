@@ -12,7 +12,7 @@ from torch import Tensor
 
 from htc_core.files import atomic
 from htc_core.inference import passes
-from htc_core.model.hgclr import HGCLR
+from htc_core.model.encoder import TextEncoder
 from htc_core.model.tokens import Tokens
 
 
@@ -29,9 +29,9 @@ def cached_vectors(file: Path) -> Iterator[None]:
             known = dict(zip(stored["keys"].tolist(), stored["vectors"], strict=True))
     encode, size = passes.encode_batch, len(known)
 
-    def look_up(model: HGCLR, texts: Sequence[Tokens]) -> Tensor:
+    def look_up(encoder: TextEncoder, texts: Sequence[Tokens]) -> Tensor:
         if new := [text for text in texts if key(text) not in known]:
-            known.update(zip(map(key, new), encode(model, new).numpy(), strict=True))
+            known.update(zip(map(key, new), encode(encoder, new).numpy(), strict=True))
         return torch.from_numpy(np.stack([known[key(text)] for text in texts]))
 
     with mock.patch.object(passes, "encode_batch", look_up):

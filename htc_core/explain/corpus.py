@@ -8,7 +8,7 @@ import numpy as np
 from htc_core.domain.documents import Document, label_counts
 from htc_core.domain.progress import Tick, no_tick
 from htc_core.domain.taxonomy import LabelPath
-from htc_core.explain.keywords import score_words
+from htc_core.explain.keywords import score_documents
 from htc_core.inference.predictor import Predictor
 from htc_core.runs.records import Keyword, Keywords, LabelKeywords
 
@@ -23,9 +23,8 @@ def corpus_keywords(predictor: Predictor, documents: Sequence[Document], tick: T
     totals: dict[LabelPath, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
     counts: dict[LabelPath, Counter[str]] = defaultdict(Counter)
     gamma = predictor.settings.gamma
-    for done, document in enumerate(documents, 1):
+    for done, found in enumerate(score_documents(predictor, documents, lift=False), 1):
         tick(done / len(documents))
-        found = score_words(predictor, document.text, document.labels, lift=False)
         for label, scores in zip(found.labels, found.scores.T, strict=True):
             kept = {found.word(i).lower(): scores[i] for i in np.flatnonzero(scores > gamma).tolist()}
             counts[label].update(kept.keys())

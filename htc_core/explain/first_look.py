@@ -1,6 +1,7 @@
 """Held-out documents' keywords, stored with the model, so that a page can show them before it has loaded."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
@@ -35,14 +36,12 @@ class FirstLook(BaseModel):
 
 
 def store(run: Run, predictor: "Predictor", documents: Sequence[Document]) -> None:
-    from htc_core.explain.keywords import score_words
+    from htc_core.explain.keywords import score_documents
 
     kept: list[KeptWords] = []
-    work = 0
-    for document in documents[:_MOST_DOCUMENTS]:
-        if (work := work + len(document.text) * len(run.taxonomy)) > _MOST_SCORES and kept:
-            break
-        found = score_words(predictor, document.text, document.labels)
+    work = accumulate(len(document.text) * len(run.taxonomy) for document in documents[:_MOST_DOCUMENTS])
+    size = max(1, sum(scores <= _MOST_SCORES for scores in work))
+    for found in score_documents(predictor, documents[:size], lift=True):
         marks = found.marks(predictor.settings.gamma)
         spans = [found.spans[mark.position].tolist() for mark in marks]
         kept.append(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from htc_core.domain.documents import Document
 from htc_core.domain.prediction import Prediction
 from htc_core.domain.taxonomy import LabelPath, deepest, is_within, with_ancestors
 from htc_core.explain.results import Draw, Mark
@@ -17,6 +18,8 @@ from htc_core.inference.predictor import Predictor
 from htc_core.model.tokens import Tokens, in_context
 
 TOP_KEYWORDS = 5
+_DOCUMENTS_AT_ONCE = 64
+_FEW_SCORES = 50_000  # tokens times labels: so few are sooner worked out than ruled out
 _PATH_WEIGHT = 0.1  # in a word's rank, beside its score for the path's last label
 
 
@@ -103,6 +106,16 @@ def score_words(
     return score_readings(predictor, [text], [read_words(predictor, text)], [paths], draw, lift)[0]
 
 
+def score_documents(predictor: Predictor, documents: Sequence[Document], lift: bool) -> Iterator[WordScores]:
+    """For each one's gold labels. Without `lift`, a word that is too faint to be kept may score 0."""
+    for start in range(0, len(documents), _DOCUMENTS_AT_ONCE):
+        some = documents[start : start + _DOCUMENTS_AT_ONCE]
+        texts, golds = [document.text for document in some], [document.labels for document in some]
+        tokens = predictor.tokenizer(texts)
+        readings = [read_words(predictor, *one) for one in zip(texts, tokens, strict=True)]
+        yield from score_readings(predictor, texts, readings, golds, lift=lift, skip_faint=not lift)
+
+
 def score_readings(
     predictor: Predictor,
     texts: Sequence[str],
@@ -110,23 +123,39 @@ def score_readings(
     paths: Iterable[Iterable[LabelPath]],
     draw: Draw | None = None,
     lift: bool = True,
+    skip_faint: bool = False,
 ) -> list[WordScores]:
     """The generator reads the texts end to end."""
     raw = predictor.settings.raw_scores or not predictor.settings.aligned
     labels = [sorted(with_ancestors(some)) for some in paths]
-    starts = np.cumsum([0, *(len(reading.ids) for reading in readings)])
-    own = [np.zeros((len(reading.ids), len(some))) for reading, some in zip(readings, labels, strict=True)]
-    for first, shares in _shares(predictor, np.concatenate([in_context(r.ids) for r in readings]), draw):
+    contexts = [in_context(reading.ids) for reading in readings]
+    places = [
+        _not_faint(predictor, tokens, some) if skip_faint else np.arange(len(tokens))
+        for tokens, some in zip(contexts, labels, strict=True)
+    ]
+    starts = np.cumsum([0, *map(len, places)])
+    own = [np.zeros((len(tokens), len(some))) for tokens, some in zip(contexts, labels, strict=True)]
+    scored = np.concatenate([tokens[some] for tokens, some in zip(contexts, places, strict=True)])
+    for first, shares in _shares(predictor, scored, draw):
         last = first + len(shares)
         for row in range(np.searchsorted(starts, first, "right") - 1, np.searchsorted(starts, last)):
             begin, end = max(first, starts[row]), min(last, starts[row + 1])
-            own[row][begin - starts[row] : end - starts[row]] = handed_down(
+            own[row][places[row][begin - starts[row] : end - starts[row]]] = handed_down(
                 shares[begin - first : end - first],
                 predictor.taxonomy,
                 labels[row],
                 0 if raw else HANDED_DOWN,
             )
     return [_word_scores(*one, raw, lift) for one in zip(texts, readings, labels, own, strict=True)]
+
+
+def _not_faint(predictor: Predictor, contexts: np.ndarray, labels: list[LabelPath]) -> np.ndarray:
+    """The tokens that `labels` might keep. Beside "no label", a share is at most its logit's sigmoid."""
+    settings, tree = predictor.settings, predictor.taxonomy
+    if not settings.aligned or len(contexts) * len(tree) < _FEW_SCORES:
+        return np.arange(len(contexts))
+    logits = predictor.token_logits(contexts, [tree.index(label) for label in labels if label in tree])
+    return np.flatnonzero((logits / settings.gumbel_temperature).sigmoid().sum(1) > settings.gamma)
 
 
 def _word_scores(

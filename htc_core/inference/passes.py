@@ -10,6 +10,7 @@ from htc_core.domain.progress import Tick, no_tick
 from htc_core.domain.taxonomy import is_within, lineage
 from htc_core.inference.cores import on_each_core
 from htc_core.model.devices import is_out_of_memory
+from htc_core.model.encoder import TextEncoder
 from htc_core.model.generator import Keys, evidence, keyword_logits
 from htc_core.model.hgclr import HGCLR
 from htc_core.model.tokens import Tokens, in_context, make_stream
@@ -17,6 +18,7 @@ from htc_core.scoring.decoding import Logits
 
 _CPU_BATCH_TOKENS = 512  # larger batches fall out of the cache and run slower
 _GPU_BATCH_TOKENS = 16384
+_FEW_BATCHES = 4  # for which a faster reader is not worth making
 _VOTE_BATCH = 64
 _SCORES_AT_ONCE = 2_000_000  # tokens times labels
 _FOR, _AGAINST = 3.0, 8.0  # what a verdict adds to a logit, or takes off
@@ -35,20 +37,20 @@ def length_batches(model: HGCLR, texts: Sequence[Tokens]) -> Iterator[list[int]]
 
 
 @torch.no_grad()
-def encode_batch(model: HGCLR, texts: Sequence[Tokens]) -> Tensor:
+def encode_batch(encoder: TextEncoder, texts: Sequence[Tokens]) -> Tensor:
     """(texts, width), on the CPU. A batch that does not fit in memory is halved.
 
     One that overflows in half precision is read again in full.
     """
     try:
-        window = model.encoder.tokenizer.window(texts, model.device)
-        vectors = model.encoder.read(window).cpu()
-        return vectors if vectors.isfinite().all() else model.encoder.read(window, exact=True).cpu()
+        window = encoder.window(texts)
+        vectors = encoder.read(window).cpu()
+        return vectors if vectors.isfinite().all() else encoder.read(window, exact=True).cpu()
     except (RuntimeError, MemoryError) as error:
         if len(texts) == 1 or not is_out_of_memory(error):
             raise
     half = len(texts) // 2
-    return torch.cat([encode_batch(model, texts[:half]), encode_batch(model, texts[half:])])
+    return torch.cat([encode_batch(encoder, texts[:half]), encode_batch(encoder, texts[half:])])
 
 
 def encode_batches(
@@ -57,7 +59,8 @@ def encode_batches(
     """Each batch after the first `skip`, with its vectors."""
     each: Callable[..., Iterator[tuple[list[int], Tensor]]]
     each = on_each_core if model.device.type == "cpu" and len(batches) > 1 else map
-    yield from each(lambda batch: (batch, encode_batch(model, [texts[i] for i in batch])), batches[skip:])
+    encoder = model.encoder.reader() if len(batches) > _FEW_BATCHES else model.encoder
+    yield from each(lambda batch: (batch, encode_batch(encoder, [texts[i] for i in batch])), batches[skip:])
 
 
 def encode(model: HGCLR, texts: Sequence[Tokens], tick: Tick = no_tick) -> Tensor:

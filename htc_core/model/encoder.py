@@ -1,9 +1,11 @@
 """Any Hugging Face text encoder, behind one small interface."""
 
+import copy
 import inspect
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -11,12 +13,16 @@ from torch import Tensor, nn
 from htc_core.datasets.token_coverage import EncoderShape
 from htc_core.domain.devices import Dtype, chosen_precision
 from htc_core.domain.settings import Settings
-from htc_core.model import devices
-from htc_core.model.frozen_bert import open_frozen
+from htc_core.model import devices, lower_states
+from htc_core.model.frozen_bert import Config, FrozenBert, is_plain_bert, open_frozen
 from htc_core.model.pooling import POOLING_KEY, Pooling, normalised, pool
-from htc_core.model.tokens import Tokenizer, Window
+from htc_core.model.tokens import Tokenizer, Tokens, Window
 
 _PLAIN_MASK = ("bert", "distilbert", "roberta", "xlm-roberta")  # every layer attends to all but the padding
+
+
+def _positions(mask: Tensor) -> Tensor:
+    return torch.arange(mask.shape[1], device=mask.device).expand_as(mask)
 
 
 class TextEncoder(nn.Module):
@@ -39,6 +45,13 @@ class TextEncoder(nn.Module):
         self._takes_positions = "position_ids" in inspect.signature(transformer.forward).parameters
         if isinstance(getattr(transformer, "pooler", None), nn.Module):
             transformer.pooler.requires_grad_(False)  # unused
+        self.frozen_layers = 0
+        self._frozen_parts: list[nn.Module] = []
+        self.remembered: lower_states.LowerStates | None = None
+
+    @property
+    def device(self) -> torch.device:
+        return self.word_embeddings.weight.device
 
     @property
     def word_embeddings(self) -> nn.Embedding:
@@ -59,29 +72,82 @@ class TextEncoder(nn.Module):
         stacks = (part for part in self.transformer.modules() if isinstance(part, nn.ModuleList))
         frozen = next((stack[: int(share * depth)] for stack in stacks if len(stack) == depth), None)
         if frozen:
-            frozen.requires_grad_(False)
-            getattr(self.transformer, "embeddings", frozen).requires_grad_(False)
+            self.frozen_layers = len(frozen)
+            self._frozen_parts = [frozen, getattr(self.transformer, "embeddings", frozen)]
+            for part in self._frozen_parts:
+                part.requires_grad_(False)
+
+    def train(self, mode: bool = True) -> Self:
+        """Frozen layers have no dropout, so that they give the same in every epoch."""
+        super().train(mode)
+        for part in self._frozen_parts:
+            part.eval()
+        return self
+
+    def reader(self) -> "TextEncoder":
+        """One with the present weights that cannot train, where such a one reads faster. Else this one."""
+        config = Config(self.transformer.config.to_dict())
+        if self.device.type != "cpu" or isinstance(self.transformer, FrozenBert) or not is_plain_bert(config):
+            return self
+        other = copy.copy(self)
+        other._modules = {"transformer": FrozenBert(self.transformer.state_dict(), config)}
+        return other
+
+    def remember(self, texts: Sequence[Tokens]) -> None:
+        """From now on those pass the frozen layers only once: in a BERT on a CPU, if that fits in memory."""
+        tokens = sum(min(len(text), self.tokenizer.capacity) + 2 for text in texts)
+        fits = 2 * tokens * self.shape.width <= lower_states.MOST_BYTES
+        if self.frozen_layers and fits and (reader := self.reader()) is not self:
+            self.remembered = lower_states.LowerStates(texts, reader._lower)
+
+    def window(self, texts: Sequence[Tokens]) -> Window:
+        window = self.tokenizer.window(texts, self.device)
+        if self.remembered and self.remembered.covers(texts):
+            return window._replace(lower=self.remembered.of(texts, window))
+        return window
+
+    def _computing(self, exact: bool = False) -> torch.autocast:
+        return devices.computing_in("fp32" if exact else self.precision(self.device), self.device)
+
+    @torch.no_grad()
+    def _lower(self, window: Window) -> Tensor:
+        with self._computing():
+            states = self.transformer.embed(self.word_embeddings(window.ids), _positions(window.mask))
+            return self.transformer.through(states, window.mask, slice(self.frozen_layers))
+
+    def _upper(self, states: Tensor, mask: Tensor) -> Tensor:
+        if isinstance(self.transformer, FrozenBert):
+            return self.transformer.through(states, mask, slice(self.frozen_layers, None))
+        for layer in self.transformer.encoder.layer[self.frozen_layers :]:
+            states = layer(states, mask[:, None, None])
+        return states
 
     def forward(
         self, embeddings: Tensor, mask: Tensor, positions: Tensor | None = None, exact: bool = False
     ) -> Tensor:
         """(batch, tokens, embedding width) to (batch, width). `positions` count from 0; `exact` is fp32."""
-        if positions is None:
-            positions = torch.arange(mask.shape[1], device=mask.device).expand_as(mask)
+        positions = _positions(mask) if positions is None else positions
         placed = {"position_ids": positions + self.first_position} if self._takes_positions else {}
         visible = mask.long()
         if devices.runs_ahead(mask.device) and self.transformer.config.model_type in _PLAIN_MASK:
             # Given the short form, transformers reads it back to see whether there is any padding.
             visible = mask[:, None, None].expand(-1, 1, mask.shape[1], -1)
-        with devices.computing_in("fp32" if exact else self.precision(mask.device), mask.device):
-            states = self.transformer(inputs_embeds=embeddings, attention_mask=visible, **placed)[0].float()
+        with self._computing(exact):
+            states = self.transformer(inputs_embeds=embeddings, attention_mask=visible, **placed)[0]
+        return self._pooled(states.float(), mask, positions)
+
+    def _pooled(self, states: Tensor, mask: Tensor, positions: Tensor) -> Tensor:
         if self.pooling.prompt and not self.pooling.include_prompt:
             mask = mask & (positions >= len(self.tokenizer.frame[0]))
         vectors = [pool(states, mask, mode) for mode in self.pooling.modes]
         return torch.cat([normalised(vector) for vector in vectors] if self._as_sentence else vectors, dim=1)
 
     def read(self, window: Window, exact: bool = False) -> Tensor:
-        return self(self.word_embeddings(window.ids), window.mask, exact=exact)
+        if window.lower is None or exact:
+            return self(self.word_embeddings(window.ids), window.mask, exact=exact)
+        with self._computing():
+            states = self._upper(window.lower, window.mask)
+        return self._pooled(states.float(), window.mask, _positions(window.mask))
 
     def save(self, folder: Path) -> None:
         self.transformer.config.update({POOLING_KEY: self.own_pooling.model_dump()})

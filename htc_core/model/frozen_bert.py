@@ -1,6 +1,7 @@
-"""A run's BERT, for reading only. It opens seconds sooner than through transformers, and reads faster."""
+"""A BERT, for reading only. It opens seconds sooner than through transformers, and reads faster."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -127,21 +128,30 @@ class FrozenBert(nn.Module):
         return self.words
 
     def forward(self, inputs_embeds: Tensor, attention_mask: Tensor, position_ids: Tensor) -> tuple[Tensor]:
-        states = self.norm(inputs_embeds + self.kinds.weight[0] + self.places(position_ids))
+        return (self.through(self.embed(inputs_embeds, position_ids), attention_mask, slice(None)),)
+
+    def embed(self, words: Tensor, positions: Tensor) -> Tensor:
+        return self.norm(words + self.kinds.weight[0] + self.places(positions))
+
+    def through(self, states: Tensor, attention_mask: Tensor, layers: slice) -> Tensor:
         visible = attention_mask[:, None, None] if attention_mask.ndim == 2 else attention_mask[:, :, :1]
         hidden = torch.where(visible.bool(), 0.0, -1e4)  # which fp16 can hold
         rows = _Rows(visible[:, 0, 0].bool())
         states = rows.listed(states)
-        for layer in self.layers:
+        for layer in list(self.layers)[layers]:
             states = layer(states, rows, hidden)
-        return (rows.padded(states),)
+        return rows.padded(states)
+
+
+def is_plain_bert(config: Mapping[str, Any]) -> bool:
+    kind = config.get("model_type"), config.get("hidden_act"), config.get("is_decoder", False)
+    return kind == ("bert", "gelu", False)
 
 
 def open_frozen(folder: Path) -> tuple[FrozenBert, SavedTokenizer] | None:
     """None unless the folder's encoder is a plain BERT, in one file."""
     config = Config(json.loads((folder / "config.json").read_bytes()))
-    kind = config.get("model_type"), config.get("hidden_act"), config.get("is_decoder", False)
-    if kind != ("bert", "gelu", False) or not (folder / "model.safetensors").exists():
+    if not is_plain_bert(config) or not (folder / "model.safetensors").exists():
         return None
     backend = Tokenizer.from_file(str(folder / "tokenizer.json"))
     special = json.loads((folder / "tokenizer_config.json").read_bytes())

@@ -13,6 +13,7 @@ INITIAL_BIAS = -8.0
 CONTEXT_WEIGHTS = (0.5, 1.0, 0.5)  # of the token before, the token itself and the one after
 CONTEXT_LIFT = 3.0  # the most that neighbours can add to a token's logit
 SPREAD_WEIGHT = 0.3
+_NORM_EPSILON = 1e-5  # layer_norm's
 _LARGEST_LOGIT = 60.0  # so that a sum of exponentials stays within float32
 
 
@@ -92,6 +93,23 @@ class Generator(nn.Module):
         if noise:
             token_logits = token_logits + gumbel_noise(token_logits, random)
         return (token_logits / temperature).softmax(-1)[..., :labels]
+
+
+def score_repeated(embeddings: Tensor, places: Tensor, weights: Tensor, keys: Keys) -> Tensor:
+    """`score_in_context` with one product for each different token, since a mix's is the mix of theirs.
+
+    `places` and `weights` are (tokens, 3): the rows of `embeddings` that are mixed, and their shares.
+    """
+
+    def scale(centred: Tensor) -> Tensor:
+        return (centred.square().mean(1, keepdim=True) + _NORM_EPSILON).rsqrt()
+
+    centred = embeddings - embeddings.mean(1, keepdim=True)
+    products = F.linear(centred, keys.vectors)
+    weights = weights * scale(F.embedding_bag(places, centred, mode="sum", per_sample_weights=weights))
+    mixed = F.embedding_bag(places, products, mode="sum", per_sample_weights=weights)
+    most = (products * scale(centred) + CONTEXT_LIFT).index_select(0, places[:, 1])
+    return torch.minimum(mixed, most) + keys.bias
 
 
 def gumbel_noise(like: Tensor, random: torch.Generator | None = None) -> Tensor:

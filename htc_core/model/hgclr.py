@@ -18,6 +18,7 @@ from htc_core.model.generator import (
     Keys,
     evidence,
     keyword_logits,
+    score_repeated,
     spread,
     straight_through_mask,
 )
@@ -119,13 +120,15 @@ class HGCLR(nn.Module):
 
     def token_logits(self, contexts: Tensor, keys: Keys) -> Tensor:
         """(tokens, 3) to (tokens, labels). Only the aligned generator reads a token's neighbours."""
-        table = self.encoder.word_embeddings
-        own = table(contexts[:, 1].clamp_min(0))
+        table, ids = self.encoder.word_embeddings, contexts.clamp_min(0)
         if not self.settings.aligned:
-            return self.generator.score(own, keys)
+            return self.generator.score(table(ids[:, 1]), keys)
         weights = self.context_weights * (contexts != NO_TOKEN)
-        mixed = F.embedding_bag(contexts.clamp_min(0), table.weight, mode="sum", per_sample_weights=weights)
-        return self.generator.score_in_context(own, mixed, keys)
+        if not devices.runs_ahead(ids.device):  # a GPU would have to stop and count the different ids
+            different, places = ids.unique(return_inverse=True)
+            return score_repeated(table(different), places, weights, keys)
+        mixed = F.embedding_bag(ids, table.weight, mode="sum", per_sample_weights=weights)
+        return self.generator.score_in_context(table(ids[:, 1]), mixed, keys)
 
     def keyword_loss(self, stream: Stream, targets: Targets, keys: Keys) -> Tensor:
         """BCE(s), plus each gold label's spread: without that, a common label would keep every word."""
@@ -190,7 +193,7 @@ class HGCLR(nn.Module):
             )
 
         embeddings = self.encoder.word_embeddings(window.ids)
-        text = self.encoder(embeddings, window.mask)
+        text = self.encoder(embeddings, window.mask) if window.lower is None else self.encoder.read(window)
         kept_text = self.read_kept(embeddings, window.mask, keep)
 
         with full_precision:

@@ -43,6 +43,7 @@ class Window(NamedTuple):
     ids: Tensor  # (batch, tokens)
     mask: Tensor  # (batch, tokens), true except at padding
     special: Tensor  # (batch, tokens), true at [CLS], [SEP] and their like
+    lower: Tensor | None = None  # (batch, tokens, width) after the frozen layers, where that is known
 
 
 def in_context(ids: np.ndarray) -> np.ndarray:

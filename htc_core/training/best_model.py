@@ -27,7 +27,7 @@ class BestModel:
         self._model = model
         self._splits = splits
         self._run, self._progress = run, progress
-        self._tokens = model.encoder.tokenizer([document.text for document in splits.dev])
+        self.tokens = model.encoder.tokenizer([document.text for document in splits.dev])
         self._rule = starting_rule(splits, model.settings, vote_weight)
         self._best = run.model_card() if run.has_model else None
 
@@ -37,9 +37,9 @@ class BestModel:
     def consider(self, phase: Phase, step: int, epoch: int, tick: Tick) -> None:
         model = self._model.eval()
         with torch.no_grad():
-            vectors = passes.encode(model, self._tokens, tick)
+            vectors = passes.encode(model, self.tokens, tick)
             label_vectors = model.label_vectors()
-            logits = passes.logits(model, self._tokens, vectors, model.generator.keys(label_vectors))
+            logits = passes.logits(model, self.tokens, vectors, model.generator.keys(label_vectors))
         require_finite(torch.from_numpy(logits.encoder + logits.keywords))
         rule, scores = fit_rule(self._rule, logits, self._splits.dev, self._splits.taxonomy)
         score = Score(micro_f1=scores.micro, macro_f1=scores.macro)

@@ -20,11 +20,11 @@ class FineTuner(Stepper):
     def __init__(self, model: HGCLR, examples: Examples, group: ProcessGroup, start: Checkpoint) -> None:
         lengths = np.minimum(examples.lengths, model.settings.max_length)
         super().__init__(model, joint_groups(model), lengths, model.settings, group, start)
-        self._examples, self._tokenizer = examples, model.encoder.tokenizer
+        self._examples, self._encoder = examples, model.encoder
 
     def _terms(self, documents: list[int]) -> Losses:
         examples, device = self._examples, self.group.device
-        window = self._tokenizer.window(examples.texts(documents), device)
+        window = self._encoder.window(examples.texts(documents))
         return self._wrapped(window, examples.stream(documents, device), examples.targets(documents, device))
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from htc_core.datasets.sentences import sentences_read
+from htc_core.inference import passes
 from htc_core.inference.vectors import save_vectors
 from htc_core.model.devices import device_name, measure
 from htc_core.model.encoder import TextEncoder, load_encoder
@@ -54,15 +55,23 @@ def fit(run: Run, group: ProcessGroup, progress: Progress) -> None:
     elif earlier:
         inherit(model, splits.taxonomy, earlier)
     best = BestModel(model, splits, run, progress, warm.snapshot.vote_weight if warm else None)
+    fine_tunes = settings.epochs > 0 and splits.trains_by_steps
+    if fine_tunes and group.size == 1:
+        encoder.remember([*examples.tokens, *best.tokens])
     start = checkpoints.restore()
     if start is None or start.phase in ("generator", "reading"):
         if warm:
             vectors = warm.run(start, best)
             save_vectors(run.model_folder, vectors)  # they go if a later model is better
         checkpoints.save(start := Checkpoint("joint", 0))
-    if start.phase == "joint" and settings.epochs and splits.trains_by_steps:
+    if start.phase == "joint" and fine_tunes:
+        if encoder.remembered and not encoder.remembered.has(examples.tokens):
+            # In the warm start's batches, so that a resumed job goes on exactly.
+            progress.set(phase="joint", detail="reading the texts again")
+            passes.encode(model.eval(), examples.tokens, lambda _: checkpoints.pause_point(lambda: start))
         group.share((settings, encoder.own_pooling, splits.taxonomy, splits.train, start))
         fine_tuning.lead(fine_tuning.FineTuner(model, examples, group, start), best, progress, checkpoints)
+    encoder.remembered = None
     checkpoints.save(Checkpoint("results", 0))
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from htc_core import Document
-from htc_core.explain.keywords import predict_with_keywords, score_words
+from htc_core.explain.keywords import predict_with_keywords, score_documents, score_words
 from htc_core.explain.results import Draw
 from htc_core.inference.predictor import Predictor
 from htc_core.model.tokens import in_context
@@ -37,6 +37,18 @@ def test_a_parents_score_adds_only_its_descendants_on_the_explained_paths(predic
     expected = [own["Account",], own["Billing",] + own[REFUND], own[REFUND] + 0.3 * claim * own["Billing",]]
     assert found.scores[0] == pytest.approx(expected, abs=2e-6)
     assert found.total[0] == pytest.approx(expected[0] + expected[1], abs=2e-6)
+
+
+def test_skipping_faint_tokens_loses_no_kept_word(predictor, monkeypatch):
+    monkeypatch.setattr("htc_core.explain.keywords._FEW_SCORES", 0)
+    documents = [*planted_documents(70, seed=3), *(Document(text, (REFUND,)) for text in AWKWARD_TEXTS)]
+    skipped = 0
+    for document, found in zip(documents, score_documents(predictor, documents, lift=False), strict=True):
+        whole = score_words(predictor, document.text, document.labels, lift=False).scores
+        kept = whole > predictor.settings.gamma
+        assert found.scores[kept] == pytest.approx(whole[kept], abs=1e-5)
+        skipped += (found.scores < whole - 1e-5).sum()
+    assert skipped
 
 
 def test_keywords_for_many_texts_are_those_of_each_alone(predictor, monkeypatch):

@@ -7,7 +7,13 @@ from htc_core import Settings, UserError
 from htc_core.runs.folder import Run
 from htc_core.training.progress import Progress
 from tests.jobs.killed_job import kill_at
-from tests.support import planted_documents, write_jsonl
+from tests.support import build_encoder, planted_documents, write_jsonl
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    """Of two layers, so that one is frozen and remembered."""
+    return str(build_encoder(tmp_path_factory.mktemp("encoder"), num_hidden_layers=2))
 
 
 @pytest.fixture(scope="module")

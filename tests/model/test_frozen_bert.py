@@ -58,3 +58,46 @@ def test_predicting_imports_no_transformers(trained):
     script = f"import sys, htc_core; htc_core.load({str(trained.folder)!r}).predict('a', keywords=True)\n"
     script += "print({'transformers', 'scipy', 'pandas', 'torch._dynamo'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_a_reader_has_the_weights_of_its_moment(saved):
+    encoder = load_encoder(Settings(dtype="fp32"), saved).eval().requires_grad_(False)
+    window = encoder.window(encoder.tokenizer(AWKWARD_TEXTS))
+    before, reader = encoder.read(window), encoder.reader()
+    encoder.transformer.encoder.layer[1].output.dense.weight *= 3
+    assert isinstance(reader.transformer, FrozenBert) and not isinstance(encoder.transformer, FrozenBert)
+    torch.testing.assert_close(reader.read(window), before, atol=2e-5, rtol=0)
+    torch.testing.assert_close(encoder.reader().read(window), encoder.read(window), atol=2e-5, rtol=0)
+    assert (encoder.read(window) - before).abs().max() > 0.01
+
+
+def test_remembered_texts_skip_the_frozen_layers_and_train_alike(saved):
+    encoder = load_encoder(Settings(dtype="fp32"), saved).eval()
+    encoder.freeze_lowest(0.5)
+    texts, weight = encoder.tokenizer(AWKWARD_TEXTS), encoder.transformer.encoder.layer[1].output.dense.weight
+
+    def step(some):
+        vectors = encoder.read(encoder.window(some))
+        return vectors, torch.autograd.grad(vectors[:, 3].sum(), weight)[0]
+
+    expected = step(texts[1:4])
+    encoder.remember(texts)
+    encoder.window(texts)
+    encoder.word_embeddings.weight.data.zero_()
+    torch.testing.assert_close(step(texts[1:4]), expected, atol=5e-3, rtol=0)
+    assert encoder.window(encoder.tokenizer(["another"])).lower is None
+
+
+def test_states_that_would_not_fit_are_not_remembered(saved, monkeypatch):
+    encoder = load_encoder(Settings(), saved)
+    encoder.freeze_lowest(0.5)
+    monkeypatch.setattr("htc_core.model.lower_states.MOST_BYTES", 2 * 64 * 3)
+    encoder.remember(encoder.tokenizer(["a a"]))
+    assert encoder.remembered is None
+
+
+def test_frozen_layers_have_no_dropout(saved):
+    encoder = load_encoder(Settings(), saved)
+    encoder.freeze_lowest(0.5)
+    bert = encoder.train().transformer
+    assert [part.training for part in (bert.embeddings, *bert.encoder.layer)] == [False, False, True]
