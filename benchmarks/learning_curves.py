@@ -29,6 +29,7 @@ from htc_core.domain.settings import ABLATIONS
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.files import atomic
 from htc_core.inference import passes
+from htc_core.model.devices import choose_device
 from htc_core.model.encoder import TextEncoder, load_encoder
 from htc_core.model.hgclr import HGCLR
 from htc_core.model.tokens import Tokens
@@ -39,6 +40,7 @@ from htc_core.training.fast_fit import Snapshot, fast_fit
 
 OURS = {name: ABLATIONS.get(name, ("", {}))[1] for name in ("quick", "no-pool", "no-graph", "ancestors")}
 METHODS = (*OURS, "nearest-name", "linear-probe", "setfit")
+SETFIT_STEPS = 200
 Cell = dict[str, float]
 
 
@@ -68,12 +70,13 @@ class Trials:
             chosen += [document] * (taken[document.labels[0]] <= k)
         return chosen
 
-    def measure(self, method: str, k: int, seed: int, setfit_steps: int) -> Cell:
+    def measure(self, method: str, k: int, seed: int, setfit_steps: int = SETFIT_STEPS) -> Cell:
         settings = self.settings.replacing(**OURS.get(method, {}))
         pool = self.data if method in OURS and method != "no-pool" else None
         few = replace(self.data, documents=self.examples(k, seed))
         splits = make_splits(few, self.unseen, None, settings, pool=pool)  # so that every example trains
         model, tokenizer = HGCLR(self.encoder, splits.taxonomy, settings).eval(), self.encoder.tokenizer
+        model.to(choose_device(settings.device))
         snapshot = Snapshot.of(splits, tokenizer, tokenizer([document.text for document in splits.train]))
         with cached_vectors(self.cache):
             vectors, unseen = (passes.encode(model, texts) for texts in (snapshot.texts, self.tokens))
@@ -144,7 +147,7 @@ def main(
     k: Annotated[list[int] | None, typer.Option("-k", help="Examples for each leaf. Repeat it.")] = None,
     seeds: int = 1,
     split: Annotated[str, typer.Option(help="To score on: dev while tuning.")] = "test",
-    setfit_steps: int = 200,
+    setfit_steps: int = SETFIT_STEPS,
     encoder: str | None = None,
 ) -> None:
     """Give another OUT for another encoder, or other steps."""

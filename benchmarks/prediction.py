@@ -28,6 +28,7 @@ from htc_core.runs.workspace import Workspace
 
 LENGTH = 512
 BATCH_SIZES = (1, 4, 16, 64)
+DTYPES = {"fp32": "float32", "bf16": "bfloat16", "fp16": "float16"}
 ROUNDS = 3  # the contenders take turns, so that a busy moment hurts none alone
 
 
@@ -39,8 +40,8 @@ def ours(predictor: Predictor, source: Path, keywords: bool) -> None:
     )
 
 
-def best_pipeline(rates: dict[str, float]) -> float:
-    return max(rate for name, rate in rates.items() if name.startswith("pipeline"))
+def best(rates: dict[str, float], kind: str) -> float:
+    return max(rate for name, rate in rates.items() if name.startswith(kind))
 
 
 def speed(run: Run, texts: list[str], device: str, folder: Path) -> None:
@@ -55,23 +56,29 @@ def speed(run: Run, texts: list[str], device: str, folder: Path) -> None:
         "htc predict --no-keywords": partial(ours, predictor, source, False),
     }
     saved = str(run.model_folder / ENCODER)
-    model = transformers.AutoModelForSequenceClassification.from_pretrained(
-        saved, num_labels=len(run.taxonomy)
-    )
-    pipeline = transformers.pipeline("text-classification", model, tokenizer=saved, device=device)
-    for size in BATCH_SIZES:
-        contenders[f"pipeline, batch {size}"] = partial(
-            pipeline, texts, batch_size=size, truncation=True, max_length=LENGTH
+    precision = encoder.precision(predictor.model.device)
+    for kind in dict.fromkeys(("fp32", precision)):
+        model = transformers.AutoModelForSequenceClassification.from_pretrained(
+            saved, num_labels=len(run.taxonomy), dtype=DTYPES[kind]
         )
+        pipeline = transformers.pipeline("text-classification", model, tokenizer=saved, device=device)
+        for size in BATCH_SIZES:
+            contenders[f"pipeline in {kind}, batch {size}"] = partial(
+                pipeline, texts, batch_size=size, truncation=True, max_length=LENGTH
+            )
     rates = dict.fromkeys(contenders, 0.0)
     for turn, (name, work) in itertools.product(range(ROUNDS), contenders.items()):
-        if turn and name.startswith("pipeline") and rates[name] < 0.7 * best_pipeline(rates):
+        if turn and name.startswith("pipeline") and rates[name] < 0.7 * best(rates, name.split(",")[0]):
             continue  # not its best batch size
         start = time.perf_counter()
         work()
         rates[name] = max(rates[name], len(texts) / (time.perf_counter() - start))
     for name, rate in rates.items():
-        print(f"{name:36} {rate:8.1f} texts/s {rate / best_pipeline(rates):5.2f} times the best pipeline")
+        ratios = (
+            f"{rate / best(rates, f'pipeline in {kind}'):5.2f} times the best in {kind}"
+            for kind in dict.fromkeys(("fp32", precision))
+        )
+        print(f"{name:30} {rate:8.1f} texts/s", *ratios)
 
 
 def memory(run: Run, texts: list[str], device: str, folder: Path) -> None:

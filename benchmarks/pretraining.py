@@ -1,19 +1,18 @@
-"""Whether CPC helps: python benchmarks/pretraining.py FOLDER OUT
+"""Whether CPC helps where labels are few: python benchmarks/pretraining.py FOLDER OUT
 
-FOLDER holds train.jsonl, dev.jsonl and test.jsonl. The encoder is pre-trained on the training texts. Then the
-quick preset is trained on samples of them, and on all, with and without that. What OUT holds is reused.
+FOLDER is one data set, as for learning_curves.py. The encoder is pre-trained on its training texts. Then the
+fast fit gets k examples of each leaf and the other texts as its pool, with and without that.
+What OUT holds is reused.
 """
 
-import random
-from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
+from typing import Annotated
 
 import typer
+from learning_curves import Trials, show
 
-import htc_core
 from htc_core.domain.settings import DEFAULT_ENCODER, Settings
-from htc_core.runs.folder import Run
+from htc_core.model.encoder import load_encoder
 from htc_core.runs.pretraining import Pretraining, pretraining_settings
 from htc_core.services.pretrain import PretrainRequest, pretrain
 
@@ -21,12 +20,11 @@ from htc_core.services.pretrain import PretrainRequest, pretrain
 def main(
     folder: Path,
     out: Path,
+    k: Annotated[list[int] | None, typer.Option("-k", help="Examples for each leaf. Repeat it.")] = None,
     encoder: str = DEFAULT_ENCODER,
-    size: int = 600,
-    samples: int = 3,
+    seeds: int = 3,
     device: str = "auto",
 ) -> None:
-    data, dev, test = (htc_core.read_dataset(folder / f"{name}.jsonl") for name in ("train", "dev", "test"))
     if not (adapted := Pretraining(out / "cpc")).has_encoder:
         request = PretrainRequest(
             source=folder / "train.jsonl",
@@ -35,26 +33,12 @@ def main(
         )
         pretrain(request, adapted.folder)
     print(f"Pre-training took {adapted.status().seconds:.0f} s", flush=True)
-
-    def score(name: str, source: str, documents: int, seed: int) -> tuple[float, float]:
-        run = Run(out / f"{name}-{documents}-{seed}")
-        if not run.has_results:
-            sample = replace(data, documents=random.Random(seed).sample(data.documents, documents))
-            settings = Settings(preset="quick", encoder=source, seed=seed, device=device)
-            htc_core.train(sample, settings, dev=dev, test=test, out=run.folder, overwrite=True)
-        result = run.status().held_out
-        assert result
-        return 100 * result.micro_f1, 100 * result.macro_f1
-
-    for documents, seeds in ((size, samples), (len(data.documents), 1)):
-        for name, source in (("plain", encoder), ("cpc", str(adapted.folder))):
-            micro, macro = zip(*(score(name, source, documents, seed) for seed in range(seeds)), strict=True)
-            each = ", ".join(f"{value:.1f}" for value in micro)
-            print(
-                f"{documents:>6,} labelled, {name:5}: "
-                f"{fmean(micro):.1f} / {fmean(macro):.1f} (micro-F1 {each})",
-                flush=True,
-            )
+    for name, source in (("plain", encoder), ("cpc", str(adapted.folder))):
+        settings = Settings(preset="quick", encoder=source, device=device)
+        trials = Trials(folder, out / f"{name}.npz", load_encoder(settings), settings, "test")
+        for size in k or (1, 4):
+            cells = [trials.measure("quick", size, seed) for seed in range(seeds)]
+            print(f"{name:5} k = {size}: {show(cells)}", flush=True)
 
 
 if __name__ == "__main__":

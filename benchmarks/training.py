@@ -41,7 +41,7 @@ def published_step(model: HGCLR, examples: Examples) -> Callable[[], None]:
     def step() -> None:
         batch = random.choice(len(examples), model.settings.batch_size).tolist()
         window = model.encoder.tokenizer.window(examples.texts(batch), model.device)
-        padded = Window(*(F.pad(part, (0, LENGTH - part.shape[1])) for part in window))
+        padded = Window(*(F.pad(part, (0, LENGTH - part.shape[1])) for part in window[:3]))
         optimizer.zero_grad()
         stream, targets = examples.stream(batch, model.device), examples.targets(batch, model.device)
         loss = model.train()(padded, stream, targets).loss

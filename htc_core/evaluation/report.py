@@ -15,7 +15,7 @@ from htc_core.runs.folder import Run
 from htc_core.runs.lineage import learned_texts, pooled
 from htc_core.runs.records import ModelCard
 from htc_core.scoring.calibration import Bin, calibration_error
-from htc_core.scoring.intervals import Estimate, estimates, leads
+from htc_core.scoring.intervals import Estimate, estimates, side_by_side
 from htc_core.scoring.precision import USUAL_PRECISIONS, Target
 
 LISTED_CONFUSIONS = 20
@@ -179,6 +179,8 @@ def evaluate(
     labels, learned = label_scores(sample), learned_texts(run, sample.split == "train")
     trained = with_ancestors(run.taxonomy.paths[index] for index in card.rule.endings)
     rival = None if sample.baseline is None else (sample.gold_for(sample.baseline), sample.baseline)
+    ours = sample.gold, sample.predicted
+    scores, baseline, lead = side_by_side(ours, rival) if rival else (estimates(*ours), None, None)
     each, overall = (
         [at_precision(sample, card.precision_curve, Target(p, kind), run.taxonomy.depth) for p in precisions]
         for kind in (False, True)
@@ -186,9 +188,9 @@ def evaluate(
     return Evaluation(
         documents=len(sample.documents),
         split=sample.split,
-        scores=estimates(sample.gold, sample.predicted),
-        baseline=None if rival is None else estimates(*rival),
-        lead=None if rival is None else leads((sample.gold, sample.predicted), rival)["micro_f1"],
+        scores=scores,
+        baseline=baseline,
+        lead=lead["micro_f1"] if lead else None,
         labels=labels,
         unknown_labels=[label.path for label in labels if label.gold and label.path not in trained],
         learned=sum(fingerprint(document.text) in learned for document in sample.documents),

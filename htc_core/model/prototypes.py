@@ -19,24 +19,28 @@ DESCRIPTION_WEIGHT = 2.8  # beside the name's 1
 CENTRING = 0.33  # the share of the texts' mean that is taken off every vector
 
 _COUNT_WEIGHT, _SEEN_WEIGHT = 1.6, 1.1  # on log(1 + examples), and for having any
+_ENOUGH_SEEN = 0.55  # of the endings; while fewer have examples, having none says little
 _TRUST_EXAMPLES = 5  # that the belief in the wording counts as
 _LEAST_TRUST = 0.05
 _CHUNK = 1024
-_CONTRAST, _RIDGE, _DOUBT = 15.0, 0.5, 0.35  # see `_contrast`
+_CONTRAST, _RIDGE, _DOUBT = 18.0, 0.5, 0.35  # see `_contrast`
 
 # What a label takes from those that its near heads and its like heads attend to.
 _DIRECTION = (0.6, 0.1)  # of their directions
-_CORRECTION = (0.5, 0.7)  # of the way from their wording to their examples
+_CORRECTION = (0.35, 0.55)  # of the way from their wording to their examples
 _POPULARITY = (1.5, 0.5)  # of their log share of the pool
 _CORRECTION_EXAMPLES = 0.25
 
 # A pair is for a pool that falls on few labels, and for one that is spread evenly.
-_ROUNDS = 4
+_ROUNDS = 5
 _POOL_EXAMPLES = (1.5, 9.0)  # that a label's part of the pool counts as, at most
-_BALANCING = (-0.35, 0.6)  # how hard a round pushes the labels' shares towards equal
-_SHARE_WEIGHT = (-0.3, -1.7)  # a label that has many of the pool's texts has been drawn towards all of them
-_HALF_POOL = 7.0  # texts, with which it counts half
-_SHARPNESS = 1.1
+_BALANCING = (-0.4, 0.6)  # how hard a round pushes the labels' shares towards equal
+_SHARE_WEIGHT = (
+    0.2,
+    -1.7,
+)  # on a label's log share; in an even pool, a large one means that it drew too many
+_HALF_POOL = 8.0  # texts, with which it counts half
+_SHARPNESS = 1.15
 _LENGTH_POWERS = 0.5, 0.3  # for long texts the pool counts for more, and is assigned more sharply
 
 
@@ -102,7 +106,8 @@ def fit_prototypes(
         for share, own in zip(_CORRECTION, lenders, strict=True)
     )
     sums = sums + weight * (wording + corrections)
-    bias = _COUNT_WEIGHT * counts.log1p() + _SEEN_WEIGHT * (counts > 0)
+    telling = min(1.0, float((counts[endings] > 0).float().mean()) / _ENOUGH_SEEN) ** 2
+    bias = telling * (_COUNT_WEIGHT * counts.log1p() + _SEEN_WEIGHT * (counts > 0))
     if len(pool.vectors):
         sums, bias = _with_pool(taxonomy, endings, Head(sums, bias), pool, lenders)
     directions, shares = _directions(sums, lenders), endings * (1 + counts)

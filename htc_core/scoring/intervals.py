@@ -25,7 +25,7 @@ def estimates(gold: Answers, predicted: Answers) -> dict[str, Estimate]:
 
     Percentiles would mislead for macro-F1: a resample loses rare labels, which shifts it.
     """
-    return {name: _estimate(values, lowest=0.0) for name, values in _resampled(gold, predicted).items()}
+    return _estimates(_resampled(gold, predicted))
 
 
 def leads(ours: tuple[Answers, Answers], theirs: tuple[Answers, Answers]) -> dict[str, Estimate]:
@@ -33,7 +33,22 @@ def leads(ours: tuple[Answers, Answers], theirs: tuple[Answers, Answers]) -> dic
 
     Both get the same resamples, which makes the interval far tighter than their own two suggest.
     """
+    return _leads(_resampled(*ours), _resampled(*theirs))
+
+
+def side_by_side(
+    ours: tuple[Answers, Answers], theirs: tuple[Answers, Answers]
+) -> tuple[dict[str, Estimate], dict[str, Estimate], dict[str, Estimate]]:
+    """Each side's `estimates`, and the `leads`, from one bootstrap."""
     first, second = _resampled(*ours), _resampled(*theirs)
+    return _estimates(first), _estimates(second), _leads(first, second)
+
+
+def _estimates(scores: dict[str, np.ndarray]) -> dict[str, Estimate]:
+    return {name: _estimate(values, lowest=0.0) for name, values in scores.items()}
+
+
+def _leads(first: dict[str, np.ndarray], second: dict[str, np.ndarray]) -> dict[str, Estimate]:
     return {name: _estimate(first[name] - second[name], lowest=-1.0) for name in ("micro_f1", "macro_f1")}
 
 

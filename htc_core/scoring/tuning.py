@@ -18,9 +18,9 @@ from htc_core.scoring.precision import CurvePoint, precision_curve
 CHOICES = {
     "vote_weight": (0.5, 0.4, 0.6, 0.3, 0.7, 0.2),
     "child_weight": (0.5, 0.0),
-    "threshold": (0.4, 0.5, 0.6, 0.3, 0.25, 0.2, 0.15, 0.1),
+    "threshold": (0.4, 0.45, 0.5, 0.6, 0.3, 0.25, 0.2, 0.15, 0.1),
 }
-RARITY_WEIGHT = 0.7
+RARITY_WEIGHTS = (0.7, 0.9, 1.1)
 # With thresholds, macro-F1 on a small dev swings with single documents, and a choice would chase them.
 _MACRO_WEIGHTS = {"best_path": 1.0, "threshold": 0.25}
 
@@ -44,7 +44,9 @@ def initial_rule(
         return Rule(mode="paper", endings=endings, vote_weight=vote_weight)
     rule = Rule(mode="threshold" if several_paths else "best_path", endings=endings)
     if rule.mode == "threshold":
-        rule = rule.model_copy(update={"rarity": _rarity(train, taxonomy), "rarity_weight": RARITY_WEIGHT})
+        rule = rule.model_copy(
+            update={"rarity": _rarity(train, taxonomy), "rarity_weight": RARITY_WEIGHTS[0]}
+        )
     return rule.model_copy(
         update={name: values[0] for name, values in CHOICES.items()} | {"vote_weight": vote_weight}
     )
@@ -81,9 +83,11 @@ def fit_rule(
     if rule.mode == "paper":
         return rule, best
     names = ["child_weight"] if rule.mode == "best_path" else ["threshold"]
-    names += ["vote_weight"] * bool(rule.vote_weight) + ["threshold"] * (rule.mode == "threshold")
+    names += ["vote_weight"] * bool(rule.vote_weight)
+    names += ["rarity_weight", "threshold"] * (rule.mode == "threshold")
+    choices = CHOICES | {"rarity_weight": RARITY_WEIGHTS}
     for name in ["threshold"] * (rule.mode == "threshold") if only_threshold else names:
-        for value in [other for other in CHOICES[name] if other != getattr(rule, name)]:
+        for value in [other for other in choices[name] if other != getattr(rule, name)]:
             candidate = rule.model_copy(update={name: value})
             scores = score(candidate)
             if merit(rule, scores.micro, scores.macro) > merit(rule, best.micro, best.macro):

@@ -70,5 +70,15 @@ class BestModel:
         atomic.write_lines(self._run.model_folder / layout.CROSS_VALIDATION, rows)
 
     def out_of_patience(self, epoch: int) -> bool:
-        """The first joint epoch often dips below the warm start, so counting begins after it."""
-        return self._best is not None and epoch - max(self._best.epoch, 1) >= self._model.settings.patience
+        """The first joint epoch often dips below the warm start, so it counts only if none recovers."""
+        if self._best is None:
+            return False
+        settings = self._model.settings
+        if self._best.epoch == 0 and epoch == settings.patience > 1:
+            *_, before, last = (
+                merit(self._rule, point["dev_micro_f1"], point["dev_macro_f1"])
+                for point in self._run.metrics()
+                if "dev_micro_f1" in point
+            )
+            return last + (last - before) < self._merit(self._best.dev)
+        return epoch - max(self._best.epoch, 1) >= settings.patience

@@ -38,8 +38,8 @@ _MOST_VOTE, _VOTE_LINE = 0.85, (-0.9, 0.95)  # the vote's share is a logistic cu
 _SAMPLED_TEXTS, _SAMPLED_TOKENS = 1000, 30_000
 _FEW_TEXTS = 20  # a mean over so many is trusted half
 _USUAL_COSINE = 0.4  # of a text and its label, where no text shows it
-_MANY_EXAMPLES = 16  # for a label; well past it the head starts smaller, and the fit adds the rest
-_SHRINKING = (0.5, 0.8)  # by so much: with one path, and with thresholds, which suffer from overconfidence
+# Well past so many examples for a label, the head starts smaller by so much, and the fit adds the rest.
+_SHRINKING = {False: (16, 0.5), True: (10, 0.88)}  # with several paths, thresholds suffer from overconfidence
 _POOL_SCORES = 20_000_000  # texts times labels
 
 
@@ -212,7 +212,8 @@ def start_head(model: HGCLR, snapshot: Snapshot, vectors: Tensor) -> Head:
     if len(texts):
         usual = float((texts @ weight.T + bias).amax(1).median())
     each = len(snapshot.labels) / max(1, len({path for own in snapshot.labels for path in own}))
-    scale = 1 - each**2 / (each**2 + _MANY_EXAMPLES**2) * _SHRINKING[snapshot.several_paths]
+    many, shrinking = _SHRINKING[snapshot.several_paths]
+    scale = 1 - shrinking * each**2 / (each**2 + many**2)
     length = vectors.norm(dim=1).mean().clamp_min(1e-6)  # the same for all, as they are layer-normalised
     return Head(scale * weight / length, scale * (bias - weight @ centre - usual))
 

@@ -12,7 +12,7 @@ from htc_core.domain.recipe import head_iterations
 from htc_core.domain.settings import Settings
 from htc_core.runs.status import Phase
 
-GENERATOR_BATCH = 32
+_GENERATOR_BATCH, _MOST_BATCHES_JOINED = 32, 4
 GENERATOR_TOKENS = 1024  # of each text, in training; a trained generator reads all of it
 SAMPLED_LABELS = 256  # that the generator scores in a step, beside the batch's gold ones
 
@@ -28,7 +28,20 @@ _CHECKED_TEXTS = 150  # about as many as the quick faithfulness check reads
 
 def generator_steps(documents: int) -> int:
     """About four epochs from where the fast fit starts it, and more of a small file."""
-    return min(1200, max(300, 4 * math.ceil(documents / GENERATOR_BATCH)))
+    return min(1200, max(300, 4 * math.ceil(documents / _GENERATOR_BATCH)))
+
+
+class GeneratorPlan(NamedTuple):
+    batch: int
+    steps: int
+    rate: float  # a multiple of the head's learning rate
+
+    @classmethod
+    def of(cls, steps: int, lengths: np.ndarray, labels: int) -> "GeneratorPlan":
+        """Each step pays for the whole tree, so short texts under a large one take fewer, larger steps."""
+        tokens = _GENERATOR_BATCH * max(1.0, float(np.minimum(lengths, GENERATOR_TOKENS).mean()))
+        joined = min(_MOST_BATCHES_JOINED, max(1, round(2.5 * labels / tokens)))
+        return cls(_GENERATOR_BATCH * joined, math.ceil(steps / joined), math.sqrt(joined))
 
 
 def _speeds(device: Device) -> tuple[float, float]:
@@ -100,17 +113,16 @@ def plan_seconds(
     labels, width = len(splits.taxonomy), shape.width
     one = text_seconds(settings, shape, lengths, labels, device)
     text, scoring = one.encoder, dev * sum(one)
-    scored = min(labels, SAMPLED_LABELS + 4 * GENERATOR_BATCH)
+    generator = GeneratorPlan.of(generator_steps(documents), lengths, labels)
+    scored = min(labels, SAMPLED_LABELS + 2 * generator.batch)
     tree = (12 * labels + 18 * scored) * width**2 / fp32 + 30 * scored * labels * width / fp32
 
     plan: dict[Phase, float] = {}
     if sentences:
         plan["pretraining"] = pretraining_seconds(shape, sentences, device) / processes
     if settings.aligned and settings.recipe.warm_start and splits.trains_by_steps:
-        tokens = GENERATOR_BATCH * float(np.minimum(lengths, GENERATOR_TOKENS).mean())
-        plan["generator"] = generator_steps(documents) * (
-            _STEP_SECONDS + tree + 16 * tokens * width * scored / fp32
-        )
+        tokens = generator.batch * float(np.minimum(lengths, GENERATOR_TOKENS).mean())
+        plan["generator"] = generator.steps * (_STEP_SECONDS + tree + 16 * tokens * width * scored / fp32)
     if settings.recipe.warm_start:
         words = sum(len(splits.taxonomy.wording(path).split()) + 4 for path in splits.taxonomy)
         plan["reading"] = (documents + pool) * text + 1.5 * words * shape.layers * per_token / speed

@@ -32,7 +32,7 @@ from htc_core.training.checkpoints import (
 from htc_core.training.examples import Examples, epoch_batches
 from htc_core.training.optimizers import keyword_groups, make_optimizer, require_finite, schedule
 from htc_core.training.progress import Progress
-from htc_core.training.time_estimate import GENERATOR_BATCH, generator_steps
+from htc_core.training.time_estimate import GeneratorPlan, generator_steps
 
 _LOG_STEPS = 10
 
@@ -106,13 +106,16 @@ class WarmStart:
 
     def fit_generator(self, start: Checkpoint) -> None:
         model, examples, settings = self.model, self.examples, self.model.settings
-        optimizer = make_optimizer(keyword_groups(model, settings.head_learning_rate), model.device)
+        size, steps, rate = GeneratorPlan.of(
+            generator_steps(len(examples)), examples.lengths, len(model.taxonomy)
+        )
+        optimizer = make_optimizer(keyword_groups(model, rate * settings.head_learning_rate), model.device)
         restore_optimizer(optimizer, start.tensors)
-        steps, per_epoch = generator_steps(len(examples)), math.ceil(len(examples) / GENERATOR_BATCH)
+        per_epoch, names = math.ceil(len(examples) / size), model.name_vectors()
 
         @lru_cache(maxsize=1)
         def batches(epoch: int) -> list[list[int]]:
-            return epoch_batches(examples.lengths, GENERATOR_BATCH, settings.seed, epoch, by_length=False)
+            return epoch_batches(examples.lengths, size, settings.seed, epoch, by_length=False)
 
         def state() -> Checkpoint:
             return Checkpoint("generator", step, optimizer_tensors(optimizer))
@@ -123,7 +126,7 @@ class WarmStart:
             batch = batches(epoch)[position]
             seed_step(settings.seed, step)
             stream, targets = examples.stream(batch, model.device), examples.targets(batch, model.device)
-            keys = model.keys(targets.sample)
+            keys = model.generator.keys(model.graphormer(names, targets.sample), targets.sample)
             loss = model.keyword_loss(stream, targets, keys)
             loss.backward()
             schedule(optimizer, step - 1, steps)

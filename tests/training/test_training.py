@@ -69,6 +69,13 @@ def test_the_paper_preset_has_no_warm_start_and_no_vote(paper_trained):
     assert (run.model_card().rule.mode, run.model_card().rule.vote_weight) == ("paper", 0)
 
 
+def test_the_paper_preset_learns_a_tiny_task(train):
+    rates = {"learning_rate": 3e-3, "head_learning_rate": 1e-2}  # a random encoder needs more than BERT's
+    run = train(data=dataset(planted_documents(300)), preset="paper", epochs=8, **rates)
+    scores = [point["dev_micro_f1"] for point in run.metrics() if "dev_micro_f1" in point]
+    assert scores[0] < 0.7 and run.status().held_out.micro_f1 > 0.9
+
+
 @pytest.mark.parametrize(("preset", "frozen"), [("quick", True), ("standard", False)])
 def test_only_quick_leaves_the_encoder_as_it_was(train, encoder, monkeypatch, preset, frozen):
     script_dev_scores(monkeypatch, [0.1, 0.2])
@@ -87,6 +94,13 @@ def test_the_best_epoch_is_kept_and_training_stops_early(train, monkeypatch):
     script_dev_scores(monkeypatch, [0.5, 0.4, 0.7, 0.6, 0.7, 0.9])
     run = train(epochs=9, patience=2)
     assert (run.model_card().epoch, run.status().joint_epochs, run.status().state) == (2, 4, "finished")
+
+
+@pytest.mark.parametrize(("second", "epochs"), [(0.44, 2), (0.46, 3)])
+def test_fine_tuning_ends_unless_it_is_catching_up_with_the_warm_start(train, monkeypatch, second, epochs):
+    script_dev_scores(monkeypatch, [0.5, 0.4, second, 0.3])
+    run = train(epochs=3)
+    assert (run.model_card().epoch, run.status().joint_epochs) == (0, epochs)
 
 
 def test_eight_rows_train_and_can_keep_to_the_labels_seen(train, tmp_path):
