@@ -18,8 +18,9 @@ _MEANINGFUL = regex.compile(r"[\p{L}\p{N}\p{Sc}]")
 
 # English words that stand in for others or join them. Question words and negations say more.
 _SMALL = """a an the it its this that these those is are was were be been am has have had i my me we our you
-your he his she her they them their of to in on at for with by as and or"""
+your he his she her they them their there of to in on at for from with by as and or but so than if"""
 _SMALL_WORDS = frozenset(spelling for word in _SMALL.split() for spelling in (word, word.capitalize()))
+_SHORT_VERB = regex.compile(r" ?['’] ?(?:s|d|m|re|ve|ll)$")  # "it's" is as small as "it is"
 SMALL_WORD_WEIGHT = 0.1
 
 
@@ -49,7 +50,7 @@ class Words:
 @lru_cache(maxsize=4096)
 def weight(word: str) -> float:
     """How far it counts as a keyword: punctuation and emoji not at all, and small words little."""
-    if word in _SMALL_WORDS:
+    if _SHORT_VERB.sub("", word) in _SMALL_WORDS:
         return SMALL_WORD_WEIGHT
     return 1.0 if _MEANINGFUL.search(word) else 0.0
 

@@ -56,3 +56,8 @@ def test_a_word_goes_to_the_deepest_label_that_keeps_it():
     found = WordScores("a b c d", labels, np.zeros((4, 2)), scores, scores[:, 0] + scores[:, 2], 7)
     assert [mark[:2] for mark in found.marks(0.02)] == [(0, ("A", "x")), (1, ("A",)), (2, ("B",))]
     assert found.marks(0.02, ("A", "x")) == [(0, ("A", "x"), 0.03), (2, ("A", "x"), 0.03)]
+
+
+def test_a_short_verb_leaves_a_small_word_small():
+    assert [*map(weight, ("it's", "I’m", "they ' ve"))] == [0.1] * 3
+    assert [*map(weight, ("isn't", "don ' t", "screen's", "IT's"))] == [1] * 4
