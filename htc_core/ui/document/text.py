@@ -12,8 +12,8 @@ from htc_core.ui.text import literal
 
 _KEYS = (
     "From the keyboard, ← and → go from word to word, ↑ and ↓ from keyword to keyword, and Enter strikes "
-    "one out. With Shift, a word is struck out at that place only. Neighbours that are struck out make a "
-    "phrase."
+    "one out. With Shift, a word is struck out at that place only. To correct a phrase, select it or strike "
+    "out its words."
 )
 
 
@@ -63,7 +63,7 @@ def draw(case: Case) -> shell.Container:
             st.button("Put all back", key="put_back", icon=":material/undo:", on_click=restore)
     if find:
         _search(case)
-    correct = "" if policy.read_only() else " or to correct it, or select a phrase"
+    correct = "" if policy.read_only() else " or correct it"
     lines = [f"Click a word to strike it out{correct}.", *notes(case)]
     if case.original.gold:
         lines.append("“Gold” is the label that the data gives this text.")

@@ -116,9 +116,8 @@ def _tree(
 
 
 def _heat_map(label: LabelPath, shown: dict[LabelPath, str], values: np.ndarray) -> str:
-    """Shaded by the square root, or all but the largest values would look like zero."""
     names = ["◆ " * (other == label) + escape(shorten(name, 26)) for other, name in shown.items()]
-    shades = np.sqrt(values / max(values.max(), 1e-9))
+    shades = values / max(values.max(), 1e-9)
     rows = (
         f'<tr><th scope="row"><bdi>{name}</bdi></th>'
         + "".join(
