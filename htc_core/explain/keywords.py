@@ -11,7 +11,7 @@ from htc_core.domain.documents import Document
 from htc_core.domain.prediction import Prediction
 from htc_core.domain.taxonomy import LabelPath, deepest, is_within, with_ancestors
 from htc_core.explain.results import Draw, Mark
-from htc_core.explain.shares import HANDED_DOWN, handed_down, lifted
+from htc_core.explain.shares import HANDED_DOWN, handed_down, lifted, without_rivals
 from htc_core.explain.words import Words, find_words, weight
 from htc_core.inference.passes import tokens_at_once
 from htc_core.inference.predictor import Predictor
@@ -140,12 +140,11 @@ def score_readings(
         last = first + len(shares)
         for row in range(np.searchsorted(starts, first, "right") - 1, np.searchsorted(starts, last)):
             begin, end = max(first, starts[row]), min(last, starts[row + 1])
-            own[row][places[row][begin - starts[row] : end - starts[row]]] = handed_down(
-                shares[begin - first : end - first],
-                predictor.taxonomy,
-                labels[row],
-                0 if raw else HANDED_DOWN,
-            )
+            some = shares[begin - first : end - first]
+            found = handed_down(some, predictor.taxonomy, labels[row], 0 if raw else HANDED_DOWN)
+            if not raw and predictor.rule.mode == "best_path":
+                found = without_rivals(found, some, predictor.taxonomy, labels[row])
+            own[row][places[row][begin - starts[row] : end - starts[row]]] = found
     return [_word_scores(*one, raw, lift) for one in zip(texts, readings, labels, own, strict=True)]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from htc_core.domain.taxonomy import LabelPath, Taxonomy
+from htc_core.domain.taxonomy import ROOT, LabelPath, Taxonomy
 
 HANDED_DOWN = 0.3  # of a parent's share
 _CLEAR_SCORE, _MOST_GAIN, _MOST_LIFT = 0.8, 30.0, 0.1
@@ -35,6 +35,22 @@ def handed_down(
             own[:, column] += given
             own[:, parent] -= given
         before[label] = column, own[:, column].copy()
+    return own
+
+
+def without_rivals(
+    own: np.ndarray, shares: np.ndarray, taxonomy: Taxonomy, labels: Sequence[LabelPath]
+) -> np.ndarray:
+    """A parent's score falls for a word that another of its children claims more than those in `labels`.
+
+    Where only one child can win, such a word argues for another answer.
+    """
+    known, own = [taxonomy.index(label) for label in labels if label in taxonomy], own.copy()
+    for parent in {taxonomy.parents[index] for index in known} - {ROOT}:
+        family = taxonomy.families[parent]
+        ours = shares[:, [child for child in family if child in known]].max(1)
+        ratio = np.maximum(ours, 1e-30) / np.maximum(shares[:, family].max(1), 1e-30)
+        own[:, labels.index(taxonomy.paths[parent])] *= np.sqrt(ratio)
     return own
 
 

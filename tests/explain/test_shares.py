@@ -3,7 +3,7 @@ import pytest
 
 from htc_core.domain.taxonomy import Taxonomy
 from htc_core.explain.keywords import WordScores
-from htc_core.explain.shares import handed_down, lifted
+from htc_core.explain.shares import handed_down, lifted, without_rivals
 
 TREE = Taxonomy([("A", "x", "p"), ("A", "y")])
 
@@ -12,6 +12,14 @@ def test_a_parent_hands_part_of_its_share_down_by_the_roots_of_its_childrens():
     shares = np.array([[0.8, 0.09, 0.02, 0.01]])  # x claims 0.3 / (0.3 + 0.1) of half of A's
     found = handed_down(shares, TREE, [*TREE.paths[:3], ("B",)], 0.5)
     assert found[0] == pytest.approx([0.5, 0.195, 0.215, 0])
+
+
+def test_a_parent_loses_a_word_that_suits_another_child_better():
+    shares = np.array([[0.6, 0.01, 0, 0.16], [0.6, 0.2, 0, 0.1], [0.6, 0, 0, 0]])
+    own, labels = np.full((3, 3), 0.4), [("A",), ("A", "x"), ("B",)]
+    found = without_rivals(own, shares, TREE, labels)
+    assert found[:, 0] == pytest.approx([0.1, 0.4, 0.4]) and (found[:, 1:] == 0.4).all()  # the root of 1/16
+    assert (without_rivals(own, shares, TREE, [("A",), ("A", "x"), ("A", "y")]) == 0.4).all()
 
 
 def test_faint_scores_are_raised_within_a_limit():
