@@ -116,6 +116,12 @@ class Taxonomy:
         facts = self.descriptions, self.codes, self.synonyms, self.concepts, self.uris
         return Taxonomy([*self.paths, *paths], *facts, self.verdicts)
 
+    def described_by(self, other: "Taxonomy") -> "Taxonomy":
+        """The same labels, with what `other` knows of them."""
+        shared = [other._label_json(path) for path in self.paths if path in other]
+        known = Taxonomy.from_json({"labels": shared}).extended(self.paths)
+        return known.obeying(v for v in other.verdicts if not v.label or v.label in self)
+
     def obeying(self, verdicts: Iterable[Verdict]) -> "Taxonomy":
         taxonomy = self.extended(())
         taxonomy.verdicts = tuple(verdicts)

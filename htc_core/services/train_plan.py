@@ -75,6 +75,8 @@ def plan(inputs: Inputs, settings: Settings, parent: Run | None) -> Plan:
         raise UserError(f"The {settings.preset} preset cannot use a pool. Leave --pool out.")
     history = lineage.history(parent) if parent else NO_HISTORY
     splits = make_splits(data, dev, test, settings, history, pool)
+    if parent and not data.given_taxonomy:
+        splits = replace(splits, taxonomy=splits.taxonomy.described_by(parent.taxonomy))
     if not splits.trains_by_steps and not (
         settings.generator == "aligned" and settings.positives == "generator"
     ):

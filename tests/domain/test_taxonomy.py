@@ -1,4 +1,5 @@
 from htc_core.domain.taxonomy import ROOT, Taxonomy, deepest
+from htc_core.domain.verdicts import Verdict
 
 
 def test_labels_come_in_tree_order_and_a_name_may_repeat():
@@ -29,3 +30,12 @@ def test_a_concept_with_two_parents_is_right_under_either():
     assert tree.gold_for([first], [other]) == (second,)  # B is right, and y is wrong
     assert tree.gold_for([first, second], [("C",)]) == (first,)  # missed once
     assert tree.gold_for([other], [first]) == (other,)
+
+
+def test_a_tree_takes_what_another_knows_of_the_labels_that_they_share():
+    kept, gone, new = ("A", "x"), ("A", "y"), ("B",)
+    verdicts = [Verdict("old", "ignore"), Verdict("ex", "for", kept), Verdict("why", "for", gone)]
+    earlier = Taxonomy([kept, gone], {kept: "an x"}, {kept: "1", gone: "2"}, verdicts=verdicts)
+    tree = Taxonomy([kept, new]).described_by(earlier)
+    assert tree.paths == (("A",), kept, new)
+    assert (tree.descriptions, tree.codes, tree.verdicts) == ({kept: "an x"}, {kept: "1"}, (*verdicts[:2],))
