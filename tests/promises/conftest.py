@@ -1,7 +1,6 @@
-import zipfile
-from pathlib import Path
-
 import pytest
+
+from tests.promises.stored import unpack
 
 
 @pytest.fixture
@@ -11,6 +10,5 @@ def released(workspace, tmp_path):
     `tickets` has read the column `note`, and has decisions and two tasks. `paper` has the paper's preset.
     `more` starts from `tickets`, has one row with two paths, and was stopped. expected.json has outputs.
     """
-    with zipfile.ZipFile(Path(__file__).with_name("format_1.zip")) as packed:
-        packed.extractall(tmp_path)
+    unpack("format_1.zip", tmp_path)
     return workspace

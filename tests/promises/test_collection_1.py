@@ -1,13 +1,9 @@
-import json
-import zipfile
-from pathlib import Path
-
 import pytest
 
 from htc_core import Collection
 from htc_core.collection.store import Store
 from htc_core.runs.folder import Run
-from tests.promises.test_format_1 import assert_holds
+from tests.promises.stored import assert_holds, unpack
 
 
 @pytest.fixture
@@ -16,9 +12,7 @@ def expected(workspace, tmp_path):
 
     It has every kind of answer and verdict, a workbook's columns, edits of the tree, and an undone change.
     """
-    with zipfile.ZipFile(Path(__file__).with_name("collection_1.zip")) as packed:
-        packed.extractall(tmp_path)
-    return json.loads((tmp_path / "expected.json").read_text())
+    return unpack("collection_1.zip", tmp_path)
 
 
 def assert_has(collection, expected):

@@ -8,22 +8,7 @@ from htc_core.evaluation.predicted_documents import held_out_predictions, saved_
 from htc_core.runs import archive
 from htc_core.runs.tasks import file_tasks
 from htc_core.services.evaluate import EvaluateRequest
-
-
-def assert_holds(now, before):
-    """Later releases may add keys."""
-    if isinstance(before, dict):
-        for key in before:
-            assert_holds(now[key], before[key])
-    elif isinstance(before, list):
-        for pair in zip(now, before, strict=True):
-            assert_holds(*pair)
-    else:
-        assert now == pytest.approx(before, abs=1e-3)
-
-
-def files(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+from tests.promises.stored import assert_holds, files
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
