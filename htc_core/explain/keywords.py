@@ -166,7 +166,8 @@ def _word_scores(
             words.token_word
         ]
         if lift:
-            own[:, _ends(labels)] = lifted(own[:, _ends(labels)] * (weights > 0)[:, None])
+            telling = np.ix_(weights == 1, _ends(labels))
+            own[telling] = lifted(own[telling])
         own *= weights[:, None]
     within = np.array([[is_within(label, branch) for branch in labels] for label in labels], dtype=float)
     scores = words.highest(own @ within.reshape(len(labels), len(labels))).round(6).clip(0, 1)

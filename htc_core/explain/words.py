@@ -21,7 +21,7 @@ _SMALL = """a an the it its this that these those is are was were be been am has
 your he his she her they them their there of to in on at for from with by as and or but so than if"""
 _SMALL_WORDS = frozenset(spelling for word in _SMALL.split() for spelling in (word, word.capitalize()))
 _SHORT_VERB = regex.compile(r" ?['’] ?(?:s|d|m|re|ve|ll)$")  # "it's" is as small as "it is"
-SMALL_WORD_WEIGHT = 0.1
+SMALL_WORD_WEIGHT = 0.02  # the usual gamma, which a score must pass
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def test_training_ends_with_a_check_that_the_aligned_generator_passes(trained):
 def test_a_generator_that_picks_the_wrong_words_gets_a_warning(run, monkeypatch):
     predictor = Predictor.open(run, "cpu")
     true = predictor.token_logits
-    monkeypatch.setattr(predictor, "token_logits", lambda ids: true(np.roll(ids, 3, axis=0)))
+    monkeypatch.setattr(predictor, "token_logits", lambda ids: -true(ids))
     judged = verdict.judge(quick_check(predictor, run.documents("test")), run.manifest.settings)
     assert not judged.trusted and judged.headline.startswith("Do not trust")
 

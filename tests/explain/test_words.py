@@ -32,8 +32,8 @@ def test_tokens_are_gathered_into_whole_words(text, offsets, words, token_word):
 
 def test_which_words_count():
     assert [*map(weight, ("battery", "包裹", "$", "IT", "not", "It", "the", "👍", "!"))] == [1] * 5 + [
-        0.1,
-        0.1,
+        0.02,
+        0.02,
         0,
         0,
     ]
@@ -59,5 +59,5 @@ def test_a_word_goes_to_the_deepest_label_that_keeps_it():
 
 
 def test_a_short_verb_leaves_a_small_word_small():
-    assert [*map(weight, ("it's", "I’m", "they ' ve"))] == [0.1] * 3
+    assert [*map(weight, ("it's", "I’m", "they ' ve"))] == [0.02] * 3
     assert [*map(weight, ("isn't", "don ' t", "screen's", "IT's"))] == [1] * 4
