@@ -32,10 +32,10 @@ const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCa
 class Labels extends Map {
   constructor(rows) {
     super();
-    for (const [id, parent, name, code, about, synonyms, colour] of rows) {
+    for (const [id, parent, name, code, about, synonyms] of rows) {
       const above = this.has(parent) ? `${this.get(parent).above}${this.get(parent).name} › ` : "";
       const [own, all] = [name, `${code} ${name} ${synonyms} ${above} ${about}`].map(folded);
-      this.set(id, { id, parent, name, code, about, colour, above, own, all });
+      this.set(id, { id, parent, name, code, about, above, own, all });
     }
   }
 
@@ -221,7 +221,7 @@ function option(table, [id, probability], place) {
     ...[label.above.slice(0, -3), label.about].filter(Boolean).map((text) => element("small", { dir: "auto" }, text)),
   );
   row.dataset.place = place;
-  row.style.setProperty("--colour", label.colour);
+  row.style.setProperty("--colour", table.card?.colours[id] ?? "#98a0b0");
   return row;
 }
 

@@ -11,6 +11,7 @@ from htc_core.domain.taxonomy import LabelPath, Taxonomy, lineage
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, with a violet for their black.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8C7AE6", "#C9BC1F")
+_TWINS = {PALETTE[a]: PALETTE[b] for a, b in ((0, 4), (4, 0), (1, 5), (5, 1))}  # alike as pale marks
 GREY = "#98A0B0"
 _PLAIN = ("#E4E8F0", "#C9CFDB")
 LINE = "rgba(128, 138, 158, 0.45)"
@@ -38,15 +39,14 @@ def label_colours(taxonomy: Taxonomy) -> dict[LabelPath, str]:
 
 
 def apart(wanted: Sequence[str]) -> list[str]:
-    """The wanted colours, with one that is still free in place of each repeat, and of grey."""
+    """The wanted colours, with one that is still free in place of each repeat or twin, and of grey."""
     hues = (colorsys.hls_to_rgb(0.97 + 0.382 * step, 0.42, 0.55) for step in itertools.count())
     further = ("#" + "".join(f"{round(255 * part):02X}" for part in hue) for hue in hues)
-    free = itertools.chain(PALETTE, further)
     given: list[str] = []
     for colour in wanted:
-        while colour in given or colour == GREY:
-            colour = next(free)
-        given.append(colour)
+        unlike = (one for one in (colour, *PALETTE) if _TWINS.get(one) not in given)
+        choices = itertools.chain(unlike, (colour, *PALETTE), further)
+        given.append(next(one for one in choices if one not in given and one != GREY))
     return given
 
 

@@ -36,7 +36,7 @@ class Legend:
         plain: Iterable[LabelPath] = (),
         codes: Mapping[LabelPath, str] | None = None,
     ) -> None:
-        """A label keeps its `usual` colour unless an earlier one has it. The `plain` ones are grey."""
+        """A label keeps its `usual` colour unless an earlier one's is like it. `plain` ones are grey."""
         labels = list(dict.fromkeys(coloured))
         self.colours = dict(zip(labels, apart([usual(label) for label in labels]), strict=True))
         self._lines = {label: _LINES[place % len(_LINES)] for place, label in enumerate(labels)}

@@ -26,6 +26,8 @@ def test_labelling_by_keyboard(page, serve, tickets, tmp_path):
         page.goto(f"{address}/teach")
         expect(card).to_be_visible()
         first, second = shown(), page.get_by_role("option").nth(1).locator("b").inner_text()
+        colours = page.get_by_role("option").evaluate_all("rows => rows.map(row => row.style.cssText)")
+        assert len(set(colours)) == len(colours) > 1
         page.keyboard.press("2")
         assert stored(first)[0][-1] == second
 

@@ -1,7 +1,7 @@
 import re
 
 from htc_core.explain.results import Mark
-from htc_core.ui.colours import GREY, PALETTE
+from htc_core.ui.colours import GREY, PALETTE, apart
 from htc_core.ui.legend import Legend, distinct_names
 from htc_core.ui.marked_text import MarkedText
 from tests.ui.reading import words
@@ -24,6 +24,12 @@ def test_no_two_labels_on_a_screen_share_a_colour():
     labels = [(str(number),) for number in range(40)]
     legend = Legend(labels, lambda _: PALETTE[3])
     assert len({*map(legend.colour, labels), GREY}) == 41 and legend.colour(labels[0]) == PALETTE[3]
+
+
+def test_two_blues_or_two_oranges_meet_only_once_no_other_colour_is_left():
+    blue, orange, green, pink, sky, vermilion, violet, yellow = PALETTE
+    assert apart([sky, blue, vermilion]) == [sky, orange, green]
+    assert apart([blue] * 8) == [blue, orange, green, pink, violet, yellow, sky, vermilion]
 
 
 def test_a_name_gets_as_many_ancestors_as_set_it_apart():

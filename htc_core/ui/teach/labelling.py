@@ -144,9 +144,7 @@ def _labels(tree: Tree) -> list[list[Any]]:
     for path in taxonomy:
         label, synonyms = tree.labels[tree.ids[path]], " ".join(taxonomy.synonyms.get(path, ()))
         about = shorten(label.description or "", 240)
-        rows.append(
-            [label.id, label.parent, label.name, label.code or "", about, synonyms, _colour(label.id)]
-        )
+        rows.append([label.id, label.parent, label.name, label.code or "", about, synonyms])
     return rows
 
 
@@ -160,7 +158,9 @@ def _card(card: Card, tree: Tree) -> dict[str, Any]:
     text = text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"
     spans = [span for span in (found.spans if found else ()) if span[1] <= _SHOWN_CHARACTERS]
     marks = [mark for mark in (found.marks if found else ()) if mark.position < len(spans)]
-    legend = Legend((mark.label for mark in marks), lambda path: _colour(tree.ids[path]))
+    candidates = found.candidates if found else ()
+    shown = [*(mark.label for mark in marks), *(candidate.path for candidate in candidates)]
+    legend = Legend(shown, lambda path: _colour(tree.ids[path]))
     return {
         "id": card.text.id,
         "html": MarkedText(text, spans, marks, legend).html(),
@@ -168,7 +168,8 @@ def _card(card: Card, tree: Tree) -> dict[str, Any]:
         "seen": card.answer.revision,
         "given": card.answer.labels,
         "answer": [tree.ids[path] for path in found.paths] if found else [],
-        "candidates": [[tree.ids[c.path], c.probability] for c in found.candidates] if found else [],
+        "candidates": [[tree.ids[c.path], c.probability] for c in candidates],
+        "colours": {tree.ids[path]: colour for path, colour in legend.colours.items()},
         "alike": [[other.id, shorten(other.text, 120)] for other in card.alike],
     }
 
