@@ -11,6 +11,12 @@ import numpy as np
 from htc_core.datasets.encoder_files import encoder_file
 
 SAMPLE = 5000
+_MOST_REMEMBERED_BYTES = 1_500_000_000
+
+
+def is_plain_bert(config: Mapping[str, Any]) -> bool:
+    kind = config.get("model_type"), config.get("hidden_act"), config.get("is_decoder", False)
+    return kind == ("bert", "gelu", False)
 
 
 @dataclass(frozen=True)
@@ -19,6 +25,7 @@ class EncoderShape:
     width: int
     feed_forward: int
     positions: int
+    plain_bert: bool = False
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any]) -> "EncoderShape":
@@ -31,7 +38,12 @@ class EncoderShape:
             width,
             first(4 * width, "intermediate_size", "hidden_dim"),
             max(8, first(512, "max_position_embeddings")),
+            is_plain_bert(config),
         )
+
+    def can_remember(self, tokens: float) -> bool:
+        """Whether the frozen layers' output for that many can be kept, in fp16."""
+        return self.plain_bert and 2 * tokens * self.width <= _MOST_REMEMBERED_BYTES
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
-from htc_core.datasets.token_coverage import EncoderShape
+from htc_core.datasets.token_coverage import EncoderShape, is_plain_bert
 from htc_core.domain.devices import Dtype, chosen_precision
 from htc_core.domain.settings import Settings
 from htc_core.model import devices, lower_states
-from htc_core.model.frozen_bert import Config, FrozenBert, is_plain_bert, open_frozen
+from htc_core.model.frozen_bert import Config, FrozenBert, open_frozen
 from htc_core.model.pooling import POOLING_KEY, Pooling, normalised, pool
 from htc_core.model.tokens import Tokenizer, Tokens, Window
 
@@ -96,8 +96,7 @@ class TextEncoder(nn.Module):
     def remember(self, texts: Sequence[Tokens]) -> None:
         """From now on those pass the frozen layers only once: in a BERT on a CPU, if that fits in memory."""
         tokens = sum(min(len(text), self.tokenizer.capacity) + 2 for text in texts)
-        fits = 2 * tokens * self.shape.width <= lower_states.MOST_BYTES
-        if self.frozen_layers and fits and (reader := self.reader()) is not self:
+        if self.frozen_layers and self.shape.can_remember(tokens) and (reader := self.reader()) is not self:
             self.remembered = lower_states.LowerStates(texts, reader._lower)
 
     def window(self, texts: Sequence[Tokens]) -> Window:

@@ -1,7 +1,6 @@
 """A BERT, for reading only. It opens seconds sooner than through transformers, and reads faster."""
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +10,7 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from htc_core.datasets.token_coverage import is_plain_bert
 from htc_core.model import devices
 
 _SHORT = 64  # tokens; up to here, plain products beat the fused attention kernel in bf16 on a CPU
@@ -141,11 +141,6 @@ class FrozenBert(nn.Module):
         for layer in list(self.layers)[layers]:
             states = layer(states, rows, hidden)
         return rows.padded(states)
-
-
-def is_plain_bert(config: Mapping[str, Any]) -> bool:
-    kind = config.get("model_type"), config.get("hidden_act"), config.get("is_decoder", False)
-    return kind == ("bert", "gelu", False)
 
 
 def open_frozen(folder: Path) -> tuple[FrozenBert, SavedTokenizer] | None:

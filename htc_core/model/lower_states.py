@@ -7,8 +7,6 @@ from torch.nn.utils.rnn import pad_sequence
 
 from htc_core.model.tokens import Tokens, Window
 
-MOST_BYTES = 1_500_000_000
-
 
 class LowerStates:
     """In fp16. A text goes by its identity, since its states vary a little with the batch that reads it."""

@@ -131,9 +131,9 @@ def plan_seconds(
     if settings.epochs and splits.trains_by_steps:
         kept = min(1.0, 6 / float(window.mean()) + 1 / 8)  # the kept-only text, beside the whole one
         trained = 0 if settings.preset == "quick" else 1 - settings.frozen_share
-        passes = (
-            8 if settings.recipe.kept_text == "zeroed" else 1.15 * (1 + 2 * trained + kept * (2 + trained))
-        )
+        alone = device.name == "cpu" and processes == 1
+        read = trained if trained and alone and shape.can_remember((documents + dev) * window.mean()) else 1
+        passes = 8 if settings.recipe.kept_text == "zeroed" else read + 2 * trained + kept * (2 + trained)
         steps = math.ceil(documents / settings.batch_size)
         step = shape.layers * (_STEP_SECONDS + 50 * per_token / fp32) + tree
         plan["joint"] = settings.epochs * ((documents * text * passes + steps * step) / processes + scoring)

@@ -91,7 +91,7 @@ def test_remembered_texts_skip_the_frozen_layers_and_train_alike(saved):
 def test_states_that_would_not_fit_are_not_remembered(saved, monkeypatch):
     encoder = load_encoder(Settings(), saved)
     encoder.freeze_lowest(0.5)
-    monkeypatch.setattr("htc_core.model.lower_states.MOST_BYTES", 2 * 64 * 3)
+    monkeypatch.setattr("htc_core.datasets.token_coverage._MOST_REMEMBERED_BYTES", 2 * 64 * 3)
     encoder.remember(encoder.tokenizer(["a a"]))
     assert encoder.remembered is None
 

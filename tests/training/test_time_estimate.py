@@ -1,12 +1,16 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from htc_core import Settings
+from htc_core.datasets.splits import Splits
 from htc_core.datasets.token_coverage import EncoderShape
 from htc_core.domain.devices import Device
+from htc_core.domain.documents import Document
+from htc_core.domain.taxonomy import Taxonomy
 from htc_core.training import time_estimate
 
 SHAPE = EncoderShape(layers=2, width=10, feed_forward=30, positions=512)
@@ -31,6 +35,23 @@ def test_a_large_tree_makes_ranking_keywords_the_longest_closing_step():
 
 def test_half_precision_speeds_up_the_encoder_alone():
     assert one_text(8e6, 1e6) == pytest.approx((0.05, 20))
+
+
+@pytest.mark.parametrize(
+    ("device", "documents", "saved"),
+    [("cpu", 10, 3 * 10 * 0.4 / 2), ("cuda:0", 10, 0), ("cpu", 2_000_000, 0)],
+)
+def test_frozen_layers_cost_nothing_in_an_epoch_where_their_output_is_kept(device, documents, saved):
+    speed, texts = 1e6 / time_estimate._EFFICIENCY, [Document("a", (("A",),))]
+    machine = Device(
+        name=device, description="", precision="fp32", flops_per_second=speed, fp32_flops_per_second=speed
+    )
+    splits = Splits(texts * documents, texts, [], Taxonomy([("A",)]), several_paths=False)
+    other, bert = (
+        time_estimate.plan_seconds(Settings(max_length=50), shape, np.array([100]), splits, machine)["joint"]
+        for shape in (SHAPE, replace(SHAPE, plain_bert=True))
+    )
+    assert other - bert == pytest.approx(saved)
 
 
 def test_estimating_needs_no_torch():
