@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from htc_core.datasets.token_coverage import EncoderShape, is_plain_bert
 from htc_core.domain.devices import Dtype, chosen_precision
 from htc_core.domain.settings import Settings
-from htc_core.model import devices, lower_states
+from htc_core.model import bert_training, devices, lower_states
 from htc_core.model.frozen_bert import Config, FrozenBert, open_frozen
 from htc_core.model.pooling import POOLING_KEY, Pooling, normalised, pool
 from htc_core.model.tokens import Tokenizer, Tokens, Window
@@ -45,6 +45,7 @@ class TextEncoder(nn.Module):
         self._takes_positions = "position_ids" in inspect.signature(transformer.forward).parameters
         if isinstance(getattr(transformer, "pooler", None), nn.Module):
             transformer.pooler.requires_grad_(False)  # unused
+        self._plain_bert = is_plain_bert(transformer.config.to_dict())
         self.frozen_layers = 0
         self._frozen_parts: list[nn.Module] = []
         self.remembered: lower_states.LowerStates | None = None
@@ -60,6 +61,10 @@ class TextEncoder(nn.Module):
     @property
     def shape(self) -> EncoderShape:
         return EncoderShape.from_config(self.transformer.config.to_dict())
+
+    @property
+    def _is_trainable_cpu_bert(self) -> bool:
+        return self._plain_bert and self.device.type == "cpu" and not isinstance(self.transformer, FrozenBert)
 
     def precision(self, device: torch.device) -> str:
         """That of its matrix products. The weights, and all that follows the encoder, stay in fp32."""
@@ -86,10 +91,9 @@ class TextEncoder(nn.Module):
 
     def reader(self) -> "TextEncoder":
         """One with the present weights that cannot train, where such a one reads faster. Else this one."""
-        config = Config(self.transformer.config.to_dict())
-        if self.device.type != "cpu" or isinstance(self.transformer, FrozenBert) or not is_plain_bert(config):
+        if not self._is_trainable_cpu_bert:
             return self
-        other = copy.copy(self)
+        other, config = copy.copy(self), Config(self.transformer.config.to_dict())
         other._modules = {"transformer": FrozenBert(self.transformer.state_dict(), config)}
         return other
 
@@ -117,9 +121,7 @@ class TextEncoder(nn.Module):
     def _upper(self, states: Tensor, mask: Tensor) -> Tensor:
         if isinstance(self.transformer, FrozenBert):
             return self.transformer.through(states, mask, slice(self.frozen_layers, None))
-        for layer in self.transformer.encoder.layer[self.frozen_layers :]:
-            states = layer(states, mask[:, None, None])
-        return states
+        return bert_training.through(self.transformer.encoder.layer[self.frozen_layers :], states, mask)
 
     def forward(
         self, embeddings: Tensor, mask: Tensor, positions: Tensor | None = None, exact: bool = False
@@ -132,7 +134,11 @@ class TextEncoder(nn.Module):
             # Given the short form, transformers reads it back to see whether there is any padding.
             visible = mask[:, None, None].expand(-1, 1, mask.shape[1], -1)
         with self._computing(exact):
-            states = self.transformer(inputs_embeds=embeddings, attention_mask=visible, **placed)[0]
+            if self.training and self._is_trainable_cpu_bert:
+                states = self.transformer.embeddings(inputs_embeds=embeddings, **placed)
+                states = bert_training.through(self.transformer.encoder.layer, states, mask)
+            else:
+                states = self.transformer(inputs_embeds=embeddings, attention_mask=visible, **placed)[0]
         return self._pooled(states.float(), mask, positions)
 
     def _pooled(self, states: Tensor, mask: Tensor, positions: Tensor) -> Tensor:
@@ -144,9 +150,11 @@ class TextEncoder(nn.Module):
     def read(self, window: Window, exact: bool = False) -> Tensor:
         if window.lower is None or exact:
             return self(self.word_embeddings(window.ids), window.mask, exact=exact)
+        positions = lower_states.drawn(window) if self.training else _positions(window.mask)
+        mask = window.mask.gather(1, positions)
         with self._computing():
-            states = self._upper(window.lower, window.mask)
-        return self._pooled(states.float(), window.mask, _positions(window.mask))
+            states = self._upper(window.lower.take_along_dim(positions[..., None], 1), mask)
+        return self._pooled(states.float(), mask, positions)
 
     def save(self, folder: Path) -> None:
         self.transformer.config.update({POOLING_KEY: self.own_pooling.model_dump()})

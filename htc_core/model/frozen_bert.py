@@ -12,9 +12,9 @@ from torch.nn import functional as F
 
 from htc_core.datasets.token_coverage import is_plain_bert
 from htc_core.model import devices
+from htc_core.model.token_rows import TokenRows
 
 _SHORT = 64  # tokens; up to here, plain products beat the fused attention kernel in bf16 on a CPU
-_FULL = 0.95  # the share of real tokens above which a batch is read with its padding
 
 Weights = dict[str, Tensor]
 
@@ -67,25 +67,6 @@ def _norm(weights: Weights, name: str, config: Config) -> nn.LayerNorm:
     return norm
 
 
-class _Rows:
-    """A batch's tokens in one list. On a CPU the padding is left out, where there is enough to gain by it."""
-
-    def __init__(self, visible: Tensor) -> None:
-        self._shape, self._real = visible.shape, None
-        if not devices.runs_ahead(visible.device) and visible.float().mean() < _FULL:
-            self._real = visible.flatten().nonzero()[:, 0]
-            self._sources = (visible.flatten().cumsum(0) - 1).clamp_(min=0)
-
-    def listed(self, batch: Tensor) -> Tensor:
-        """(batch, tokens, width) to (rows, width)."""
-        rows = batch.flatten(0, 1)
-        return rows if self._real is None else rows.index_select(0, self._real)
-
-    def padded(self, rows: Tensor) -> Tensor:
-        """And back. Padding repeats the token before it, and nothing attends to it."""
-        return (rows if self._real is None else rows.index_select(0, self._sources)).unflatten(0, self._shape)
-
-
 class _Layer(nn.Module):
     def __init__(self, weights: Weights, name: str, config: Config) -> None:
         super().__init__()
@@ -97,7 +78,7 @@ class _Layer(nn.Module):
         self.first_norm = _norm(weights, f"{name}.attention.output", config)
         self.second_norm = _norm(weights, f"{name}.output", config)
 
-    def forward(self, states: Tensor, rows: _Rows, hidden: Tensor) -> Tensor:
+    def forward(self, states: Tensor, rows: TokenRows, hidden: Tensor) -> Tensor:
         """(rows, width). `hidden` is added to the attention's logits."""
         projected = rows.padded(self.project(states))
         query, key, value = projected.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
@@ -136,7 +117,7 @@ class FrozenBert(nn.Module):
     def through(self, states: Tensor, attention_mask: Tensor, layers: slice) -> Tensor:
         visible = attention_mask[:, None, None] if attention_mask.ndim == 2 else attention_mask[:, :, :1]
         hidden = torch.where(visible.bool(), 0.0, -1e4)  # which fp16 can hold
-        rows = _Rows(visible[:, 0, 0].bool())
+        rows = TokenRows(visible[:, 0, 0].bool())
         states = rows.listed(states)
         for layer in list(self.layers)[layers]:
             states = layer(states, rows, hidden)
