@@ -8,11 +8,6 @@ def head_iterations(documents: int) -> int:
     return min(60, 15 + documents // 100)
 
 
-def tokens_drawn(length: int) -> int:
-    """Of a text whose frozen layers' output is kept, how many tokens a training step takes further."""
-    return min(length, max(64, length // 3))
-
-
 class Recipe(NamedTuple):
     warm_start: bool  # the generator and the head are fitted first, on word embeddings that then stay fixed
     pooling: Literal["sentence", "first_token"]  # how the encoder's states become one vector for a text

@@ -150,11 +150,9 @@ class TextEncoder(nn.Module):
     def read(self, window: Window, exact: bool = False) -> Tensor:
         if window.lower is None or exact:
             return self(self.word_embeddings(window.ids), window.mask, exact=exact)
-        positions = lower_states.drawn(window) if self.training else _positions(window.mask)
-        mask = window.mask.gather(1, positions)
         with self._computing():
-            states = self._upper(window.lower.take_along_dim(positions[..., None], 1), mask)
-        return self._pooled(states.float(), mask, positions)
+            states = self._upper(window.lower, window.mask)
+        return self._pooled(states.float(), window.mask, _positions(window.mask))
 
     def save(self, folder: Path) -> None:
         self.transformer.config.update({POOLING_KEY: self.own_pooling.model_dump()})

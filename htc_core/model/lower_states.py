@@ -2,21 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from htc_core.domain.recipe import tokens_drawn
 from htc_core.model.tokens import Tokens, Window
-
-
-def drawn(window: Window) -> Tensor:
-    """(batch, some): the positions that go on to the upper layers in a training step, in order.
-
-    Of a long text those are the special tokens and a random part, whose states have seen all the others.
-    """
-    order = torch.rand(window.mask.shape).masked_fill(window.special, -1).masked_fill(~window.mask, 2)
-    return order.argsort(1)[:, : tokens_drawn(order.shape[1])].sort(1).values
 
 
 class LowerStates:

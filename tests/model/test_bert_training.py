@@ -2,7 +2,7 @@ import pytest
 import torch
 from transformers import BertConfig, BertModel
 
-from htc_core.model import bert_training, lower_states
+from htc_core.model import bert_training
 from htc_core.model.tokens import Window
 
 
@@ -53,16 +53,3 @@ def test_attention_has_dropout_only_in_training(half):
     model, texts = bert(dropout=0.5), window(9, 4)
     assert not torch.equal(ours(model.train(), texts, half), ours(model, texts, half))
     assert torch.equal(ours(model.eval(), texts, half), ours(model, texts, half))
-
-
-def test_a_short_text_goes_on_whole():
-    assert lower_states.drawn(window(64, 3)).tolist() == [list(range(64))] * 2
-
-
-def test_a_third_of_a_long_text_goes_on_with_its_ends_and_before_any_padding():
-    torch.manual_seed(0)
-    texts = window(240, 100, 30)
-    long, middling, short = (drawn := lower_states.drawn(texts)).tolist()
-    assert drawn.shape == (3, 80) and (drawn.diff() > 0).all()
-    assert (long[0], long[-1], middling[0], middling[-1], short[:30]) == (0, 239, 0, 99, list(range(30)))
-    assert len({place for _ in range(40) for place in lower_states.drawn(texts)[0].tolist()}) == 240
