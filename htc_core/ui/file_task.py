@@ -108,10 +108,19 @@ def upload(view: RunView, command: Command, verb: str) -> None:
         st.rerun()
 
 
-def remove_button(task: Task) -> None:
-    if policy.read_only() or task.status().active:
-        return
-    with st.popover("Remove", icon=":material/delete:"):
+def attend(task: Task, bar: shell.Container) -> bool:
+    """Draw the task's warnings and controls. Returns whether its results are there."""
+    status = task.status()
+    if not (policy.read_only() or status.active):
+        _remove_button(task, bar)
+    shell.warnings(status.notices)
+    if status.state != "finished":
+        tasks.offer(task, "Start again")
+    return status.state == "finished"
+
+
+def _remove_button(task: Task, bar: shell.Container) -> None:
+    with bar.popover("Remove", icon=":material/delete:"):
         if st.button("Remove these results", key="remove_task", type="primary"):
             manage.remove_results(task, policy.workspace())
             FileState.change(task=None)

@@ -41,7 +41,9 @@ def offer(task: Task, label: str, unasked: bool = False, key: str = "") -> None:
     if status and status.active:
         _follow(task)
         return
-    if status and status.state != "finished":
+    if status and status.state == "finished":
+        _catch_up(task)
+    elif status:
         st.warning(wording.message(status.message), icon=":material/warning:")
     if policy.read_only():
         st.caption("This dashboard is read-only, so it cannot start this.")
@@ -49,6 +51,14 @@ def offer(task: Task, label: str, unasked: bool = False, key: str = "") -> None:
         label, key=key or f"start_{task.order.command}", icon=":material/play_arrow:"
     ):
         start(task)
+        st.rerun()
+
+
+def _catch_up(task: Task) -> None:
+    """Draw the page once more: the task may have ended since the page looked for its result."""
+    key, ended = f"ended_{task.folder}", task.status_file.stat().st_mtime_ns
+    if st.session_state.get(key) != ended:
+        st.session_state[key] = ended
         st.rerun()
 
 

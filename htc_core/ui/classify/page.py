@@ -12,7 +12,7 @@ from htc_core.runs.layout import PREDICTIONS
 from htc_core.runs.tasks import Task
 from htc_core.scoring.familiarity import LEAST_FAMILIARITY
 from htc_core.scoring.precision import cut_off
-from htc_core.ui import downloads, file_task, links, lists, precision, shell, tasks
+from htc_core.ui import downloads, file_task, links, lists, precision, shell
 from htc_core.ui.state import ClassifyState
 from htc_core.ui.teach import handoff
 from htc_core.ui.text import literal, path_ends, shorten
@@ -32,13 +32,9 @@ def draw(view: RunView) -> None:
         )
         file_task.upload(view, "predict", "Classify")
         return
-    with bar:
-        file_task.remove_button(task)
-    shell.warnings(task.status().notices)
-    if task.finished:
+    if file_task.attend(task, bar):
         _results(view, task)
     else:
-        tasks.offer(task, "Start again")
         st.caption("It goes on if you reload or close this tab.")
 
 

@@ -5,7 +5,7 @@ import streamlit as st
 from htc_core.evaluation.html_report import report_html
 from htc_core.runs.records import CROSS_VALIDATED
 from htc_core.runs.tasks import Task, file_tasks
-from htc_core.ui import file_task, lists, policy, shell, tasks
+from htc_core.ui import file_task, lists, policy, shell
 from htc_core.ui.evaluate import comparison, confidence, confusions, labels, scores
 from htc_core.ui.state import EvaluateState
 from htc_core.ui.teach import handoff
@@ -30,13 +30,8 @@ def draw(view: RunView) -> None:
         file_task.upload(view, "evaluate", "Score")
         return
     task = source if isinstance(source, Task) else None
-    if task:
-        with bar:
-            file_task.remove_button(task)
-        shell.warnings(task.status().notices)
-        if not task.finished:
-            tasks.offer(task, "Start again")
-            return
+    if task and not file_task.attend(task, bar):
+        return
     scored = open_scored(view, task)
     bar.download_button(
         "Report",
