@@ -4,6 +4,7 @@ FOLDER is one data set, as for accuracy.py. The job is `htc train`, from start-u
 is transformers in fp32 over the texts of all three splits, in batches of like length, once it is loaded.
 """
 
+import os
 import tempfile
 import time
 from pathlib import Path
@@ -37,6 +38,7 @@ def pass_seconds(run: Run) -> float:
 
 def main(folder: Path, dtype: str = "auto") -> None:
     with tempfile.TemporaryDirectory() as out:
+        os.environ["HTC_HOME"] = out  # or the job may wait in a queue, on the clock
         start = time.perf_counter()
         run = trained(folder, Path(out), "quick", ["--dtype", dtype, "--device", "cpu"])
         job, one = time.perf_counter() - start, pass_seconds(run)
