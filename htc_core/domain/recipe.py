@@ -8,6 +8,11 @@ def head_iterations(documents: int) -> int:
     return min(60, 15 + documents // 100)
 
 
+def merged_length(tokens: int) -> int:
+    """How many groups a text's tokens make, where fine-tuning merges the like ones."""
+    return min(tokens, max(64, tokens // 3))
+
+
 class Recipe(NamedTuple):
     warm_start: bool  # the generator and the head are fitted first, on word embeddings that then stay fixed
     pooling: Literal["sentence", "first_token"]  # how the encoder's states become one vector for a text

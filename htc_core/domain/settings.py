@@ -12,7 +12,7 @@ Preset = Literal["standard", "quick", "paper"]
 GraphEncoder = Literal["graphormer", "gcn", "gat", "ancestors", "none"]
 GeneratorKind = Literal["aligned", "paper", "authors"]
 PathCount = Literal["auto", "one", "several"]
-Positives = Literal["generator", "dropout", "random"]
+Positives = Literal["generator", "dropout", "random", "none"]
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 PAPER_ENCODER = "google-bert/bert-base-uncased"
@@ -56,6 +56,7 @@ ABLATIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "no-contrast": ("No contrastive loss", {"contrastive_weight": 0.0}),
     "dropout": ("Positives by dropout", {"positives": "dropout"}),
     "random": ("Positives by random masking", {"positives": "random"}),
+    "no-positives": ("No second pass", {"positives": "none"}),
     "paper-generator": ("The paper's generator", {"generator": "paper"}),
     "authors-generator": ("The generator of the authors' code", {"generator": "authors"}),
     "aligned-generator": ("The aligned generator", {"generator": "aligned"}),
@@ -141,6 +142,11 @@ class Settings(BaseModel):
     @property
     def votes(self) -> bool:
         return self.aligned and self.keyword_vote
+
+    @property
+    def second_pass(self) -> bool:
+        """Whether fine-tuning reads each text again, as its own positive."""
+        return self.positives != "none" and not self.flat
 
     @property
     def has_generator(self) -> bool:

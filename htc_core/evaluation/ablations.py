@@ -42,8 +42,10 @@ def variants(settings: Settings, data: DataSummary) -> dict[str, Settings]:
         except UserError:
             continue
         idle = {
-            "no-contrast": settings.epochs == 0 or not stepped,
-            **dict.fromkeys(("dropout", "random", "paper-generator", "authors-generator"), not stepped),
+            "no-contrast": settings.epochs == 0 or not stepped or not settings.second_pass,
+            **dict.fromkeys(
+                ("dropout", "random", "no-positives", "paper-generator", "authors-generator"), not stepped
+            ),
             **dict.fromkeys(("no-name", "flat"), not data.documents["train"]),
             "no-vote": not settings.votes,
             **dict.fromkeys(("no-spatial", "no-edge"), settings.graph_encoder != "graphormer"),

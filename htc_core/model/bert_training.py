@@ -24,9 +24,9 @@ def _attend(query: Tensor, key: Tensor, value: Tensor, hidden: Tensor, dropout: 
     )
 
 
-def through(layers: Iterable[Any], states: Tensor, mask: Tensor) -> Tensor:
-    """(batch, tokens, width), in and out."""
-    rows, hidden = TokenRows(mask), torch.where(mask, 0.0, -1e4)[:, None, None]
+def through(layers: Iterable[Any], states: Tensor, sizes: Tensor) -> Tensor:
+    """(batch, tokens, width), in and out. A token counts as `sizes` copies of itself; padding has 0."""
+    rows, hidden = TokenRows(sizes > 0), sizes.float().log().clamp_min(-1e4)[:, None, None]
     states = rows.listed(states)
     for layer in layers:
         attention = layer.attention.self

@@ -12,9 +12,11 @@ from torch import Tensor, nn
 
 from htc_core.datasets.token_coverage import EncoderShape, is_plain_bert
 from htc_core.domain.devices import Dtype, chosen_precision
+from htc_core.domain.recipe import merged_length
 from htc_core.domain.settings import Settings
 from htc_core.model import bert_training, devices, lower_states
 from htc_core.model.frozen_bert import Config, FrozenBert, open_frozen
+from htc_core.model.merging import through_merged
 from htc_core.model.pooling import POOLING_KEY, Pooling, normalised, pool
 from htc_core.model.tokens import Tokenizer, Tokens, Window
 
@@ -106,7 +108,9 @@ class TextEncoder(nn.Module):
     def window(self, texts: Sequence[Tokens]) -> Window:
         window = self.tokenizer.window(texts, self.device)
         if self.remembered and self.remembered.covers(texts):
-            return window._replace(lower=self.remembered.of(texts, window))
+            window = window._replace(lower=self.remembered.of(texts, window))
+            if self.training and merged_length(longest := window.ids.shape[1]) < longest:
+                window = window._replace(groups=self.remembered.groups(texts, window))
         return window
 
     def _computing(self, exact: bool = False) -> torch.autocast:
@@ -119,9 +123,10 @@ class TextEncoder(nn.Module):
             return self.transformer.through(states, window.mask, slice(self.frozen_layers))
 
     def _upper(self, states: Tensor, mask: Tensor) -> Tensor:
-        if isinstance(self.transformer, FrozenBert):
-            return self.transformer.through(states, mask, slice(self.frozen_layers, None))
-        return bert_training.through(self.transformer.encoder.layer[self.frozen_layers :], states, mask)
+        with self._computing():
+            if isinstance(self.transformer, FrozenBert):
+                return self.transformer.through(states, mask, slice(self.frozen_layers, None))
+            return bert_training.through(self.transformer.encoder.layer[self.frozen_layers :], states, mask)
 
     def forward(
         self, embeddings: Tensor, mask: Tensor, positions: Tensor | None = None, exact: bool = False
@@ -150,8 +155,10 @@ class TextEncoder(nn.Module):
     def read(self, window: Window, exact: bool = False) -> Tensor:
         if window.lower is None or exact:
             return self(self.word_embeddings(window.ids), window.mask, exact=exact)
-        with self._computing():
+        if window.groups is None:
             states = self._upper(window.lower, window.mask)
+        else:
+            states = through_merged(self._upper, window.lower, window.mask, window.groups)
         return self._pooled(states.float(), window.mask, _positions(window.mask))
 
     def save(self, folder: Path) -> None:

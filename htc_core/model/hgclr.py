@@ -87,7 +87,7 @@ class HGCLR(nn.Module):
         if not settings.has_generator:
             self.graphormer.requires_grad_(False)
             self.generator.requires_grad_(False)
-        self.projection.requires_grad_(not settings.flat)
+        self.projection.requires_grad_(settings.second_pass)
         if settings.recipe.warm_start:  # the generator reads these, and what it has learned must stay true
             encoder.word_embeddings.requires_grad_(False)
         encoder.freeze_lowest(settings.frozen_share)
@@ -180,17 +180,19 @@ class HGCLR(nn.Module):
 
     def forward(self, window: Window, stream: Stream, targets: Targets) -> Losses:
         """BCE(text) + BCE(kept-only text) + lambda NT-Xent, plus the keyword loss in the aligned model."""
-        settings, gold = self.settings, targets.gold
-        if settings.flat:
-            loss, zero = classification_loss(self.head(self.encoder.read(window)), gold), gold.new_zeros(())
-            return Losses(loss, loss, zero, zero, zero, zero)
+        settings, gold, zero = self.settings, targets.gold, targets.gold.new_zeros(())
         full_precision = torch.autocast(self.device.type, enabled=False)  # for sums of exponentials
-        with full_precision:
-            keys = self.keys(targets.sample)
-            keep = self.keep_mask(window, gold[:, targets.sample], keys)
-            keyword_loss = (
-                self.keyword_loss(stream, targets, keys) if settings.aligned else gold.new_zeros(())
-            )
+        keyword_loss = zero
+        if not settings.flat:
+            with full_precision:
+                keys = self.keys(targets.sample)
+                if settings.second_pass:
+                    keep = self.keep_mask(window, gold[:, targets.sample], keys)
+                if settings.aligned:
+                    keyword_loss = self.keyword_loss(stream, targets, keys)
+        if not settings.second_pass:
+            text_loss = classification_loss(self.head(self.encoder.read(window)), gold)
+            return Losses(text_loss + keyword_loss, text_loss, zero, zero, keyword_loss, zero)
 
         embeddings = self.encoder.word_embeddings(window.ids)
         text = self.encoder(embeddings, window.mask) if window.lower is None else self.encoder.read(window)

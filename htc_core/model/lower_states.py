@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from htc_core.model.merging import like_tokens
 from htc_core.model.tokens import Tokens, Window
 
 
@@ -14,6 +15,7 @@ class LowerStates:
     def __init__(self, texts: Sequence[Tokens], read: Callable[[Window], Tensor]) -> None:
         self._texts = {id(text): text for text in texts}
         self._states: dict[int, Tensor] = {}
+        self._groups: dict[int, Tensor] = {}
         self._read = read
 
     def covers(self, texts: Sequence[Tokens]) -> bool:
@@ -28,3 +30,10 @@ class LowerStates:
             rows = self._read(window)[window.mask].half().split(window.mask.sum(1).tolist())
             self._states.update(zip(map(id, texts), rows, strict=True))
         return pad_sequence([self._states[id(text)] for text in texts], batch_first=True).float()
+
+    def groups(self, texts: Sequence[Tokens], window: Window) -> Tensor:
+        """(batch, tokens): which of each text's states are alike. They must have been read."""
+        for key, special in zip(map(id, texts), window.special, strict=True):
+            if key not in self._groups:
+                self._groups[key] = like_tokens(self._states[key], special[: len(self._states[key])]).short()
+        return pad_sequence([self._groups[id(text)] for text in texts], batch_first=True).long()

@@ -44,6 +44,7 @@ class Window(NamedTuple):
     mask: Tensor  # (batch, tokens), true except at padding
     special: Tensor  # (batch, tokens), true at [CLS], [SEP] and their like
     lower: Tensor | None = None  # (batch, tokens, width) after the frozen layers, where that is known
+    groups: Tensor | None = None  # (batch, tokens), alike where tokens are to be merged from there on
 
 
 def in_context(ids: np.ndarray) -> np.ndarray:

@@ -1,5 +1,8 @@
 """Scoring the model on dev, keeping the best one, and knowing when to stop."""
 
+import math
+from collections.abc import Sequence
+
 import torch
 
 from htc_core.datasets.splits import Splits
@@ -19,6 +22,16 @@ from htc_core.scoring.tuning import calibrate, fit_rule, merit, starting_rule
 from htc_core.training.optimizers import require_finite
 from htc_core.training.progress import Progress
 
+_DISAGREEING = 0.1  # about the share of documents that one of two epochs gets right and the other wrong
+
+
+def last_is_kept(merits: Sequence[float], documents: int) -> bool:
+    """Of the warm start and a whole schedule's epochs. The last one has settled, as its rate fell to zero.
+
+    So it gives way to an earlier epoch only by more than chance on that many dev documents.
+    """
+    return merits[-1] > max(merits[0], max(merits) - math.sqrt(_DISAGREEING / documents))
+
 
 class BestModel:
     def __init__(
@@ -34,6 +47,17 @@ class BestModel:
     def _merit(self, score: Score | None) -> float:
         return merit(self._rule, score.micro_f1, score.macro_f1) if score else -1
 
+    def _logged_merits(self) -> list[float]:
+        scored = (point for point in self._run.metrics() if "dev_micro_f1" in point)
+        return [merit(self._rule, point["dev_micro_f1"], point["dev_macro_f1"]) for point in scored]
+
+    def _is_kept(self, score: Score, epoch: int) -> bool:
+        if self._best is None or self._merit(score) > self._merit(self._best.dev):
+            return True
+        settings = self._model.settings
+        settled = settings.recipe.steps == "scheduled" and epoch == settings.epochs
+        return settled and last_is_kept([*self._logged_merits(), self._merit(score)], len(self.tokens))
+
     def consider(self, phase: Phase, step: int, epoch: int, tick: Tick) -> None:
         model = self._model.eval()
         with torch.no_grad():
@@ -43,7 +67,7 @@ class BestModel:
         require_finite(torch.from_numpy(logits.encoder + logits.keywords))
         rule, scores = fit_rule(self._rule, logits, self._splits.dev, self._splits.taxonomy)
         score = Score(micro_f1=scores.micro, macro_f1=scores.macro)
-        if self._best is None or self._merit(score) > self._merit(self._best.dev):
+        if self._is_kept(score, epoch):
             rule, curve = calibrate(rule, logits, self._splits.dev, self._splits.taxonomy)
             self._best = ModelCard(rule=rule, epoch=epoch, dev=score, precision_curve=curve)
             save_model(self._run, model, label_vectors, self._best, {"dev": vectors.numpy()})
@@ -75,10 +99,6 @@ class BestModel:
             return False
         settings = self._model.settings
         if self._best.epoch == 0 and epoch == settings.patience > 1:
-            *_, before, last = (
-                merit(self._rule, point["dev_micro_f1"], point["dev_macro_f1"])
-                for point in self._run.metrics()
-                if "dev_micro_f1" in point
-            )
+            *_, before, last = self._logged_merits()
             return last + (last - before) < self._merit(self._best.dev)
         return epoch - max(self._best.epoch, 1) >= settings.patience

@@ -29,9 +29,9 @@ class FineTuner(Stepper):
 
 
 def _logged(settings: Settings) -> tuple[str, ...]:
-    if settings.flat:
-        return ("loss", "text_loss")
-    return tuple(name for name in Losses._fields if settings.aligned or name != "keyword_loss")
+    idle = ("kept_loss", "contrastive_loss", "share_kept") * (not settings.second_pass)
+    idle += ("keyword_loss",) * (not settings.aligned)
+    return tuple(name for name in Losses._fields if name not in idle)
 
 
 def lead(stepper: Stepper, best: BestModel, progress: Progress, checkpoints: Checkpoints) -> None:

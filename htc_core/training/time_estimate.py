@@ -8,7 +8,7 @@ import numpy as np
 from htc_core.datasets.splits import FOLDS, Splits
 from htc_core.datasets.token_coverage import Coverage, EncoderShape
 from htc_core.domain.devices import Device
-from htc_core.domain.recipe import head_iterations
+from htc_core.domain.recipe import head_iterations, merged_length
 from htc_core.domain.settings import Settings
 from htc_core.runs.status import Phase
 
@@ -132,8 +132,12 @@ def plan_seconds(
         kept = min(1.0, 6 / float(window.mean()) + 1 / 8)  # the kept-only text, beside the whole one
         trained = 0 if settings.preset == "quick" else 1 - settings.frozen_share
         alone = device.name == "cpu" and processes == 1
-        read = trained if trained and alone and shape.can_remember((documents + dev) * window.mean()) else 1
-        passes = 8 if settings.recipe.kept_text == "zeroed" else read + 2 * trained + kept * (2 + trained)
+        whole = 1 + 2 * trained
+        if trained and alone and shape.can_remember((documents + dev) * window.mean()):
+            whole = 3 * trained * sum(map(merged_length, window.tolist())) / int(window.sum())
+        passes = whole + kept * (2 + trained) * settings.second_pass
+        if settings.recipe.kept_text == "zeroed":
+            passes = 4 * (1 + settings.second_pass)
         steps = math.ceil(documents / settings.batch_size)
         step = shape.layers * (_STEP_SECONDS + 50 * per_token / fp32) + tree
         plan["joint"] = settings.epochs * ((documents * text * passes + steps * step) / processes + scoring)

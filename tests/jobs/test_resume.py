@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -13,13 +14,17 @@ from tests.support import build_encoder, planted_documents, write_jsonl
 @pytest.fixture(scope="module")
 def encoder(tmp_path_factory):
     """Of two layers, so that one is frozen and remembered."""
-    return str(build_encoder(tmp_path_factory.mktemp("encoder"), num_hidden_layers=2))
+    return str(
+        build_encoder(tmp_path_factory.mktemp("encoder"), num_hidden_layers=2, max_position_embeddings=128)
+    )
 
 
 @pytest.fixture(scope="module")
 def unbroken(encoder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("resume")
-    data = write_jsonl(folder / "data.jsonl", planted_documents(330, most_paths=2))
+    documents = planted_documents(330, most_paths=2)
+    documents[::9] = [replace(d, text=f"{d.text} " * 7) for d in documents[::9]]  # whose like tokens merge
+    data = write_jsonl(folder / "data.jsonl", documents)
     htc_core.train(data, Settings(encoder=encoder, epochs=2, device="cpu"), out=folder / "run")
     return data, Run(folder / "run")
 

@@ -146,3 +146,10 @@ def test_a_flat_classifier_has_one_loss_and_no_keywords(ablated):
 def test_an_ablation_that_could_not_act_is_refused():
     with pytest.raises(UserError, match="only in joint epochs"):
         Settings(preset="quick", positives="random")
+
+
+def test_without_positives_the_loss_is_the_texts_and_the_keywords(ablated):
+    points = joint_points(ablated("no-positives"))
+    assert {*points[0]} == {"phase", "step", "epoch", "loss", "text_loss", "keyword_loss"}
+    assert points[0]["loss"] == pytest.approx(points[0]["text_loss"] + points[0]["keyword_loss"], abs=1e-5)
+    assert ablated("no-positives").model_card().rule.vote_weight > 0

@@ -96,6 +96,26 @@ def test_the_best_epoch_is_kept_and_training_stops_early(train, monkeypatch):
     assert (run.model_card().epoch, run.status().joint_epochs, run.status().state) == (2, 4, "finished")
 
 
+@pytest.mark.parametrize(
+    ("merits", "kept"), [([1, 1.2, 1.191], True), ([1, 1.2, 1.189], False), ([1.195, 1.2, 1.195], False)]
+)
+def test_on_1000_documents_the_last_epoch_may_trail_by_a_point_but_never_the_warm_start(merits, kept):
+    assert best_model.last_is_kept(merits, 1000) == kept
+
+
+@pytest.mark.parametrize(
+    ("preset", "scores", "epoch"),
+    [
+        ("standard", [0.3, 0.7, 0.699, 0.698], 3),
+        ("standard", [0.3, 0.7, 0.699, 0.4], 1),
+        ("paper", [0.3, 0.7, 0.699], 2),
+    ],
+)
+def test_only_a_schedules_last_epoch_wins_a_near_tie(train, monkeypatch, preset, scores, epoch):
+    script_dev_scores(monkeypatch, scores)
+    assert train(preset=preset, epochs=3).model_card().epoch == epoch
+
+
 @pytest.mark.parametrize(("second", "epochs"), [(0.44, 2), (0.46, 3)])
 def test_fine_tuning_ends_unless_it_is_catching_up_with_the_warm_start(train, monkeypatch, second, epochs):
     script_dev_scores(monkeypatch, [0.5, 0.4, second, 0.3])

@@ -63,7 +63,12 @@ _CHOICES = {
     ),
     "positives": (
         "Positives",
-        {"generator": "From the generator", "dropout": "By dropout", "random": "By random masking"},
+        {
+            "generator": "From the generator",
+            "dropout": "By dropout",
+            "random": "By random masking",
+            "none": "None",
+        },
     ),
 }
 _SWITCHES = {

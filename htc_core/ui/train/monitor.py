@@ -111,13 +111,13 @@ def _curves(run: Run, status: Status) -> None:
         if any("dev_micro_f1" in point for point in points):
             shell.chart(curves.dev_f1(points), "dev_f1")
             st.caption(
-                "The best epoch is the one kept."
+                (f"Epoch {run.model_card().epoch} is the one kept." if run.has_model else "")
                 + " Epoch 0 is the warm start." * run.manifest.settings.recipe.warm_start
             )
         else:
             st.caption("Not measured yet.")
     with kept:
-        if run.manifest.settings.flat:
+        if not any("share_kept" in point for point in points):
             return
         st.markdown("**Share of tokens kept**")
         shell.chart(
