@@ -1,11 +1,17 @@
-"""The accuracy table's command, on the planted corpus."""
+"""The commands of the accuracy and ablation tables, on the planted corpus."""
 
 import json
+import random
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
-from tests.support import planted_documents, write_jsonl
+import pytest
+
+import htc_core
+from htc_core.runs.folder import Run
+from tests.support import build_encoder, planted_documents, write_jsonl
 
 SCRIPT = Path(__file__).parents[1] / "benchmarks" / "accuracy.py"
 
@@ -29,3 +35,22 @@ def test_the_table_is_filled_in_and_goes_on_where_it_stopped(tmp_path, encoder):
     assert "| planted | 12.3 / 45.6 |" in again.stdout and again.stdout.count("not run") == 1
     assert "Loading the encoder" not in again.stderr
     assert json.loads((out / "hiclass.json").read_text())["micro_f1"] > 0.9
+
+
+def test_an_ablation_that_shares_its_start_scores_as_a_run_of_its_own(tmp_path):
+    encoder = str(build_encoder(tmp_path / "encoder", num_hidden_layers=2))
+    for seed, (split, size) in enumerate({"train": 200, "dev": 100, "test": 100}.items()):
+        documents, chance = planted_documents(size, seed, most_paths=2), random.Random(seed)
+        noisy = [replace(d, labels=chance.choice([d, d, chance.choice(documents)]).labels) for d in documents]
+        write_jsonl(tmp_path / f"{split}.jsonl", noisy)  # so that no two models score alike
+    flags = ["--encoder", encoder, "--preset=standard", "--seeds=1", "--ablation=no-positives"]
+    subprocess.run(
+        [sys.executable, SCRIPT.with_stem("ablations"), tmp_path, tmp_path / "out", *flags], check=True
+    )
+    cell = json.loads((tmp_path / "out" / "standard-no-positives-0.json").read_text())
+
+    train, dev, test = (tmp_path / f"{split}.jsonl" for split in ("train", "dev", "test"))
+    settings = htc_core.Settings(encoder=encoder, device="cpu", positives="none")
+    htc_core.train(train, settings, dev=dev, test=test, out=tmp_path / "run")
+    score = Run(tmp_path / "run").status().held_out
+    assert (cell["micro"], cell["macro"]) == pytest.approx((100 * score.micro_f1, 100 * score.macro_f1))

@@ -1,0 +1,138 @@
+"""Which parts help: python benchmarks/ablations.py FOLDER OUT [--ablation NAME] [--preset standard]
+
+FOLDER is one data set, as for accuracy.py. This trains as `htc ablate` does, in a fraction of the time: the
+frozen encoder reads each text once for all, variants share the generator's steps where those would be the
+same, and no run is written. It never stops early. OUT keeps each finished cell; times are CPU seconds.
+"""
+
+import json
+import time
+from copy import deepcopy
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+from unittest import mock
+
+import torch
+import typer
+from accuracy import split_file
+from learning_curves import Cell, show
+from safetensors.torch import load_file, save_file
+from vector_cache import cached_vectors
+
+from htc_core import Settings, read_dataset
+from htc_core.datasets.splits import make_splits
+from htc_core.domain.progress import no_tick
+from htc_core.domain.settings import ABLATIONS, DEFAULT_ENCODER, PARTS
+from htc_core.files import atomic
+from htc_core.inference import passes
+from htc_core.model.encoder import load_encoder
+from htc_core.model.hgclr import HGCLR
+from htc_core.model.tokens import Tokens
+from htc_core.scoring.decoding import Logits, Rule, decode
+from htc_core.scoring.metrics import f1_scores
+from htc_core.scoring.tuning import fit_rule, merit, starting_rule
+from htc_core.training.best_model import last_is_kept
+from htc_core.training.building import build_model
+from htc_core.training.checkpoints import Checkpoint
+from htc_core.training.examples import Examples
+from htc_core.training.fine_tuning import FineTuner
+from htc_core.training.process_group import assemble
+from htc_core.training.warm_start import WarmStart
+
+
+class Candidate(NamedTuple):
+    merit: float
+    rule: Rule
+    weights: dict[str, torch.Tensor]
+
+
+class Study:
+    """On one data set."""
+
+    def __init__(self, folder: Path, out: Path, settings: Settings) -> None:
+        files = (split_file(folder, split) or folder / split for split in ("train", "dev", "test"))
+        tree = next(folder.glob("taxonomy.csv"), None)
+        self.splits = make_splits(*(read_dataset(file, tree) for file in files), settings)
+        self.out, self.encoder = out, load_encoder(settings)
+        self.pretrained = deepcopy(self.encoder.state_dict())
+        self.examples = Examples(self.splits.train, self.splits.taxonomy, self.encoder.tokenizer)
+        self.dev, self.test = (
+            self.encoder.tokenizer([document.text for document in documents])
+            for documents in (self.splits.dev, self.splits.test)
+        )
+
+    def warm_start(self, settings: Settings) -> tuple[HGCLR, Rule]:
+        self.encoder.load_state_dict(self.pretrained)
+        model = build_model(self.encoder, self.splits.taxonomy, self.examples, settings)
+        warm = WarmStart(model, self.splits, self.examples, None, mock.Mock(), mock.Mock())
+        parts = "-".join(str(getattr(settings, name)) for name in (*PARTS, "seed"))
+        if (stepped := self.out / f"{parts}.safetensors").exists():
+            model.load_state_dict(load_file(stepped), strict=False)
+        elif settings.aligned:
+            warm.fit_generator(Checkpoint("generator", 0))
+            save_file(model.own_weights(), stepped)
+        warm.fit_head(warm.snapshot, passes.encode(model, warm.snapshot.texts), no_tick)
+        return model, starting_rule(self.splits, settings, warm.snapshot.vote_weight)
+
+    @torch.no_grad()
+    def logits(self, model: HGCLR, texts: list[Tokens]) -> Logits:
+        return passes.logits(model.eval(), texts, passes.encode(model, texts), model.keys())
+
+    def on_dev(self, model: HGCLR, start: Rule) -> Candidate:
+        rule, found = fit_rule(start, self.logits(model, self.dev), self.splits.dev, self.splits.taxonomy)
+        return Candidate(merit(rule, found.micro, found.macro), rule, deepcopy(model.state_dict()))
+
+    def on_test(self, model: HGCLR, best: Candidate) -> Cell:
+        model.load_state_dict(best.weights)
+        taxonomy, gold = self.splits.taxonomy, (document.labels for document in self.splits.test)
+        paths = decode(self.logits(model, self.test), taxonomy, best.rule).paths
+        found = f1_scores(taxonomy.golds_for(gold, paths), paths)
+        return {"micro": 100 * found.micro, "macro": 100 * found.macro, "dev": 100 * best.merit}
+
+    def measure(self, settings: Settings) -> Cell:
+        """The epoch that a run would keep, with the time of all the joint steps."""
+        with cached_vectors(self.out / "vectors.npz"):
+            model, rule = self.warm_start(settings)
+            epochs, seconds = [self.on_dev(model, rule)], 0.0
+            if not settings.epochs:
+                return self.on_test(model, epochs[0]) | {"seconds": seconds}
+        if not self.encoder.remembered:
+            self.encoder.remember([*self.examples.tokens, *self.dev, *self.test])
+            for batch in passes.length_batches(model, self.examples.tokens):
+                self.encoder.window(self.examples.texts(batch))  # now, so that no step is timed with it
+        with assemble("cpu") as group:
+            tuner = FineTuner(model, self.examples, group, Checkpoint("joint", 0))
+            for _ in range(settings.epochs):
+                start = time.process_time()
+                tuner.advance(tuner.per_epoch)
+                seconds += time.process_time() - start
+                epochs.append(self.on_dev(model, rule))
+        merits = [epoch.merit for epoch in epochs]
+        kept = -1 if last_is_kept(merits, len(self.dev)) else merits.index(max(merits))
+        print(f"{settings.changes()}: on dev, {', '.join(f'{100 * own:.1f}' for own in merits)}", flush=True)
+        return self.on_test(model, epochs[kept]) | {"seconds": seconds}
+
+
+def main(
+    folder: Path,
+    out: Path,
+    ablation: Annotated[list[str] | None, typer.Option(help="As for `htc ablate`. Repeat it.")] = None,
+    preset: Literal["quick", "standard"] = "quick",
+    seeds: int = 3,
+    encoder: str = DEFAULT_ENCODER,
+) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    study = Study(folder, out, settings := Settings(preset=preset, encoder=encoder, device="cpu"))
+    changes = {"full": {}} | {name: ABLATIONS[name][1] for name in ablation or ()}
+    cells: dict[str, list[Cell]] = {name: [] for name in changes}
+    for seed in range(seeds):
+        for name, change in changes.items():
+            if not (file := out / f"{preset}-{name}-{seed}.json").exists():
+                atomic.write_text(file, json.dumps(study.measure(settings.replacing(seed=seed, **change))))
+            cells[name].append(json.loads(file.read_bytes()))
+    for name, own in cells.items():
+        print(f"{name:18} {show(own)}")
+
+
+if __name__ == "__main__":
+    typer.run(main)
