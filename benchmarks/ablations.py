@@ -52,7 +52,8 @@ class Study:
     def __init__(self, folder: Path, out: Path, settings: Settings) -> None:
         files = (split_file(folder, split) or folder / split for split in ("train", "dev", "test"))
         tree = next(folder.glob("taxonomy.csv"), None)
-        self.splits = make_splits(*(read_dataset(file, tree) for file in files), settings)
+        train, dev, test = (read_dataset(file, tree) for file in files)
+        self.splits = make_splits(train, dev, test, settings)
         self.out, self.encoder = out, load_encoder(settings)
         self.pretrained = deepcopy(self.encoder.state_dict())
         self.examples = Examples(self.splits.train, self.splits.taxonomy, self.encoder.tokenizer)
@@ -123,7 +124,7 @@ def main(
 ) -> None:
     out.mkdir(parents=True, exist_ok=True)
     study = Study(folder, out, settings := Settings(preset=preset, encoder=encoder, device="cpu"))
-    changes = {"full": {}} | {name: ABLATIONS[name][1] for name in ablation or ()}
+    changes = {name: {} if name == "full" else ABLATIONS[name][1] for name in ("full", *(ablation or ()))}
     cells: dict[str, list[Cell]] = {name: [] for name in changes}
     for seed in range(seeds):
         for name, change in changes.items():
