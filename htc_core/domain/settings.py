@@ -15,6 +15,7 @@ PathCount = Literal["auto", "one", "several"]
 Positives = Literal["generator", "dropout", "random", "none"]
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+STRONG_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 PAPER_ENCODER = "google-bert/bert-base-uncased"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 

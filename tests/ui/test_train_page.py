@@ -90,6 +90,22 @@ def test_the_doctors_findings_stand_beside_the_device_choice(machine, visit):
     assert plain(app.warning) == "The driver is too old."
 
 
+def test_the_stronger_encoder_is_suggested_only_where_a_gpu_would_train_it(machine, visit):
+    def suggested(app):
+        return "stronger" in [button.key for button in app.button]
+
+    app = visit("train")
+    assert "5 times as long" in captions(app) and not suggested(app)
+    machine(
+        Device(name="mps", description="Card", precision="fp32", flops_per_second=1, fp32_flops_per_second=1)
+    )
+    app = visit("train")
+    assert not suggested(app.selectbox(key="form_device").select("cpu").run())
+    app.selectbox(key="form_device").select("auto").run().button(key="stronger").click().run()
+    assert app.selectbox(key="form_encoder").value == "sentence-transformers/all-mpnet-base-v2"
+    assert not suggested(app)
+
+
 def test_the_monitor_shows_what_a_run_carried_over_from_a_parent_since_renamed(run, workspace, visit):
     descent = lineage.descent(run, run.taxonomy, frozenset())
     descent = descent.model_copy(update={"parent": "earlier", "added": [("Returns",)]})

@@ -5,28 +5,18 @@ from typing import Any
 import streamlit as st
 
 from htc_core.datasets.splits import HELD_OUT_SHARE
-from htc_core.domain.settings import DEFAULT_ENCODER, MULTILINGUAL_ENCODER, PAPER_ENCODER, Settings
+from htc_core.domain.settings import Settings
 from htc_core.runs.folder import Run
 from htc_core.ui import picker
 from htc_core.ui.draft import Draft
-from htc_core.ui.train import devices
+from htc_core.ui.train import devices, encoder_choice
 
-OTHER_ENCODER = "other"
 _PRESETS = {
     "standard": "Fine-tunes the encoder. The most accurate.",
     "quick": "Leaves the encoder frozen. Several times faster.",
     "paper": "HGCLR as published. Needs a GPU; its keywords explain nothing.",
 }
 _PATHS = {"auto": "Automatic", "one": "One", "several": "Several"}
-_ENCODERS = {
-    DEFAULT_ENCODER: "all-MiniLM-L6-v2: English, fast",
-    "sentence-transformers/all-MiniLM-L12-v2": "all-MiniLM-L12-v2: English, twice as deep",
-    "sentence-transformers/all-mpnet-base-v2": "all-mpnet-base-v2: English, stronger, for a GPU",
-    MULTILINGUAL_ENCODER: "paraphrase-multilingual-MiniLM-L12-v2: 50 languages",
-    "FacebookAI/xlm-roberta-base": "xlm-roberta-base: 100 languages, for a GPU",
-    PAPER_ENCODER: "bert-base-uncased: English, the paper's",
-    OTHER_ENCODER: "Another name, or a local folder",
-}
 _ADVANCED = {
     "epochs": ("Joint epochs", "At most; training stops early once dev F1 stops rising."),
     "patience": ("Patience", "Epochs without a better dev F1 before stopping."),
@@ -174,12 +164,4 @@ def _encoder(draft: Draft, base: Settings, earlier: Run | None) -> str:
     if earlier:
         st.text_input("Encoder", f"That of {earlier.name}", disabled=True)
         return earlier.manifest.settings.encoder
-    encoder = draft.field(
-        st.selectbox, "Encoder", "encoder", base.encoder, options=list(_ENCODERS), format_func=_ENCODERS.get
-    )
-    if encoder == OTHER_ENCODER:
-        encoder = draft.field(st.text_input, "Hugging Face name or folder", "other_encoder", "").strip()
-        if not encoder:
-            st.info("Enter the encoder's name or folder to go on.")
-            st.stop()
-    return encoder
+    return encoder_choice.choose(draft, base.encoder)
