@@ -105,14 +105,17 @@ def _curves(run: Run, status: Status) -> None:
         shell.chart(
             curves.by_step(points, curves.LOSSES, type="log", dtick=1, exponentformat="none"), "losses"
         )
-        st.caption("Lower is better, on a log scale. The contrastive term is shown before its weight.")
+        contrast = " The contrastive term is shown before its weight." * run.manifest.settings.second_pass
+        st.caption(f"Lower is better, on a log scale.{contrast}")
     with f1:
         st.markdown("**F1 on dev**")
         if any("dev_micro_f1" in point for point in points):
             shell.chart(curves.dev_f1(points), "dev_f1")
+            warm = run.manifest.settings.recipe.warm_start
             st.caption(
-                (f"Epoch {run.model_card().epoch} is the one kept." if run.has_model else "")
-                + " Epoch 0 is the warm start." * run.manifest.settings.recipe.warm_start
+                "The best epoch is kept"
+                + ", or the last in a near tie. Epoch 0 is the warm start" * warm
+                + "."
             )
         else:
             st.caption("Not measured yet.")
