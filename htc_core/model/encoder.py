@@ -122,11 +122,12 @@ class TextEncoder(nn.Module):
             states = self.transformer.embed(self.word_embeddings(window.ids), _positions(window.mask))
             return self.transformer.through(states, window.mask, slice(self.frozen_layers))
 
-    def _upper(self, states: Tensor, mask: Tensor) -> Tensor:
+    def _upper(self, states: Tensor, sizes: Tensor) -> Tensor:
+        """`sizes` is 0 for padding, and 1 for a token. Only in training may it count a merged group's."""
         with self._computing():
             if isinstance(self.transformer, FrozenBert):
-                return self.transformer.through(states, mask, slice(self.frozen_layers, None))
-            return bert_training.through(self.transformer.encoder.layer[self.frozen_layers :], states, mask)
+                return self.transformer.through(states, sizes, slice(self.frozen_layers, None))
+            return bert_training.through(self.transformer.encoder.layer[self.frozen_layers :], states, sizes)
 
     def forward(
         self, embeddings: Tensor, mask: Tensor, positions: Tensor | None = None, exact: bool = False

@@ -182,17 +182,14 @@ class HGCLR(nn.Module):
         """BCE(text) + BCE(kept-only text) + lambda NT-Xent, plus the keyword loss in the aligned model."""
         settings, gold, zero = self.settings, targets.gold, targets.gold.new_zeros(())
         full_precision = torch.autocast(self.device.type, enabled=False)  # for sums of exponentials
-        keyword_loss = zero
-        if not settings.flat:
-            with full_precision:
-                keys = self.keys(targets.sample)
-                if settings.second_pass:
-                    keep = self.keep_mask(window, gold[:, targets.sample], keys)
-                if settings.aligned:
-                    keyword_loss = self.keyword_loss(stream, targets, keys)
-        if not settings.second_pass:
-            text_loss = classification_loss(self.head(self.encoder.read(window)), gold)
-            return Losses(text_loss + keyword_loss, text_loss, zero, zero, keyword_loss, zero)
+        if settings.flat:
+            return self._one_pass(window, gold, zero)
+        with full_precision:
+            keys = self.keys(targets.sample)
+            keep = self.keep_mask(window, gold[:, targets.sample], keys) if settings.second_pass else None
+            keyword_loss = self.keyword_loss(stream, targets, keys) if settings.aligned else zero
+        if keep is None:
+            return self._one_pass(window, gold, keyword_loss)
 
         embeddings = self.encoder.word_embeddings(window.ids)
         text = self.encoder(embeddings, window.mask) if window.lower is None else self.encoder.read(window)
@@ -207,6 +204,10 @@ class HGCLR(nn.Module):
         words = window.mask & ~window.special
         share_kept = (keep.detach() * words).sum() / words.sum().clamp_min(1)
         return Losses(loss, text_loss, kept_loss, contrast, keyword_loss, share_kept)
+
+    def _one_pass(self, window: Window, gold: Tensor, keyword_loss: Tensor) -> Losses:
+        text_loss, zero = classification_loss(self.head(self.encoder.read(window)), gold), gold.new_zeros(())
+        return Losses(text_loss + keyword_loss, text_loss, zero, zero, keyword_loss, zero)
 
     def own_weights(self) -> dict[str, Tensor]:
         """Every saved tensor but the encoder's, which Hugging Face's layout holds."""
