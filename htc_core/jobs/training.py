@@ -46,13 +46,13 @@ def _fit(job: Run | Pretraining, group: "ProcessGroup", progress: Progress) -> N
         trainer.fit_encoder(job, group, progress)
         return
     try:
-        trainer.fit(job, group, progress)
+        lower = trainer.fit(job, group, progress)
     except (Stopped, UserError) as error:
         if job.has_model and progress.status.phase != "loading" and not atomic.is_disk_full(error):
             progress.set(held_out=write_results(job, str(group.device), progress, final=False))  # to inspect
         raise
     group.release()
-    progress.set(held_out=write_results(job, str(group.device), progress, final=True))
+    progress.set(held_out=write_results(job, str(group.device), progress, final=True, lower=lower))
 
 
 def _devices(group: "ProcessGroup") -> list[str]:

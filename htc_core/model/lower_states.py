@@ -13,13 +13,14 @@ class LowerStates:
     """In fp16. A text goes by its identity, since its states vary a little with the batch that reads it."""
 
     def __init__(self, texts: Sequence[Tokens], read: Callable[[Window], Tensor]) -> None:
-        self._texts = {id(text): text for text in texts}
+        self.texts = list(texts)
+        self._ids = set(map(id, texts))
         self._states: dict[int, Tensor] = {}
         self._groups: dict[int, Tensor] = {}
         self._read = read
 
     def covers(self, texts: Sequence[Tokens]) -> bool:
-        return all(id(text) in self._texts for text in texts)
+        return all(id(text) in self._ids for text in texts)
 
     def has(self, texts: Sequence[Tokens]) -> bool:
         return all(id(text) in self._states for text in texts)

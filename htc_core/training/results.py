@@ -14,6 +14,7 @@ from htc_core.files import atomic
 from htc_core.inference import passes, vectors
 from htc_core.inference.predictor import Predictor
 from htc_core.model.devices import measure
+from htc_core.model.lower_states import LowerStates
 from htc_core.runs import layout
 from htc_core.runs.folder import Run
 from htc_core.runs.status import Score
@@ -25,7 +26,7 @@ from htc_core.training.time_estimate import text_seconds
 _MOST_GUESSED = 3000  # of the pool's texts, from which labels without examples get their keywords
 
 
-def _ticks(tick: Tick, predictor: Predictor, splits: Splits, held_out: int, reread: bool) -> list[Tick]:
+def _ticks(tick: Tick, predictor: Predictor, splits: Splits, held_out: int, reread: float) -> list[Tick]:
     """One for each part of the work, as wide as its expected time."""
     sample, train = predictor.tokenizer(splits.sample_texts), splits.train
     lengths, model = np.array([len(text) for text in sample]), predictor.model
@@ -48,8 +49,19 @@ def _guessed(run: Run, predictor: Predictor, splits: Splits) -> list[Document]:
     return [Document(text, paths) for text, paths in zip(texts, unseen, strict=True) if paths]
 
 
-def write_results(run: Run, device: str, progress: Progress, final: bool) -> Score | None:
-    """Unless the model is `final`, the slowest part is left out, so that stopping is quick."""
+def _reread(predictor: Predictor, train: list[Document], lower: LowerStates | None, tick: Tick) -> np.ndarray:
+    texts = lower.texts[: len(train)] if lower else predictor.tokenizer([document.text for document in train])
+    predictor.model.encoder.remembered = lower
+    return passes.encode(predictor.model, texts, tick).numpy()
+
+
+def write_results(
+    run: Run, device: str, progress: Progress, final: bool, lower: LowerStates | None = None
+) -> Score | None:
+    """Unless the model is `final`, the slowest part is left out, so that stopping is quick.
+
+    `lower` is from fine-tuning. Its first texts are the training documents.
+    """
 
     def tick(share: float) -> None:
         progress.advance("results", share)
@@ -59,10 +71,10 @@ def write_results(run: Run, device: str, progress: Progress, final: bool) -> Sco
     train, held_out = splits.train, splits.by_name()[splits.held_out]
     predictor = Predictor.open(run, device)
     reread = final and not vectors.has_vectors(run)
-    reading, ranking, checking, predicting = _ticks(tick, predictor, splits, len(held_out), reread)
+    share = reread * (1 - predictor.settings.frozen_share if lower else 1)
+    reading, ranking, checking, predicting = _ticks(tick, predictor, splits, len(held_out), share)
     if reread:
-        texts = predictor.tokenizer([document.text for document in train])
-        read = passes.encode(predictor.model, texts, reading).numpy()
+        read = _reread(predictor, train, lower, reading)
         run.predictions_file.unlink(missing_ok=True)  # those of a stopped run have no familiarity
         vectors.save_vectors(run.model_folder, {"train": read})
         predictor.known = vectors.open_known(run, predictor.model.encoder.width)

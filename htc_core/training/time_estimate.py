@@ -71,8 +71,11 @@ class TextSeconds(NamedTuple):
     encoder: float
     generator: float  # over all labels, which in a large tree takes as long as the encoder
 
-    def results(self, documents: int, held_out: int, reread: bool) -> list[float]:
-        """The training texts' vectors, their keywords, the faithfulness check and the predictions."""
+    def results(self, documents: int, held_out: int, reread: float) -> list[float]:
+        """The training texts' vectors, their keywords, the faithfulness check and the predictions.
+
+        `reread` is the share of the encoder's layers that those vectors have to pass.
+        """
         both = self.encoder + self.generator
         return [
             reread * documents * self.encoder,
@@ -128,20 +131,22 @@ def plan_seconds(
         plan["reading"] = (documents + pool) * text + 1.5 * words * shape.layers * per_token / speed
         products = (8 * head_iterations(documents) * documents + 16 * pool + 12 * labels) * width * labels
         plan["head"] = 1 + fits * (_FIT_SECONDS + products / fp32 + pool * one.generator) + scoring
+    reread = 0.0
     if settings.epochs and splits.trains_by_steps:
         kept = min(1.0, 6 / float(window.mean()) + 1 / 8)  # the kept-only text, beside the whole one
         trained = 0 if settings.preset == "quick" else 1 - settings.frozen_share
         alone = device.name == "cpu" and processes == 1
-        whole = 1 + 2 * trained
+        whole, reread = 1 + 2 * trained, 1
         if trained and alone and shape.can_remember((documents + dev) * window.mean()):
             whole = 3 * trained * sum(map(merged_length, window.tolist())) / int(window.sum())
+            reread = trained
         passes = whole + kept * (2 + trained) * settings.second_pass
         if settings.recipe.kept_text == "zeroed":
             passes = 4 * (1 + settings.second_pass)
         steps = math.ceil(documents / settings.batch_size)
         step = shape.layers * (_STEP_SECONDS + 50 * per_token / fp32) + tree
         plan["joint"] = settings.epochs * ((documents * text * passes + steps * step) / processes + scoring)
-    plan["results"] = 4 + sum(one.results(documents, test, reread="joint" in plan))
+    plan["results"] = 4 + sum(one.results(documents, test, reread))
     return plan
 
 

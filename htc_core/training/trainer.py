@@ -7,6 +7,7 @@ from htc_core.inference import passes
 from htc_core.inference.vectors import save_vectors
 from htc_core.model.devices import device_name, measure
 from htc_core.model.encoder import TextEncoder, load_encoder
+from htc_core.model.lower_states import LowerStates
 from htc_core.runs import layout
 from htc_core.runs.folder import Run
 from htc_core.runs.lineage import start_of
@@ -22,8 +23,8 @@ from htc_core.training.time_estimate import plan_seconds, pretraining_seconds
 from htc_core.training.warm_start import WarmStart
 
 
-def fit(run: Run, group: ProcessGroup, progress: Progress) -> None:
-    """Train until the run's best model is final."""
+def fit(run: Run, group: ProcessGroup, progress: Progress) -> LowerStates | None:
+    """Train until the run's best model is final. Returns what the frozen layers gave, if that was kept."""
     settings, splits, cpc = run.manifest.settings, run.splits(), Pretraining.within(run)
     progress.set(state="training", phase="loading", detail="")
     # A checkpoint holds every weight that trains. The frozen ones are the same in any saved encoder.
@@ -71,8 +72,8 @@ def fit(run: Run, group: ProcessGroup, progress: Progress) -> None:
             passes.encode(model.eval(), examples.tokens, lambda _: checkpoints.pause_point(lambda: start))
         group.share((settings, encoder.own_pooling, splits.taxonomy, splits.train, start))
         fine_tuning.lead(fine_tuning.FineTuner(model, examples, group, start), best, progress, checkpoints)
-    encoder.remembered = None
     checkpoints.save(Checkpoint("results", 0))
+    return encoder.remembered
 
 
 def _describe(encoder: TextEncoder, group: ProcessGroup) -> str:

@@ -1,11 +1,18 @@
 import sys
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
 import htc_core
 from htc_core import Settings, UserError
+from htc_core.inference import passes
+from htc_core.inference.predictor import Predictor
+from htc_core.inference.vectors import load_vectors
+from htc_core.model.frozen_bert import FrozenBert
 from htc_core.runs.folder import Run
+from htc_core.training import results
+from htc_core.training.best_model import BestModel
 from htc_core.training.progress import Progress
 from tests.jobs.killed_job import kill_at
 from tests.support import build_encoder, planted_documents, write_jsonl
@@ -66,3 +73,33 @@ def test_a_stopped_run_can_be_inspected_and_goes_on_to_the_same_end(unbroken, tm
     run = Run(tmp_path / "run")
     assert run.has_results and run.status().message == "Stopped on request."
     finish_and_compare(run, reference)
+
+
+def test_a_fine_tuned_models_vectors_skip_the_frozen_layers_and_resume_alike(unbroken, tmp_path, monkeypatch):
+    data, reference = unbroken
+    settings, embed, embedded = reference.manifest.settings, FrozenBert.embed, []
+    monkeypatch.setattr(BestModel, "_is_kept", lambda *_: True)
+
+    def counted(self, words, positions):
+        embedded.append(len(words))
+        return embed(self, words, positions)
+
+    def reread(*arguments, original=results._reread):
+        with monkeypatch.context() as patch:
+            patch.setattr(FrozenBert, "embed", counted)
+            return original(*arguments)
+
+    monkeypatch.setattr(results, "_reread", reread)
+    htc_core.train(data, settings, out=tmp_path / "whole")
+    whole = Run(tmp_path / "whole")
+    assert whole.model_card().epoch == 2 and embedded == []
+    predictor = Predictor.open(whole, "cpu")
+    afresh = passes.encode(predictor.model, predictor.tokenizer([d.text for d in whole.documents("train")]))
+    assert load_vectors(whole) == pytest.approx(afresh.numpy(), abs=0.01)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(results, "_reread", Mock(side_effect=KeyboardInterrupt))
+        htc_core.train(data, settings, out=tmp_path / "broken")
+    htc_core.resume(tmp_path / "broken")
+    assert sum(embedded) == len(afresh)
+    assert (load_vectors(Run(tmp_path / "broken")) == load_vectors(whole)).all()
