@@ -43,7 +43,9 @@ def train(
     out: Out = None,
     overwrite: Overwrite = False,
     from_run: FromRun = None,
-    unlabelled: Annotated[Path | None, Option(help="Texts to pre-train the encoder on first.")] = None,
+    unlabelled: Annotated[
+        Path | None, Option(help="Texts to pre-train the encoder on first. It gained no F1 in our test.")
+    ] = None,
     pool: Annotated[
         Path | None, Option(help="Unlabelled texts like those to classify, to learn from.")
     ] = None,

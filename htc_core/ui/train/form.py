@@ -117,6 +117,10 @@ def _choose_files(draft: Draft) -> TrainRequest | None:
         for column, (name, label) in zip(st.columns(len(extras)), extras.items(), strict=True):
             with column:
                 paths[name] = draft.upload(label, name)
+        st.caption(
+            "Pre-training is slow, and gained no F1 in our test with 1 and 4 examples a label. "
+            "Try unlabelled texts as the pool first."
+        )
     options = reading.chosen_options(draft, data)
     return TrainRequest(data=data, taxonomy=taxonomy, pool=pool, options=options, **paths)
 
