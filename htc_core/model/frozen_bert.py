@@ -49,7 +49,10 @@ class _Linear(nn.Module):
         self._packed: dict[torch.dtype, tuple[Tensor, Tensor]] = {}
 
     def forward(self, inputs: Tensor, gelu: bool = False) -> Tensor:
-        """On an x86 CPU, oneDNN keeps the weights in its own order and precision, and fuses the GELU."""
+        """On an x86 CPU, oneDNN keeps the weights in its own order and precision.
+
+        It fuses the GELU only in bf16: with AVX2, its own makes the whole encoder 8% slower than torch's.
+        """
         half = torch.is_autocast_enabled("cpu")
         if inputs.requires_grad or not devices.has_onednn(inputs.device, half):
             outputs = F.linear(inputs, self.weight, self.bias)
@@ -57,8 +60,9 @@ class _Linear(nn.Module):
         if (dtype := torch.bfloat16 if half else torch.float32) not in self._packed:
             weight = torch.ops.mkldnn._reorder_linear_weight(self.weight.to(dtype), 512)
             self._packed[dtype] = weight, self.bias.to(dtype)
-        after: tuple[str, list[float], str] = ("gelu", [], "none") if gelu else ("none", [], "")
-        return torch.ops.mkldnn._linear_pointwise(inputs.to(dtype), *self._packed[dtype], *after)
+        after: tuple[str, list[float], str] = ("gelu", [], "none") if gelu and half else ("none", [], "")
+        outputs = torch.ops.mkldnn._linear_pointwise(inputs.to(dtype), *self._packed[dtype], *after)
+        return torch.ops.aten.gelu_(outputs) if gelu and not half else outputs
 
 
 def _norm(weights: Weights, name: str, config: Config) -> nn.LayerNorm:
