@@ -16,8 +16,8 @@ _GENERATOR_BATCH, _MOST_BATCHES_JOINED = 32, 4
 GENERATOR_TOKENS = 1024  # of each text, in training; a trained generator reads all of it
 SAMPLED_LABELS = 256  # that the generator scores in a step, beside the batch's gold ones
 
-_EFFICIENCY = 0.7  # of a plain matrix product's speed, which a whole transformer reaches
-_CPU_BF16_SHARE = 0.65  # of that again, as only the products gain
+_EFFICIENCY = 0.85  # of a plain matrix product's speed, which a whole transformer reaches
+_CPU_BF16_SHARE = 0.55  # of that again, as only the products gain
 _FULL_STEP = 4.2  # forward and backward through every layer, with the padding, in forward passes
 _SENTENCE_TOKENS = 32
 _STEP_SECONDS = 0.006  # of Python, for each step and layer
