@@ -25,12 +25,16 @@ def split_file(folder: Path, split: str) -> Path | None:
     return next(folder.glob(f"{split}.jsonl*"), None)
 
 
+def data_flags(folder: Path) -> list[str]:
+    train, dev, test = (split_file(folder, split) for split in ("train", "dev", "test"))
+    trees = (f"--taxonomy={tree}" for tree in folder.glob("taxonomy.csv"))
+    return [str(train), f"--dev={dev}", f"--test={test}", *trees]
+
+
 def trained(folder: Path, out: Path, preset: str, flags: list[str]) -> Run:
     run = out / preset
     if not run.exists():
-        train, dev, test = (split_file(folder, split) for split in ("train", "dev", "test"))
-        flags = [*flags, *(f"--taxonomy={tree}" for tree in folder.glob("taxonomy.csv"))]
-        peak = htc("train", train, "--dev", dev, "--test", test, "--preset", preset, "--out", run, *flags)
+        peak = htc("train", *data_flags(folder), "--preset", preset, "--out", run, *flags)
         atomic.write_text(out / f"{preset}.megabytes", f"{peak:.0f}")
     elif Run(run).status().state != "finished":
         htc("resume", run)

@@ -5,6 +5,8 @@ is transformers in fp32 over the texts of all three splits, in batches of like l
 """
 
 import os
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -12,7 +14,7 @@ from pathlib import Path
 import torch
 import transformers
 import typer
-from accuracy import trained
+from accuracy import data_flags
 
 from htc_core.runs.folder import Run
 
@@ -39,8 +41,10 @@ def pass_seconds(run: Run) -> float:
 def main(folder: Path, dtype: str = "auto") -> None:
     with tempfile.TemporaryDirectory() as out:
         os.environ["HTC_HOME"] = out  # or the job may wait in a queue, on the clock
+        run = Run(Path(out) / "quick")
+        flags = [*data_flags(folder), "--preset=quick", f"--out={run.folder}", f"--dtype={dtype}"]
         start = time.perf_counter()
-        run = trained(folder, Path(out), "quick", ["--dtype", dtype, "--device", "cpu"])
+        subprocess.run([sys.executable, "-m", "htc_core", "train", *flags, "--device=cpu"], check=True)
         job, one = time.perf_counter() - start, pass_seconds(run)
         print(f"{run.status().device}: {job:.0f} s, which is {job / one:.2f} passes of {one:.0f} s")
         print(run.status().held_out)
