@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from htc_core.domain.errors import UserError, count
 from htc_core.domain.prediction import ScoredPath, back_off
 from htc_core.domain.taxonomy import LabelPath, with_ancestors
@@ -29,17 +31,18 @@ def precision_curve(
     predicted: Sequence[Sequence[ScoredPath]], gold: Sequence[Iterable[LabelPath]]
 ) -> list[CurvePoint]:
     """An answer is right where its last label is gold, or an ancestor of a gold one."""
-    wanted = [with_ancestors(paths) for paths in gold]
-    curve = []
-    for threshold in _THRESHOLDS:
-        outcomes = [
-            (entry.path in labels, entry.probability)
-            for paths, labels in zip(predicted, wanted, strict=True)
-            for entry in back_off(paths, threshold)
+    totals = np.zeros((len(_THRESHOLDS), 3))
+    for paths, labels in zip(predicted, map(with_ancestors, gold), strict=True):
+        steps = sorted({step for entry in paths for step in entry.steps})  # the answers change only there
+        tallies = [
+            (len(answers), sum(a.path in labels for a in answers), sum(a.probability for a in answers))
+            for answers in (back_off(paths, step) for step in (*steps, math.inf))
         ]
-        right, expected = (sum(outcome[part] for outcome in outcomes) for part in (0, 1))
-        curve.append(CurvePoint(threshold, len(outcomes), int(right), round(expected, 2)))
-    return curve
+        totals += np.array(tallies)[np.searchsorted(steps, _THRESHOLDS)]
+    return [
+        CurvePoint(threshold, int(answers), int(right), round(expected, 2))
+        for threshold, (answers, right, expected) in zip(_THRESHOLDS, totals.tolist(), strict=True)
+    ]
 
 
 class Target(NamedTuple):
