@@ -14,7 +14,8 @@ from htc_core.datasets.token_coverage import is_plain_bert
 from htc_core.model import devices
 from htc_core.model.token_rows import TokenRows
 
-_SHORT = 64  # tokens; up to here, plain products beat the fused attention kernel in bf16 on a CPU
+_LONGEST_PLAIN = 512  # tokens; up to here, plain products beat the fused attention kernel in bf16 on a CPU
+_SHORT_ROW = 32  # under which a softmax is faster across rows than along one
 
 Weights = dict[str, Tensor]
 
@@ -71,6 +72,16 @@ def _norm(weights: Weights, name: str, config: Config) -> nn.LayerNorm:
     return norm
 
 
+def _attend(query: Tensor, key: Tensor, value: Tensor, hidden: Tensor) -> Tensor:
+    tokens, width = key.shape[-2:]
+    if query.dtype != torch.bfloat16 or query.device.type != "cpu" or tokens > _LONGEST_PLAIN:
+        return F.scaled_dot_product_attention(query, key, value, hidden)
+    logits = (query * width**-0.5 @ key.mT).add_(hidden)
+    if tokens < _SHORT_ROW:
+        return logits.movedim(-1, 0).softmax(0).movedim(0, -1) @ value
+    return logits.softmax(-1) @ value
+
+
 class _Layer(nn.Module):
     def __init__(self, weights: Weights, name: str, config: Config) -> None:
         super().__init__()
@@ -86,11 +97,7 @@ class _Layer(nn.Module):
         """(rows, width). `hidden` is added to the attention's logits."""
         projected = rows.padded(self.project(states))
         query, key, value = projected.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        if projected.shape[1] <= _SHORT and query.dtype == torch.bfloat16 and states.device.type == "cpu":
-            logits = (query @ key.mT).float().mul_(key.shape[-1] ** -0.5).add_(hidden)
-            attended = logits.softmax(-1).to(value.dtype) @ value
-        else:
-            attended = F.scaled_dot_product_attention(query, key, value, hidden.to(query.dtype))
+        attended = _attend(query, key, value, hidden.to(query.dtype))
         states = self.first_norm(states + self.merge(rows.listed(attended.transpose(1, 2).flatten(2))))
         return self.second_norm(states + self.narrow(self.widen(states, gelu=True)))
 

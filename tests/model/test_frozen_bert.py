@@ -1,3 +1,4 @@
+import math
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import torch
 from htc_core import Settings
 from htc_core.model import devices
 from htc_core.model.encoder import load_encoder, load_reader
-from htc_core.model.frozen_bert import FrozenBert
+from htc_core.model.frozen_bert import FrozenBert, _attend
 from tests.support import AWKWARD_TEXTS, build_encoder
 
 CPU = torch.device("cpu")
@@ -44,6 +45,15 @@ def test_it_reads_as_transformers_does(saved, monkeypatch, dtype, tolerance, tex
         [one.tokenizer.unreadable_share(text) for text in one.tokenizer(texts)] for one in (ours, theirs)
     ]
     assert shares[0] == shares[1] and max(shares[0]) > 0
+
+
+@pytest.mark.parametrize("tokens", [3, 40, 600])
+def test_attention_in_bf16_is_the_same_at_any_length(tokens):
+    key, value, hidden = torch.zeros(1, 1, tokens, 4), torch.zeros(1, 1, tokens, 4), torch.zeros(tokens)
+    key[..., 0, :], value[..., 0, :], value[..., 2:, :], hidden[2:] = math.log(3) / 2, 1, 9, -1e4
+    parts = (part.bfloat16() for part in (torch.ones_like(key), key, value, hidden[None, None, None]))
+    # Logits of 4 x ln(3) / 2 / sqrt(4) and 0 share the attention 3 to 1.
+    torch.testing.assert_close(_attend(*parts).float(), torch.full_like(key, 0.75), atol=0.005, rtol=0)
 
 
 def test_gradients_reach_the_words_as_in_transformers(saved):
