@@ -12,7 +12,7 @@ from htc_core.domain.taxonomy import Taxonomy
 from htc_core.inference import passes
 from htc_core.inference.storage import load_label_vectors, load_model
 from htc_core.inference.vectors import open_known
-from htc_core.model.devices import choose_device, to_device
+from htc_core.model.devices import choose_device, fastest_fp32, to_device
 from htc_core.model.hgclr import HGCLR
 from htc_core.model.tokens import Tokens
 from htc_core.runs.folder import Run
@@ -39,7 +39,8 @@ class Scores(NamedTuple):
 
 def _inner(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """By torch: numpy's own threads would spin on afterwards, and slow the next text threefold."""
-    return torch.inner(torch.from_numpy(rows), torch.from_numpy(others)).numpy()
+    with fastest_fp32():
+        return torch.inner(torch.from_numpy(rows), torch.from_numpy(others)).numpy()
 
 
 class Predictor:

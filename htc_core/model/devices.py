@@ -2,6 +2,8 @@
 
 import os
 import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 
 import numpy as np
@@ -93,6 +95,32 @@ def _is_x86_with_onednn() -> bool:
     return torch.backends.mkldnn.is_available() and bool(torch.cpu.get_capabilities().get("avx2"))
 
 
+@contextmanager
+def _fp32_products_as(precision: str) -> Iterator[None]:
+    """The setting is the whole process's, which may be a user's own program."""
+    matmul = torch.backends.mkldnn.matmul
+    before, matmul.fp32_precision = matmul.fp32_precision, precision
+    try:
+        yield
+    finally:
+        matmul.fp32_precision = before
+
+
+@cache
+def _onednn_keeps_fp32() -> bool:
+    """When it is allowed to round to bf16. With AMX it does round."""
+    if not _cpu_has_bf16() or torch.cpu.get_capabilities().get("amx_bf16"):
+        return False
+    fine = torch.full((256, 256), 1 + 2**-20)
+    with _fp32_products_as("bf16"), computing_in("fp32", fine.device):
+        return torch.equal(fine @ torch.eye(256), fine)
+
+
+def fastest_fp32() -> AbstractContextManager[None]:
+    """On an AMD with AVX-512, oneDNN multiplies twice as fast as MKL. Torch picks it once bf16 is allowed."""
+    return _fp32_products_as("bf16") if _onednn_keeps_fp32() else nullcontext()
+
+
 def fastest_precision(device: torch.device) -> str:
     """fp32, bf16 or fp16."""
     if device.type == "cuda":
@@ -118,7 +146,8 @@ def _flops_per_second(device: torch.device, dtype: torch.dtype) -> float:
 
 @cache
 def measure(device: torch.device) -> Device:
-    precision, full = fastest_precision(device), _flops_per_second(device, torch.float32)
+    with fastest_fp32():
+        precision, full = fastest_precision(device), _flops_per_second(device, torch.float32)
     half = _HALVES.get(precision)
     return Device(
         name=str(device),

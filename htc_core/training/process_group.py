@@ -12,7 +12,7 @@ from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGr
 from accelerate.state import AcceleratorState
 from accelerate.utils import release_memory
 
-from htc_core.model.devices import choose_device, fastest_precision
+from htc_core.model.devices import choose_device, fastest_fp32, fastest_precision
 from htc_core.training.ranks import process_count
 
 _LONGEST_WAIT = timedelta(days=2)  # the others wait while the leader queues, warms up or scores
@@ -75,7 +75,8 @@ def assemble(device_name: str) -> Iterator[ProcessGroup]:
     if device.type == "cuda":
         torch.cuda.set_device(device)
     try:
-        yield ProcessGroup(accelerator, device)
+        with fastest_fp32():
+            yield ProcessGroup(accelerator, device)
         accelerator.wait_for_everyone()  # a process that exits in the middle of an exchange aborts
     finally:
         if torch.distributed.is_available() and torch.distributed.is_initialized():

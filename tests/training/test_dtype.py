@@ -6,6 +6,7 @@ import torch
 import htc_core
 from htc_core import Settings, UserError
 from htc_core.domain.devices import chosen_precision
+from htc_core.model.devices import fastest_fp32
 from htc_core.runs.folder import Run
 from htc_core.training.progress import Progress
 from tests.support import dataset, planted_documents
@@ -25,6 +26,22 @@ from tests.support import dataset, planted_documents
 )
 def test_half_precision_is_used_where_it_gains_or_is_asked_for(device, fastest, dtype, width, chosen):
     assert chosen_precision(device, fastest, dtype, width) == chosen
+
+
+@pytest.mark.parametrize("rows", [1, 40, 2000])
+def test_the_fastest_fp32_products_round_no_more_than_fp32(rows):
+    left, right = torch.randn(rows, 384, dtype=torch.float64), torch.randn(384, 500, dtype=torch.float64)
+    with fastest_fp32():
+        found = left.float() @ right.float()
+    torch.testing.assert_close(found.double(), left @ right, atol=1e-3, rtol=0)  # bf16 is off by 0.1
+
+
+def test_a_job_leaves_the_precision_of_its_callers_products_alone(quick, tmp_path, monkeypatch):
+    monkeypatch.setattr("htc_core.model.devices._onednn_keeps_fp32", lambda: True)
+    before = torch.backends.mkldnn.matmul.fp32_precision
+    htc_core.train(dataset(planted_documents(90)), quick, out=tmp_path / "run").predict("a")
+    assert torch.backends.mkldnn.matmul.fp32_precision == before
+    assert torch.get_float32_matmul_precision() == "highest"
 
 
 def test_bf16_moves_a_probability_by_under_a_hundredth(call, run, data_file):
