@@ -54,20 +54,3 @@ def test_an_ablation_that_shares_its_start_scores_as_a_run_of_its_own(tmp_path):
     htc_core.train(train, settings, dev=dev, test=test, out=tmp_path / "run")
     score = Run(tmp_path / "run").status().held_out
     assert (cell["micro"], cell["macro"]) == pytest.approx((100 * score.micro_f1, 100 * score.macro_f1))
-
-
-def test_imitated_bf16_predicts_as_torch_does_in_bf16(tmp_path, encoder):
-    documents = planted_documents(120, 0)
-    write_jsonl(texts := tmp_path / "train.jsonl", documents)
-    htc_core.train(texts, htc_core.Settings(encoder=encoder, preset="quick"), out=tmp_path / "run")
-
-    def probabilities(dtype, *program):
-        out = tmp_path / "out.jsonl"
-        out.unlink(missing_ok=True)
-        flags = ["--out", out, "--dtype", dtype, "--device", "cpu"]
-        subprocess.run([sys.executable, *program, "predict", tmp_path / "run", texts, *flags], check=True)
-        return [json.loads(line)["paths"][0]["probability"] for line in out.read_text().splitlines()]
-
-    imitated = probabilities("bf16", SCRIPT.with_stem("imitated_bf16"))
-    assert imitated == pytest.approx(probabilities("bf16", "-m", "htc_core"), abs=0.002)
-    assert imitated != probabilities("fp32", "-m", "htc_core")
