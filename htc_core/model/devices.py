@@ -98,7 +98,7 @@ def _is_x86_with_onednn() -> bool:
 @contextmanager
 def _fp32_products_as(precision: str) -> Iterator[None]:
     """The setting is the whole process's, which may be a user's own program."""
-    matmul = torch.backends.mkldnn.matmul
+    matmul = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
     before, matmul.fp32_precision = matmul.fp32_precision, precision
     try:
         yield
