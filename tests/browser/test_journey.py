@@ -29,7 +29,8 @@ def test_upload_train_inspect_click_the_tree_and_follow_a_deep_link(
 ):
     with serve() as url:
         page.goto(f"{url}/train")
-        page.locator("input[type=file]").first.set_input_files(spreadsheet(tmp_path / "tickets.csv"))
+        uploader = page.get_by_role("region", name="Labelled texts:")
+        uploader.locator("input[type=file]").set_input_files(spreadsheet(tmp_path / "tickets.csv"))
         expect(page.get_by_text("300 documents", exact=True)).to_be_visible()
         idle(page)
         page.locator(".st-key-form_encoder input").click()
