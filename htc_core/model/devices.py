@@ -96,10 +96,13 @@ def _is_x86_with_onednn() -> bool:
 
 
 @contextmanager
-def _fp32_products_as(precision: str) -> Iterator[None]:
+def _allowing_bf16() -> Iterator[None]:
     """The setting is the whole process's, which may be a user's own program."""
     matmul = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
-    before, matmul.fp32_precision = matmul.fp32_precision, precision
+    if (before := matmul.fp32_precision) == "bf16":  # perhaps by another thread, which puts it back
+        yield
+        return
+    matmul.fp32_precision = "bf16"
     try:
         yield
     finally:
@@ -112,13 +115,13 @@ def _onednn_keeps_fp32() -> bool:
     if not _cpu_has_bf16() or torch.cpu.get_capabilities().get("amx_bf16"):
         return False
     fine = torch.full((256, 256), 1 + 2**-20)
-    with _fp32_products_as("bf16"), computing_in("fp32", fine.device):
+    with _allowing_bf16(), computing_in("fp32", fine.device):
         return torch.equal(fine @ torch.eye(256), fine)
 
 
 def fastest_fp32() -> AbstractContextManager[None]:
     """On an AMD with AVX-512, oneDNN multiplies twice as fast as MKL. Torch picks it once bf16 is allowed."""
-    return _fp32_products_as("bf16") if _onednn_keeps_fp32() else nullcontext()
+    return _allowing_bf16() if _onednn_keeps_fp32() else nullcontext()
 
 
 def fastest_precision(device: torch.device) -> str:

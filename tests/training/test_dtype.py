@@ -1,4 +1,5 @@
 import json
+from contextlib import ExitStack
 
 import pytest
 import torch
@@ -42,6 +43,17 @@ def test_a_job_leaves_the_precision_of_its_callers_products_alone(quick, tmp_pat
     htc_core.train(dataset(planted_documents(90)), quick, out=tmp_path / "run").predict("a")
     assert torch.backends.mkldnn.matmul.fp32_precision == before
     assert torch.get_float32_matmul_precision() == "highest"
+
+
+def test_overlapping_threads_leave_the_precision_of_products_alone(monkeypatch):
+    monkeypatch.setattr("htc_core.model.devices._onednn_keeps_fp32", lambda: True)
+    before = torch.backends.mkldnn.matmul.fp32_precision
+    first, second = ExitStack(), ExitStack()
+    first.enter_context(fastest_fp32())
+    second.enter_context(fastest_fp32())
+    first.close()
+    second.close()
+    assert torch.backends.mkldnn.matmul.fp32_precision == before
 
 
 def test_bf16_moves_a_probability_by_under_a_hundredth(call, run, data_file):
