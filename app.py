@@ -3,29 +3,31 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from htc_core.ui import access, draft, picker, shell, url, visitors
+from htc_core.ui.auth import sign_in, visitors
+from htc_core.ui.shell import frame, run_picker, url
+from htc_core.ui.uploads import draft
 
 
 def main() -> None:
-    shell.decorate()
+    frame.decorate()
     page = st.navigation(
         [
-            st.Page(shell.DOCUMENT_PAGE, title="Document", icon=":material/ink_highlighter:", default=True),
-            st.Page(shell.HIERARCHY_PAGE, title="Hierarchy", icon=":material/account_tree:"),
-            st.Page(shell.TEACH_PAGE, title="Teach", icon=":material/school:"),
-            st.Page(shell.TRAIN_PAGE, title="Train", icon=":material/model_training:"),
-            st.Page(shell.EVALUATE_PAGE, title="Evaluate", icon=":material/fact_check:"),
-            st.Page(shell.CLASSIFY_PAGE, title="Classify", icon=":material/label:"),
+            st.Page(frame.DOCUMENT_PAGE, title="Document", icon=":material/ink_highlighter:", default=True),
+            st.Page(frame.HIERARCHY_PAGE, title="Hierarchy", icon=":material/account_tree:"),
+            st.Page(frame.TEACH_PAGE, title="Teach", icon=":material/school:"),
+            st.Page(frame.TRAIN_PAGE, title="Train", icon=":material/model_training:"),
+            st.Page(frame.EVALUATE_PAGE, title="Evaluate", icon=":material/fact_check:"),
+            st.Page(frame.CLASSIFY_PAGE, title="Classify", icon=":material/label:"),
         ],
         position="top",
     )
-    if access.admit():
+    if sign_in.admit():
         url.arrive(page.title)
         draft.clear_stale()
-        with shell.plain_errors():
-            picker.draw()
+        with frame.plain_errors():
+            run_picker.draw()
             page.run()
 
 
 # Without st.App, Streamlit would skip this file on a cold deep link and list the pages/ folder instead.
-app = st.App(main, middleware=[Middleware(visitors.Gate)])
+app = st.App(main, middleware=[Middleware(visitors.DownloadGate)])

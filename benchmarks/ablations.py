@@ -23,14 +23,15 @@ from htc_core import Settings, read_dataset
 from htc_core.datasets.splits import make_splits
 from htc_core.domain.progress import no_tick
 from htc_core.domain.settings import ABLATIONS, DEFAULT_ENCODER, PARTS
-from htc_core.files import atomic
-from htc_core.inference import passes
-from htc_core.model.encoder import load_encoder
+from htc_core.encoders.batches import encode, length_batches
+from htc_core.encoders.encoder import load_encoder
+from htc_core.encoders.tokens import Tokens
+from htc_core.fastfit.logits import text_logits
 from htc_core.model.hgclr import HGCLR
-from htc_core.model.tokens import Tokens
 from htc_core.scoring.decoding import Logits, Rule, decode
 from htc_core.scoring.metrics import f1_scores
 from htc_core.scoring.tuning import fit_rule, merit, starting_rule
+from htc_core.storage import atomic
 from htc_core.training.best_model import last_is_kept
 from htc_core.training.building import build_model
 from htc_core.training.checkpoints import Checkpoint
@@ -72,12 +73,12 @@ class Study:
         elif settings.aligned:
             warm.fit_generator(Checkpoint("generator", 0))
             save_file(model.own_weights(), stepped)
-        warm.fit_head(warm.snapshot, passes.encode(model, warm.snapshot.texts), no_tick)
+        warm.fit_head(warm.snapshot, encode(model.encoder, warm.snapshot.texts), no_tick)
         return model, starting_rule(self.splits, settings, warm.snapshot.vote_weight)
 
     @torch.no_grad()
     def logits(self, model: HGCLR, texts: list[Tokens]) -> Logits:
-        return passes.logits(model.eval(), texts, passes.encode(model, texts), model.keys())
+        return text_logits(model.eval(), texts, encode(model.encoder, texts), model.keys())
 
     def on_dev(self, model: HGCLR, start: Rule) -> Candidate:
         rule, found = fit_rule(start, self.logits(model, self.dev), self.splits.dev, self.splits.taxonomy)
@@ -99,7 +100,7 @@ class Study:
                 return self.on_test(model, epochs[0]) | {"seconds": seconds}
         if not self.encoder.remembered:
             self.encoder.remember([*self.examples.tokens, *self.dev, *self.test])
-            for batch in passes.length_batches(model, self.examples.tokens):
+            for batch in length_batches(model.encoder, self.examples.tokens):
                 self.encoder.window(self.examples.texts(batch))  # now, so that no step is timed with it
         with assemble("cpu") as group:
             tuner = FineTuner(model, self.examples, group, Checkpoint("joint", 0))

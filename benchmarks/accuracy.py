@@ -12,9 +12,9 @@ import rivals
 import typer
 from peaks import htc
 
-from htc_core.files import atomic
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from htc_core.scoring.metrics import f1_scores
+from htc_core.storage import atomic
 
 RIVALS = {"tfidf": rivals.tfidf_svm, "frozen": rivals.frozen_logistic, "hiclass": rivals.hiclass_parents}
 METHODS = (*RIVALS, "quick", "standard")

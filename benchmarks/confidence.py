@@ -12,8 +12,8 @@ from sklearn.metrics import roc_auc_score
 import htc_core
 from htc_core.cli.terminal import print_table
 from htc_core.evaluation.tables import precision_rows
-from htc_core.files.reading import read_texts
-from htc_core.runs.folder import Run
+from htc_core.files.read import read_texts
+from htc_core.runs.run import Run
 
 
 def main(run: str, foreign: Annotated[Path | None, typer.Argument()] = None) -> None:

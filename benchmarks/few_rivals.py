@@ -11,11 +11,11 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from htc_core.domain.taxonomy import LabelPath
-from htc_core.inference import passes
-from htc_core.model.encoder import TextEncoder
+from htc_core.encoders.batches import encode
+from htc_core.encoders.encoder import TextEncoder
+from htc_core.encoders.tokens import Tokens
+from htc_core.fastfit.fitting import Snapshot
 from htc_core.model.hgclr import HGCLR
-from htc_core.model.tokens import Tokens
-from htc_core.training.fast_fit import Snapshot
 
 _PAIRS = 16  # in a step of SetFit; this and the rate are its library's defaults
 _RATE = 2e-5
@@ -56,4 +56,4 @@ def setfit(model: HGCLR, snapshot: Snapshot, unseen: Sequence[Tokens], steps: in
         optimizer.param_groups[0]["lr"] = _RATE * min(10 * (step + 1) / steps, (steps - step) / (0.9 * steps))
         optimizer.step()
         optimizer.zero_grad()
-    return linear_probe(snapshot, passes.encode(tuned.eval(), texts), passes.encode(tuned, unseen))
+    return linear_probe(snapshot, encode(tuned.eval().encoder, texts), encode(tuned.encoder, unseen))

@@ -18,16 +18,16 @@ import htc_core
 from htc_core.domain.documents import Dataset
 from htc_core.domain.progress import SILENT
 from htc_core.domain.settings import Settings
-from htc_core.files import atomic
-from htc_core.files.reading import read_like
+from htc_core.files.read import read_like
 from htc_core.runs.workspace import Workspace
 from htc_core.scoring.metrics import f1_scores
-from htc_core.services import collections, teach
-from htc_core.services.collection_files import AddRequest
-from htc_core.services.edit_collection import Editor
-from htc_core.teaching.lesson import Lesson
-from htc_core.teaching.reader import Reader
-from htc_core.ui.colours import PALETTE
+from htc_core.services.collections import lifecycle, next_texts
+from htc_core.services.collections.editor import Editor
+from htc_core.services.collections.incoming_files import AddRequest
+from htc_core.storage import atomic
+from htc_core.teaching.cached_encoder import CachedEncoder
+from htc_core.teaching.fitted_collection import FittedCollection
+from htc_core.ui.widgets.colours import PALETTE
 
 ROUND, LABELS, SCORED_AT = 50, 500, range(0, 501, 100)
 PILE_SHARE = 0.9  # the order has no chance in it, so each seed draws another pile
@@ -35,35 +35,33 @@ COLOURS = {"Random": "#777", "Most useful": PALETTE[0]}
 Curves = dict[str, np.ndarray]  # for each order, (seeds, len(SCORED_AT))
 
 
-def curve(reader: Reader, data: Dataset, scored: Dataset, seed: int, at_random: bool) -> list[float]:
+def curve(reader: CachedEncoder, data: Dataset, scored: Dataset, seed: int, at_random: bool) -> list[float]:
     """Micro-F1 at each of `SCORED_AT`. In both orders, the held-out tenth is labelled and teaches nothing."""
     pile = random.Random(seed).sample(data.documents, int(PILE_SHARE * len(data.documents)))
     with tempfile.TemporaryDirectory() as home:
         workspace, scores = Workspace(Path(home)), []
         atomic.write_lines(file := Path(home, "pile.jsonl"), ({"text": d.text} for d in pile))
-        request = collections.CreateRequest(
-            name="pile", taxonomy=data.taxonomy, texts=AddRequest(source=file)
-        )
-        editor = Editor(store := collections.create(request, workspace, "", SILENT), workspace, "")
+        request = lifecycle.CreateRequest(name="pile", taxonomy=data.taxonomy, texts=AddRequest(source=file))
+        editor = Editor(store := lifecycle.create(request, workspace, "", SILENT), workspace, "")
         for done in range(0, LABELS + 1, ROUND):
             state = store.state()
             if done in SCORED_AT or not at_random:
-                lesson = Lesson(reader, state)
+                fitted = FittedCollection(reader, state)
             if done in SCORED_AT:
-                answers = lesson.fit.answers([document.text for document in scored.documents])
+                answers = fitted.fit.answers([document.text for document in scored.documents])
                 scores.append(100 * f1_scores([d.labels for d in scored.documents], answers).micro)
             if done < LABELS:
                 ids = (
                     range(done + 1, done + ROUND + 1)
                     if at_random
-                    else [t.id for t in teach.in_order(lesson, ROUND)]
+                    else [t.id for t in next_texts.in_order(fitted, ROUND)]
                 )
                 editor.label({"id": n, "labels": pile[n - 1].labels} for n in ids)
         return scores
 
 
 def curves(folder: Path, split: str, seeds: int) -> Curves:
-    tree, reader = folder / "taxonomy.csv", Reader(Settings(preset="quick"), None)
+    tree, reader = folder / "taxonomy.csv", CachedEncoder(Settings(preset="quick"), None)
     data = htc_core.read_dataset(folder / "train.jsonl", tree if tree.exists() else None)
     scored = read_like(folder / f"{split}.jsonl", data.taxonomy)
     return {

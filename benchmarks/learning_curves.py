@@ -27,16 +27,17 @@ from htc_core.datasets.splits import make_splits
 from htc_core.domain.documents import Document
 from htc_core.domain.settings import ABLATIONS
 from htc_core.domain.taxonomy import LabelPath
-from htc_core.files import atomic
-from htc_core.inference import passes
-from htc_core.model.devices import choose_device
-from htc_core.model.encoder import TextEncoder, load_encoder
+from htc_core.encoders.batches import encode
+from htc_core.encoders.devices import choose_device
+from htc_core.encoders.encoder import TextEncoder, load_encoder
+from htc_core.encoders.tokens import Tokens
+from htc_core.fastfit.fitting import Snapshot, fast_fit
+from htc_core.fastfit.logits import text_logits
 from htc_core.model.hgclr import HGCLR
-from htc_core.model.tokens import Tokens
 from htc_core.scoring.decoding import decode
 from htc_core.scoring.metrics import f1_scores
 from htc_core.scoring.tuning import starting_rule
-from htc_core.training.fast_fit import Snapshot, fast_fit
+from htc_core.storage import atomic
 
 OURS = {name: ABLATIONS.get(name, ("", {}))[1] for name in ("quick", "no-pool", "no-graph", "ancestors")}
 METHODS = (*OURS, "nearest-name", "linear-probe", "setfit")
@@ -79,13 +80,13 @@ class Trials:
         model.to(choose_device(settings.device))
         snapshot = Snapshot.of(splits, tokenizer, tokenizer([document.text for document in splits.train]))
         with cached_vectors(self.cache):
-            vectors, unseen = (passes.encode(model, texts) for texts in (snapshot.texts, self.tokens))
+            vectors, unseen = (encode(model.encoder, texts) for texts in (snapshot.texts, self.tokens))
         start = time.process_time()
         if method in OURS:
             fast_fit(model, snapshot, vectors)
             seconds = time.process_time() - start
             with torch.no_grad():
-                logits = passes.logits(model, self.tokens, unseen, model.keys())
+                logits = text_logits(model, self.tokens, unseen, model.keys())
             rule = starting_rule(splits, settings, snapshot.vote_weight)
             answers = decode(logits, splits.taxonomy, rule).paths
         else:

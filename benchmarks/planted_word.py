@@ -15,10 +15,10 @@ import typer
 import htc_core
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.domain.verdicts import Verdict
-from htc_core.files import atomic
-from htc_core.runs.folder import Run
-from htc_core.teaching.reader import Reader
-from htc_core.teaching.refit import Fit
+from htc_core.runs.run import Run
+from htc_core.storage import atomic
+from htc_core.teaching.cached_encoder import CachedEncoder
+from htc_core.teaching.fitted_model import FittedModel
 
 
 def run_answers(
@@ -43,7 +43,7 @@ def main(
     label = Counter(document.labels[0] for document in sample).most_common(1)[0][0]
     planted = [htc_core.Document(f"{d.text} {word}", d.labels) if label in d.labels else d for d in sample]
     others = [d.text for d in htc_core.read_dataset(folder / "test.jsonl").documents if label not in d.labels]
-    others, reader = chance.sample(others, tried), Reader(htc_core.Settings(preset="quick"), None)
+    others, reader = chance.sample(others, tried), CachedEncoder(htc_core.Settings(preset="quick"), None)
     for verdicts in (
         [],
         [Verdict(word, "ignore")],
@@ -54,7 +54,7 @@ def main(
         if preset:
             answers = run_answers(tree, planted, texts, htc_core.Settings(preset=preset))
         else:
-            answers = Fit(reader, tree, planted, []).answers(texts)
+            answers = FittedModel(reader, tree, planted, []).answers(texts)
         both = zip(answers[:tried], answers[tried:], strict=True)
         fooled = sum(label in after and label not in before for before, after in both)
         print(f"{verdicts[0] if verdicts else 'No verdict'}: fooled on {fooled / tried:.1%}", flush=True)

@@ -16,15 +16,16 @@ import transformers
 import typer
 from peaks import htc
 
+from htc_core.encoders.tokens import Tokenizer
 from htc_core.explain.keywords import predict_with_keywords
-from htc_core.files import atomic, result_tables
-from htc_core.files.reading import spool_texts
-from htc_core.files.spreadsheets import write_csv
+from htc_core.files.read import spool_texts
+from htc_core.files.write import result_tables
+from htc_core.files.write.spreadsheets import write_csv
 from htc_core.inference.predictor import Predictor
-from htc_core.model.tokens import Tokenizer
-from htc_core.runs.folder import Run
 from htc_core.runs.layout import ENCODER
+from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace
+from htc_core.storage import atomic
 
 LENGTH = 512
 BATCH_SIZES = (1, 4, 16, 64)

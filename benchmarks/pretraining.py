@@ -12,9 +12,9 @@ import typer
 from learning_curves import Trials, show
 
 from htc_core.domain.settings import DEFAULT_ENCODER, Settings
-from htc_core.model.encoder import load_encoder
+from htc_core.encoders.encoder import load_encoder
 from htc_core.runs.pretraining import Pretraining, pretraining_settings
-from htc_core.services.pretrain import PretrainRequest, pretrain
+from htc_core.services.train.pretrain import PretrainRequest, pretrain
 
 
 def main(

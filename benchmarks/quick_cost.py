@@ -16,7 +16,7 @@ import transformers
 import typer
 from accuracy import data_flags
 
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 
 BATCH = 32
 

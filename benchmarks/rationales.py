@@ -10,7 +10,7 @@ from statistics import fmean
 import typer
 
 import htc_core
-from htc_core.files.atomic import read_lines
+from htc_core.storage.atomic import read_lines
 
 
 def main(run: str, file: Path) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from peaks import alone, peak_megabytes
 
 from htc_core import read_dataset
-from htc_core.files.spreadsheets import write_xlsx
+from htc_core.files.write.spreadsheets import write_xlsx
 
 SIZES = (50_000, 500_000)
 

@@ -12,11 +12,11 @@ from sklearn.svm import LinearSVC
 
 from htc_core.datasets.splits import Splits
 from htc_core.domain.taxonomy import LabelPath
+from htc_core.encoders.batches import encode
 from htc_core.evaluation.baseline import LOGIT_PER_MARGIN, tfidf
-from htc_core.inference import passes
 from htc_core.inference.predictor import Predictor
 from htc_core.inference.vectors import load_vectors
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from htc_core.scoring.calibration import label_matrix
 from htc_core.scoring.decoding import Logits, decode
 from htc_core.scoring.metrics import f1_scores
@@ -42,7 +42,7 @@ def frozen_logistic(run: Run) -> Answers:
     """On the vectors of a `quick` run, whose encoder is as it was published."""
     splits, model = run.splits(), Predictor.open(run).model
     unseen = (model.encoder.tokenizer([d.text for d in part]) for part in (splits.dev, splits.test))
-    vectors = [load_vectors(run), *(passes.encode(model, texts).numpy() for texts in unseen)]
+    vectors = [load_vectors(run), *(encode(model.encoder, texts).numpy() for texts in unseen)]
     features = list(map(normalize, vectors))
     lines = [LogisticRegression(C=c, class_weight=w, tol=1e-4) for c in (3, 30) for w in _WEIGHTINGS]
     return _best(splits, (_flat(line, splits, features, 1.0) for line in lines))

@@ -13,9 +13,9 @@ from peaks import alone, htc, peak_megabytes
 
 from htc_core.domain.documents import Document
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
-from htc_core.files import atomic
-from htc_core.files.reading import read_taxonomy
-from htc_core.runs.folder import Run
+from htc_core.files.read import read_taxonomy
+from htc_core.runs.run import Run
+from htc_core.storage import atomic
 
 WORDS = ["garden", "motor", "paper", "winter", "silver", "kitchen", "river", "music", "office", "stone"]
 STEPS = 3
@@ -38,7 +38,7 @@ def documents(taxonomy: Taxonomy, count: int, words: int) -> list[Document]:
 
 def joint_step(folder: Path, device: str) -> tuple[float, float]:
     """Seconds, and peak megabytes, with every text filling the window."""
-    from htc_core.inference.storage import load_model
+    from htc_core.inference.model_files import load_model
     from htc_core.training.checkpoints import Checkpoint
     from htc_core.training.examples import Examples
     from htc_core.training.fine_tuning import FineTuner

@@ -22,11 +22,11 @@ import numpy as np
 import psutil
 import typer
 
-from htc_core.files.reading import spool_texts
-from htc_core.runs.folder import Run
+from htc_core.files.read import spool_texts
 from htc_core.runs.layout import ENCODER
+from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace
-from htc_core.services.serve import served_name
+from htc_core.services.serving.serve import served_name
 from htc_core.services.worker import set_up_process
 
 HOST = "127.0.0.1"

@@ -24,11 +24,11 @@ from playwright.sync_api import Page, sync_playwright
 
 from htc_core.collection.store import Store
 from htc_core.domain.read_options import ReadOptions
-from htc_core.files import atomic
-from htc_core.files.reading import read_tree
+from htc_core.files.read import read_tree
 from htc_core.runs.workspace import Workspace
-from htc_core.services.edit_collection import Editor
-from htc_core.services.tutor import Queue, Tutor
+from htc_core.services.collections.editor import Editor
+from htc_core.services.collections.refitter import Queue, Refitter
+from htc_core.storage import atomic
 
 app = typer.Typer(add_completion=False)
 _WORDS, _REFITS = 10, 3
@@ -107,26 +107,28 @@ def _is_busy() -> bool:
 def refit(name: str) -> None:
     """From an answer to the next deck of texts. Each answer is taken back."""
     store = Store.find(name, workspace := Workspace())
-    tutor, editor = Tutor(store, workspace), Editor(store, workspace, "benchmark")
+    refitter, editor = Refitter(store, workspace), Editor(store, workspace, "benchmark")
 
     def dealt() -> int:
         while not (
-            (deck := tutor.deck(Queue())) and deck.state.revision == store.revision() and tutor.encoded == 1
+            (deck := refitter.deck(Queue()))
+            and deck.state.revision == store.revision()
+            and refitter.encoded == 1
         ):
-            if tutor.failure:
-                sys.exit(tutor.failure)
+            if refitter.failure:
+                sys.exit(refitter.failure)
             time.sleep(0.1)
         return deck.cards[0].text.id
 
     number = dealt()
     for _ in range(_REFITS):
         while _is_busy():  # with the score, or with the fit that follows the last encoded text
-            tutor.deck(Queue())
+            refitter.deck(Queue())
         start, cpu = time.perf_counter(), time.process_time()
         editor.label([{"id": number, "labels": [store.tree().taxonomy.paths[-1]]}])
         number = dealt()
         print(f"A refit: {time.perf_counter() - start:.1f} s, {time.process_time() - cpu:.1f} s of CPU time")
-    tutor.stop()
+    refitter.stop()
     for _ in range(_REFITS):
         editor.undo()
     print(json.dumps(store.counts()), f"Peak: {peak_megabytes():.0f} MB")

@@ -21,11 +21,11 @@ from torch.nn import functional as F
 
 import htc_core
 from htc_core.domain.settings import DEFAULT_ENCODER, Settings
-from htc_core.model.devices import available_devices
-from htc_core.model.encoder import load_encoder
+from htc_core.encoders.devices import available_devices
+from htc_core.encoders.encoder import load_encoder
+from htc_core.encoders.tokens import Window
 from htc_core.model.hgclr import HGCLR
-from htc_core.model.tokens import Window
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from htc_core.training.building import build_model, inherit
 from htc_core.training.checkpoints import Checkpoint
 from htc_core.training.examples import Examples

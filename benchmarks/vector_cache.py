@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from htc_core.files import atomic
-from htc_core.inference import passes
-from htc_core.model.encoder import TextEncoder
-from htc_core.model.tokens import Tokens
+from htc_core.encoders import batches
+from htc_core.encoders.encoder import TextEncoder
+from htc_core.encoders.tokens import Tokens
+from htc_core.storage import atomic
 
 
 def key(text: Tokens) -> str:
@@ -27,14 +27,14 @@ def cached_vectors(file: Path) -> Iterator[None]:
     if file.exists():
         with np.load(file) as stored:
             known = dict(zip(stored["keys"].tolist(), stored["vectors"], strict=True))
-    encode, size = passes.encode_batch, len(known)
+    encode, size = batches.encode_batch, len(known)
 
     def look_up(encoder: TextEncoder, texts: Sequence[Tokens]) -> Tensor:
         if new := [text for text in texts if key(text) not in known]:
             known.update(zip(map(key, new), encode(encoder, new).numpy(), strict=True))
         return torch.from_numpy(np.stack([known[key(text)] for text in texts]))
 
-    with mock.patch.object(passes, "encode_batch", look_up):
+    with mock.patch.object(batches, "encode_batch", look_up):
         yield
     if len(known) > size:
         with atomic.replacing(file) as temporary, temporary.open("wb") as out:

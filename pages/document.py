@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from htc_core.ui import first_run, picker
-from htc_core.ui.document import choice, page
-from htc_core.ui.hierarchy import overview
+from htc_core.ui.pages.document import choice, page
+from htc_core.ui.pages.hierarchy import overview
+from htc_core.ui.shell import first_run, run_picker
 
-view = picker.current() or first_run.wait_for_model()
+view = run_picker.current() or first_run.wait_for_model()
 if view.ready:
     toolbar = st.container(horizontal=True, vertical_alignment="center", gap="small")
     if document := choice.choose_document(view, toolbar):

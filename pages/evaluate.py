@@ -1,8 +1,8 @@
 """How good the model is, where it fails, and which training labels are likely wrong."""
 
-from htc_core.ui import first_run, picker
-from htc_core.ui.evaluate import page
+from htc_core.ui.pages.evaluate import page
+from htc_core.ui.shell import first_run, run_picker
 
-view = picker.current() or first_run.wait_for_model()
+view = run_picker.current() or first_run.wait_for_model()
 if view.ready:
     page.draw(view)

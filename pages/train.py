@@ -1,6 +1,6 @@
 """Start a run, watch it, and look after earlier ones."""
 
-from htc_core.ui.train import form, runs, sections
+from htc_core.ui.pages.train import form, runs, sections
 
 if sections.choose() == sections.NEW_RUN:
     form.draw()

@@ -20,7 +20,7 @@ import htc_core  # noqa: E402
 from htc_core import cli  # noqa: E402
 from htc_core.domain.resources import APP_FOLDER  # noqa: E402
 from htc_core.domain.settings import ABLATIONS  # noqa: E402
-from htc_core.runs.folder import Run  # noqa: E402
+from htc_core.runs.run import Run  # noqa: E402
 from htc_core.runs.workspace import Workspace  # noqa: E402
 from tests import support  # noqa: E402
 

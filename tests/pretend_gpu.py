@@ -12,7 +12,7 @@ from accelerate import PartialState
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 
-from htc_core.model.devices import measure
+from htc_core.encoders.devices import measure
 
 CARD = torch.device("cuda:0")
 _CAPABILITIES = {"bf16": (8, 0), "fp16": (7, 5)}
@@ -74,8 +74,8 @@ def pretend_gpu(precision):
         autocast(self, "cpu", *args, **kwargs)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("htc_core.model.devices.cuda_cards", lambda: [CARD])
-        patch.setattr("htc_core.model.devices._flops_per_second", lambda *_: 1e12)
+        patch.setattr("htc_core.encoders.devices.cuda_cards", lambda: [CARD])
+        patch.setattr("htc_core.encoders.devices._flops_per_second", lambda *_: 1e12)
         patch.setattr(torch.cuda, "get_arch_list", lambda: ["compute_60"])
         patch.setattr(torch.cuda, "get_device_name", lambda _: "Pretend card")
         patch.setattr(torch.cuda, "get_device_capability", lambda _: _CAPABILITIES[precision])

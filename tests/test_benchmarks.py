@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import htc_core
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from tests.support import build_encoder, planted_documents, write_jsonl
 
 SCRIPT = Path(__file__).parents[1] / "benchmarks" / "accuracy.py"

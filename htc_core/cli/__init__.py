@@ -9,7 +9,7 @@ import typer
 from htc_core.cli import check, collection, dashboard, evaluate, predict, review, serve, train
 from htc_core.cli.terminal import print_text, say
 from htc_core.domain.errors import Stopped, UserError, WriteError
-from htc_core.services.train import TrainingStopped
+from htc_core.services.train.training import TrainingStopped
 from htc_core.services.worker import set_up_process
 
 app = typer.Typer(

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from htc_core.cli.flags import AsJson, Dev, OptionalData, TaxonomyFile, Test, read_options, with_flags
+from htc_core.cli.flags import AsJson, Dev, OptionalData, TaxonomyOption, Test, read_options, with_flags
 from htc_core.cli.terminal import Terminal, print_json, print_table, print_text
 from htc_core.domain.errors import count
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import LabelPath
-from htc_core.services import check as checking
-from htc_core.services import doctor as examining
+from htc_core.services.train import check as checking
+from htc_core.services.train import doctor as examining
 
 
 @with_flags(options=read_options)
@@ -19,7 +19,7 @@ def check(
     data: OptionalData = None,
     dev: Dev = None,
     test: Test = None,
-    taxonomy: TaxonomyFile = None,
+    taxonomy: TaxonomyOption = None,
     encoder: Annotated[str | None, Option(help="The encoder whose tokenizer to check with.")] = None,
     max_length: Annotated[int | None, Option(help="Tokens that the encoder will read.")] = None,
     as_json: AsJson = False,

@@ -7,17 +7,17 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from htc_core.cli.flags import Device, TaxonomyFile, read_options, with_flags
+from htc_core.cli.flags import DeviceOption, TaxonomyOption, read_options, with_flags
 from htc_core.cli.terminal import Terminal, print_json, print_json_lines, print_text, say
 from htc_core.collection import export as exporting
 from htc_core.collection.store import Store, names
 from htc_core.domain.errors import UserError
 from htc_core.domain.read_options import ReadOptions
-from htc_core.domain.verdicts import Kind
+from htc_core.domain.verdicts import VerdictKind
 from htc_core.runs.workspace import Workspace
-from htc_core.services import collections, teach
-from htc_core.services.collection_files import AddRequest
-from htc_core.services.edit_collection import Editor
+from htc_core.services.collections import lifecycle, next_texts
+from htc_core.services.collections.editor import Editor
+from htc_core.services.collections.incoming_files import AddRequest
 
 AUTHOR = "terminal"
 
@@ -38,17 +38,17 @@ def _editor(name: str) -> Editor:
 @with_flags(options=read_options)
 def create(
     name: Name,
-    taxonomy: TaxonomyFile = None,
+    taxonomy: TaxonomyOption = None,
     from_run: Annotated[Path | None, Option(help="Take this run's tree and documents.")] = None,
     encoder: Annotated[str | None, Option(help="A Hugging Face name, or a folder.")] = None,
     *,
     options: ReadOptions,
 ) -> None:
     """Start a collection from a taxonomy or a run."""
-    request = collections.CreateRequest(
+    request = lifecycle.CreateRequest(
         name=name, taxonomy=taxonomy, from_run=from_run, encoder=encoder, options=options
     )
-    collections.create(request, Workspace(), AUTHOR, Terminal())
+    lifecycle.create(request, Workspace(), AUTHOR, Terminal())
 
 
 @app.command()
@@ -66,26 +66,28 @@ def add(
 
 
 @app.command("next")
-def next_texts(
+def next_to_label(
     name: Name,
     count: Annotated[int, Option(help="How many.")] = 50,
     label: Annotated[str | None, Option(help=f"This label's likely texts. {_PATH}")] = None,
     search: Annotated[str | None, Option(help="Texts that hold this.")] = None,
     suspects: Annotated[bool, Option("--suspects", help="Labelled texts that are likely wrong.")] = False,
-    device: Device = "auto",
+    device: DeviceOption = "auto",
 ) -> None:
     """Print what to label next, as JSON Lines. A text that is held out for the score has no candidates."""
-    request = teach.NextRequest(count=count, label=label, search=search, suspects=suspects, device=device)
+    request = next_texts.NextRequest(
+        count=count, label=label, search=search, suspects=suspects, device=device
+    )
     with Terminal() as terminal:
-        rows = teach.next_texts(_editor(name).store, request, terminal)
+        rows = next_texts.next_texts(_editor(name).store, request, terminal)
     print_json_lines(rows)
 
 
 @app.command()
-def score(name: Name, device: Device = "auto") -> None:
+def score(name: Name, device: DeviceOption = "auto") -> None:
     """Print the fast fit's micro-F1 on the held-out texts, and its learning curve, as JSON."""
     with Terminal() as terminal:
-        found = teach.score(_editor(name).store, device, terminal)
+        found = next_texts.score(_editor(name).store, device, terminal)
     print_json(found)
 
 
@@ -99,7 +101,7 @@ def label(name: Name, file: Annotated[Path, Argument(help="JSON Lines of id and 
 def keyword(
     name: Name,
     word: Annotated[str, Argument(help="Or a phrase.")],
-    verdict: Annotated[Kind | None, Option(help="ignore without a label holds for all.")] = None,
+    verdict: Annotated[VerdictKind | None, Option(help="ignore without a label holds for all.")] = None,
     label: Annotated[str | None, Option(help=_PATH)] = None,
     withdraw: Annotated[bool, Option("--withdraw", help="Take an earlier verdict away.")] = False,
 ) -> None:
@@ -166,7 +168,7 @@ def revise(
         if not arrow:
             raise UserError(f"--send cannot be {old!r}. Write it as 'OLD => NEW'.")
         heirs[old.strip()] = new.strip() or None
-    revised = collections.taxonomy_of(taxonomy, options, editor.listener)
+    revised = lifecycle.taxonomy_of(taxonomy, options, editor.listener)
     print_json_lines(entry._asdict() for entry in editor.differences(revised))
     if not dry_run:
         say(editor.revise(revised, heirs))
@@ -205,7 +207,7 @@ def export(
 @app.command("import")
 def import_file(name: Name, file: Annotated[Path, Argument(help="An exported .sqlite file.")]) -> None:
     """Make a collection from one that was exported."""
-    print_text(collections.import_collection(file, name, Workspace()).name)
+    print_text(lifecycle.import_collection(file, name, Workspace()).name)
 
 
 @app.command("list")
@@ -221,5 +223,5 @@ def delete(name: Name, yes: Annotated[bool, Option("--yes", help="Do not ask.")]
     store = _editor(name).store
     if not (yes or (sys.stdin.isatty() and typer.confirm(f"Delete {name!r} for good?", err=True))):
         raise UserError(f"{name!r} was not deleted. To delete it and all its labels, add --yes.")
-    collections.delete(store, Workspace())
+    lifecycle.delete(store, Workspace())
     say(f"Deleted {name!r}.")

@@ -13,7 +13,7 @@ from htc_core.cli.ports import listen
 from htc_core.cli.terminal import say
 from htc_core.domain.addresses import http_url, is_loopback, reachable
 from htc_core.domain.resources import APP_FOLDER
-from htc_core.ui import policy
+from htc_core.ui.auth import policy
 
 FIRST_PORT = 8501
 _PORTS_TRIED = 100

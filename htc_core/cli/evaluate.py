@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from htc_core.cli.flags import Arithmetic, AsJson, Device, RunName, read_options, with_flags
+from htc_core.cli.flags import Arithmetic, AsJson, DeviceOption, RunName, read_options, with_flags
 from htc_core.cli.terminal import Terminal, print_json, print_table, print_text, say
 from htc_core.domain.errors import count
 from htc_core.domain.read_options import ReadOptions
@@ -13,13 +13,13 @@ from htc_core.domain.settings import ABLATIONS
 from htc_core.domain.taxonomy import show_path
 from htc_core.evaluation import tables
 from htc_core.evaluation.ablations import variant_rows
-from htc_core.explain import verdict
+from htc_core.explain import trust
 from htc_core.runs.workspace import Workspace
 from htc_core.scoring.precision import USUAL_PRECISIONS
-from htc_core.services import ablate as ablating
-from htc_core.services import evaluate as evaluating
-from htc_core.services.explain import FaithfulnessRequest, measure_faithfulness
+from htc_core.services.inspect import evaluate as evaluating
+from htc_core.services.inspect.explain import FaithfulnessRequest, measure_faithfulness
 from htc_core.services.open_run import OpenRun
+from htc_core.services.train import ablate as ablating
 
 _LISTED = 5
 
@@ -34,7 +34,7 @@ def evaluate(
         list[float] | None, Option(help="A precision to try, such as 0.8. Default: 0.9, 0.95 and 0.99.")
     ] = None,
     report: Annotated[Path | None, Option(help="Also write a self-contained HTML report.")] = None,
-    device: Device = "auto",
+    device: DeviceOption = "auto",
     dtype: Arithmetic = None,
     *,
     options: ReadOptions,
@@ -62,10 +62,10 @@ def evaluate(
 def faithfulness(
     run: RunName,
     documents: Annotated[
-        int, Option(min=verdict.FEWEST_DOCUMENTS, help="Held-out documents to try.")
-    ] = verdict.FULL_DOCUMENTS,
+        int, Option(min=trust.FEWEST_DOCUMENTS, help="Held-out documents to try.")
+    ] = trust.FULL_DOCUMENTS,
     as_json: AsJson = False,
-    device: Device = "auto",
+    device: DeviceOption = "auto",
     dtype: Arithmetic = None,
 ) -> None:
     """Test the keywords against Integrated Gradients and chance, and store the result in the run."""
@@ -75,10 +75,10 @@ def faithfulness(
     if as_json:
         print_json(result.to_json())
         return
-    print_text(model.verdict)
+    print_text(model.trust)
     for name in ("comprehensiveness", "sufficiency", "overturned"):
         rows = [
-            [verdict.METHOD_NAMES[method], *(f"{value:.3f}" for value in getattr(curves, name))]
+            [trust.METHOD_NAMES[method], *(f"{value:.3f}" for value in getattr(curves, name))]
             for method, curves in result.methods.items()
         ]
         print_table([[name.capitalize(), *(f"{share:.0%}" for share in result.shares)], *rows])

@@ -12,16 +12,16 @@ from htc_core.domain.devices import Dtype
 from htc_core.domain.read_options import LayoutKind, Quotes, ReadOptions, RepeatedTexts, separator_from_word
 from htc_core.domain.settings import GeneratorKind, GraphEncoder, PathCount, Positives, Preset, Settings
 
-Command = Callable[..., None]
+CommandFunction = Callable[..., None]
 RunName = Annotated[str, Argument(help="A run's folder, or its name in the workspace.")]
-Device = Annotated[str, Option(help="auto, cpu, mps, cuda or cuda:N.")]
+DeviceOption = Annotated[str, Option(help="auto, cpu, mps, cuda or cuda:N.")]
 Arithmetic = Annotated[Dtype | None, Option(help="The encoder's arithmetic. auto is the device's fastest.")]
 _DATA = "Labelled texts: a table, an annotation tool's export, or a folder for each class."
 Data = Annotated[Path, Argument(help=_DATA)]
 OptionalData = Annotated[Path | None, Argument(help=f"{_DATA} May be left out, with --taxonomy.")]
 Dev = Annotated[Path | None, Option(help="Documents to tune on. Carved from DATA if left out.")]
 Test = Annotated[Path | None, Option(help="Documents to report on.")]
-TaxonomyFile = Annotated[Path | None, Option(help="A file that gives the label tree.")]
+TaxonomyOption = Annotated[Path | None, Option(help="A file that gives the label tree.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -110,10 +110,10 @@ def setting_values(
     return {name: given[name] for name in Settings.model_fields if given[name] is not None}
 
 
-def with_flags(**groups: Callable[..., Any]) -> Callable[[Command], Command]:
+def with_flags(**groups: Callable[..., Any]) -> Callable[[CommandFunction], CommandFunction]:
     """Give a command each group's flags, and pass it what the group makes of them under the group's name."""
 
-    def decorate(command: Command) -> Command:
+    def decorate(command: CommandFunction) -> CommandFunction:
         flags = {name: inspect.signature(group).parameters for name, group in groups.items()}
         own = [p for p in inspect.signature(command).parameters.values() if p.name not in groups]
         shared = [

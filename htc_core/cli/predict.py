@@ -6,11 +6,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from htc_core.cli.flags import Arithmetic, Device, RunName, read_options, with_flags
+from htc_core.cli.flags import Arithmetic, DeviceOption, RunName, read_options, with_flags
 from htc_core.cli.terminal import Terminal, print_json_lines, say
 from htc_core.domain.read_options import ReadOptions
-from htc_core.services import classify
-from htc_core.services import explain as explaining
+from htc_core.services.inspect import classify
+from htc_core.services.inspect import explain as explaining
 from htc_core.services.open_run import OpenRun
 
 Input = Annotated[
@@ -38,7 +38,7 @@ def predict(
     ] = None,
     top: Annotated[int | None, Option(help="Add this many candidates: the likeliest whole paths.")] = None,
     keywords: Annotated[bool, Option(help="Add each row's top keywords.")] = True,
-    device: Device = "auto",
+    device: DeviceOption = "auto",
     dtype: Arithmetic = None,
     *,
     options: ReadOptions,
@@ -67,7 +67,7 @@ def explain(
     effects: Annotated[
         bool, Option(help="Delete each kept word, and add the label's probability without it.")
     ] = False,
-    device: Device = "auto",
+    device: DeviceOption = "auto",
     dtype: Arithmetic = None,
     *,
     options: ReadOptions,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from htc_core.cli.flags import Device, RunName
+from htc_core.cli.flags import DeviceOption, RunName
 from htc_core.cli.terminal import Terminal, print_json_lines, say
 from htc_core.cli.train import carry_out
 from htc_core.domain.errors import UserError, count
@@ -14,7 +14,7 @@ from htc_core.domain.taxonomy import LabelPath
 from htc_core.evaluation.review import Review
 from htc_core.runs import layout
 from htc_core.runs.workspace import Workspace
-from htc_core.services import review as reviewing
+from htc_core.services.collections import review as reviewing
 from htc_core.services.open_run import OpenRun
 from htc_core.services.requests import check_output
 
@@ -31,7 +31,7 @@ def review(
         Path | None, Option(help="Write the mended training split: .csv, .xlsx or .jsonl.")
     ] = None,
     train: Annotated[bool, Option("--train", help="Train a new run on the mended data.")] = False,
-    device: Device = "auto",
+    device: DeviceOption = "auto",
 ) -> None:
     """List the training labels that are likely wrong, or decide on them. Flags can be repeated."""
     workspace = Workspace()

@@ -8,12 +8,12 @@ from urllib.parse import quote
 
 from typer import Argument, Option
 
-from htc_core.cli.flags import Arithmetic, Device
+from htc_core.cli.flags import Arithmetic, DeviceOption
 from htc_core.cli.ports import listen
 from htc_core.cli.terminal import Terminal, say
 from htc_core.domain.addresses import http_url
 from htc_core.server.access import TOKEN, Access
-from htc_core.services.serve import QUEUE, USUAL_PORT, ServedRuns, ServeRequest
+from htc_core.services.serving.serve import QUEUE, USUAL_PORT, ServedRuns, ServeRequest
 
 
 def serve(
@@ -29,7 +29,7 @@ def serve(
     ] = None,
     queue: Annotated[int, Option(min=1, help="Texts that may wait for each run. More get a 503.")] = QUEUE,
     language: Annotated[str, Option(help="The labels' language, which Annif's clients ask for.")] = "en",
-    device: Device = "auto",
+    device: DeviceOption = "auto",
     dtype: Arithmetic = None,
 ) -> None:
     """Answer over HTTP, also to the clients of Annif, Hugging Face and Label Studio."""

@@ -12,8 +12,8 @@ from rich.text import Text
 
 from htc_core.domain.errors import printable
 from htc_core.domain.progress import Listener
-from htc_core.files import atomic
-from htc_core.runs.status import duration
+from htc_core.jobs.status import duration
+from htc_core.storage import atomic
 
 TABLE_COLUMNS = 100
 _LOG_SECONDS = 30

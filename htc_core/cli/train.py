@@ -8,10 +8,10 @@ from typer import Argument, Option
 from htc_core.cli.flags import (
     Arithmetic,
     Dev,
-    Device,
+    DeviceOption,
     OptionalData,
     RunName,
-    TaxonomyFile,
+    TaxonomyOption,
     Test,
     read_options,
     setting_values,
@@ -20,14 +20,14 @@ from htc_core.cli.flags import (
 from htc_core.cli.terminal import Terminal, print_text, say
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
-from htc_core.explain import verdict
-from htc_core.runs.folder import Run
+from htc_core.explain import trust
+from htc_core.jobs.status import duration
 from htc_core.runs.pretraining import LEARNING_RATE, Pretraining
-from htc_core.runs.status import duration
-from htc_core.services import pretrain as pretraining
-from htc_core.services import train as training
-from htc_core.services.demo import demo_request
-from htc_core.services.train_plan import TrainRequest
+from htc_core.runs.run import Run
+from htc_core.services.train import pretrain as pretraining
+from htc_core.services.train import training
+from htc_core.services.train.demo import demo_request
+from htc_core.services.train.planning import TrainRequest
 
 Out = Annotated[Path | None, Option(help="The run folder. Default: a new one in the workspace.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the run that --out holds.")]
@@ -39,7 +39,7 @@ def train(
     data: OptionalData = None,
     dev: Dev = None,
     test: Test = None,
-    taxonomy: TaxonomyFile = None,
+    taxonomy: TaxonomyOption = None,
     out: Out = None,
     overwrite: Overwrite = False,
     from_run: FromRun = None,
@@ -86,7 +86,7 @@ def pretrain(
         list[Path] | None, Option(help="Texts to keep out, such as a test split. Repeatable.")
     ] = None,
     encoder: Annotated[str | None, Option(help="A Hugging Face name, or a folder.")] = None,
-    device: Device = "auto",
+    device: DeviceOption = "auto",
     dtype: Arithmetic = None,
     epochs: int = 1,
     batch_size: Annotated[int | None, Option(min=2, help="Documents in a step, for each process.")] = None,
@@ -164,5 +164,5 @@ def _conclude(run: Run | Pretraining) -> None:
             say(f"Finished in {took}. There is no score, as there are no labelled texts to measure one on.")
         for caveat in run.caveats():
             say(caveat)
-        say(str(verdict.of_run(run)))
+        say(str(trust.of_run(run)))
     print_text(run.folder)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from htc_core.collection.database import Db
-from htc_core.collection.tree import Tree
+from htc_core.collection.tree import StoredTree
 from htc_core.domain.errors import UserError
 
 
@@ -13,7 +13,7 @@ class Conflict(UserError):
     """Somebody else has changed the same thing. Nothing was written."""
 
 
-class Entry(NamedTuple):
+class HistoryEntry(NamedTuple):
     revision: int
     time: str
     author: str
@@ -25,10 +25,10 @@ def revision(db: Db) -> int:
     return db.execute("SELECT coalesce(max(revision), 0) FROM changes").fetchone()[0]
 
 
-def history(db: Db, most: int) -> list[Entry]:
+def history(db: Db, most: int) -> list[HistoryEntry]:
     """Newest first."""
     query = "SELECT revision, time, author, summary, undoable FROM changes ORDER BY revision DESC LIMIT ?"
-    return [Entry(*row)._replace(undoable=bool(row["undoable"])) for row in db.execute(query, (most,))]
+    return [HistoryEntry(*row)._replace(undoable=bool(row["undoable"])) for row in db.execute(query, (most,))]
 
 
 class Change:
@@ -40,12 +40,12 @@ class Change:
         self.summary = ""
         self.warnings: list[str] = []
         self.wrote = False
-        self._tree: Tree | None = None
+        self._tree: StoredTree | None = None
         self._undoable = True
 
     @property
-    def tree(self) -> Tree:
-        self._tree = self._tree or Tree.read(self.db)
+    def tree(self) -> StoredTree:
+        self._tree = self._tree or StoredTree.read(self.db)
         return self._tree
 
     def _row(self, table: str, row_id: int) -> list[Any] | None:
@@ -99,7 +99,7 @@ class Change:
             if before := content and json.loads(content):
                 self.db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(before))})", before)
         try:
-            Tree.read(self.db)
+            StoredTree.read(self.db)
         except UserError:
             raise conflict from None
         if self.db.execute("PRAGMA foreign_key_check").fetchone():

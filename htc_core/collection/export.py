@@ -8,16 +8,16 @@ from typing import Any
 from htc_core.collection import database
 from htc_core.collection.state import OPEN, read_answers
 from htc_core.collection.store import Store
-from htc_core.collection.tree import Tree
+from htc_core.collection.tree import StoredTree
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
-from htc_core.files.result_tables import write_table
-from htc_core.files.spreadsheets import Formatted
+from htc_core.files.write.result_tables import write_table
+from htc_core.files.write.spreadsheets import Formatted
 
 
 def lines(store: Store) -> Iterator[dict[str, Any]]:
     """Native JSON Lines, in the order of arrival."""
     with database.transaction(store.file) as db:
-        tree, answers = Tree.read(db), read_answers(db)
+        tree, answers = StoredTree.read(db), read_answers(db)
         for row in db.execute("SELECT * FROM documents ORDER BY id"):
             answer, formats = answers.get(row["id"], OPEN), json.loads(row["formats"])
             paths = tree.paths_of(answer.labels)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from htc_core.collection import tree_edits
 from htc_core.collection.changes import Change
-from htc_core.collection.tree import Label, Named, Tree
+from htc_core.collection.tree import Label, Named, StoredTree
 from htc_core.domain.errors import UserError, count, some
 from htc_core.domain.taxonomy import LabelPath, Taxonomy, show_path
 
@@ -30,7 +30,7 @@ def _facts(taxonomy: Taxonomy, path: LabelPath) -> dict[str, Any]:
     }
 
 
-def match(tree: Tree, revised: Taxonomy) -> dict[LabelPath, int]:
+def match(tree: StoredTree, revised: Taxonomy) -> dict[LabelPath, int]:
     """The stored label for each revised one: by code, then by path, then by name under a matched parent."""
     by_code: dict[str, list[int]] = {}
     for label in tree.labels.values():
@@ -55,7 +55,7 @@ def match(tree: Tree, revised: Taxonomy) -> dict[LabelPath, int]:
     return found
 
 
-def differences(tree: Tree, revised: Taxonomy, sizes: Counter[int]) -> list[Difference]:
+def differences(tree: StoredTree, revised: Taxonomy, sizes: Counter[int]) -> list[Difference]:
     found, listed = match(tree, revised), []
     for path in revised:
         if not (label := tree.labels.get(found.get(path, 0))):
@@ -102,7 +102,7 @@ def revise(change: Change, revised: Taxonomy, heirs: Mapping[Any, Named | None])
     if unsaid := [show_path(e.before) for label, e in retired.items() if e.documents and label not in chosen]:
         raise UserError(f"The revised taxonomy retires {some(unsaid)}. Say where those documents go.")
     plant(change, revised, ids)
-    planted = Tree(label for label in _labels(change) if label.id not in retired)
+    planted = StoredTree(label for label in _labels(change) if label.id not in retired)
     tree_edits.retire(
         change, {old: planted.find(new) if (new := chosen.get(old)) else None for old in retired}
     )

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from htc_core.collection.database import Db
-from htc_core.collection.tree import Tree
+from htc_core.collection.tree import StoredTree
 from htc_core.datasets.splits import SplitName
 from htc_core.domain.documents import Document
 from htc_core.domain.taxonomy import Taxonomy
@@ -39,11 +39,11 @@ OPEN = Answer()
 
 
 @dataclass(frozen=True)
-class State:
+class CollectionState:
     """All of a collection at one revision."""
 
     revision: int
-    tree: Tree
+    tree: StoredTree
     texts: dict[int, Text]  # in their fixed random order
     answers: dict[int, Answer]
     verdicts: tuple[Verdict, ...]
@@ -110,7 +110,7 @@ def read_reviewed(db: Db) -> frozenset[int]:
     return frozenset(number for (number,) in db.execute(query))
 
 
-def read_verdicts(db: Db, tree: Tree) -> tuple[Verdict, ...]:
+def read_verdicts(db: Db, tree: StoredTree) -> tuple[Verdict, ...]:
     rows = db.execute("SELECT phrase, kind, label FROM verdicts")
     return tuple(sorted(Verdict(phrase, kind, tree.paths.get(label, ())) for phrase, kind, label in rows))
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from htc_core.collection import changes, database, state
-from htc_core.collection.changes import Change, Entry
-from htc_core.collection.state import Answer, State, Text
-from htc_core.collection.tree import Tree
+from htc_core.collection.changes import Change, HistoryEntry
+from htc_core.collection.state import Answer, CollectionState, Text
+from htc_core.collection.tree import StoredTree
 from htc_core.domain.errors import UserError, some
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
@@ -45,7 +45,7 @@ class Store:
     def __init__(self, file: Path) -> None:
         self.file, self.name = file, file.stem
         self._texts: tuple[object, dict[int, Text]] = (None, {})
-        self._tree: tuple[object, Tree] = (None, Tree([]))
+        self._tree: tuple[object, StoredTree] = (None, StoredTree([]))
 
     @classmethod
     def at(cls, name: str, workspace: Workspace) -> "Store":
@@ -91,7 +91,7 @@ class Store:
             found = db.execute("SELECT revision FROM changes WHERE event = ?", (event,)).fetchone()
             return found and found[0]
 
-    def state(self) -> State:
+    def state(self) -> CollectionState:
         """The texts and the tree, which seldom change, are read again only if they have."""
         with database.transaction(self.file) as db:
             mark, texts = self._texts
@@ -101,17 +101,19 @@ class Store:
                 self._texts = (now, texts := state.read_texts(db))
             tree = self._read_tree(db)
             answers, verdicts = state.read_answers(db), state.read_verdicts(db, tree)
-            return State(changes.revision(db), tree, texts, answers, verdicts, state.read_reviewed(db))
+            return CollectionState(
+                changes.revision(db), tree, texts, answers, verdicts, state.read_reviewed(db)
+            )
 
-    def _read_tree(self, db: database.Db) -> Tree:
+    def _read_tree(self, db: database.Db) -> StoredTree:
         mark, tree = self._tree
         if (
             now := db.execute("SELECT group_concat(id || ':' || revision) FROM labels").fetchone()[0]
         ) != mark:
-            self._tree = (now, tree := Tree.read(db))
+            self._tree = (now, tree := StoredTree.read(db))
         return tree
 
-    def tree(self) -> Tree:
+    def tree(self) -> StoredTree:
         with database.transaction(self.file) as db:
             return self._read_tree(db)
 
@@ -127,7 +129,7 @@ class Store:
         with database.transaction(self.file) as db:
             return state.read_counts(db)
 
-    def history(self, most: int) -> list[Entry]:
+    def history(self, most: int) -> list[HistoryEntry]:
         with database.transaction(self.file) as db:
             return changes.history(db, most)
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from htc_core.collection.database import Db
 from htc_core.domain.errors import UserError, clipped, some
 from htc_core.domain.taxonomy import LabelPath, Taxonomy, deepest, is_within, show_path
-from htc_core.files.name_index import NameIndex
-from htc_core.files.spelling import spelling_key
+from htc_core.files.labels.name_index import NameIndex
+from htc_core.files.labels.name_variants import spelling_key
 
 Named = str | Sequence[str]  # names joined by " > ", a list of names or its JSON, or a code
 
@@ -27,7 +27,7 @@ class Label(NamedTuple):
     revision: int
 
 
-class Tree:
+class StoredTree:
     def __init__(self, labels: Iterable[Label]) -> None:
         self.labels = {label.id: label for label in labels}
         children: dict[int | None, list[Label]] = {}
@@ -49,7 +49,7 @@ class Tree:
         self.paths = {label: path for path, label in self.ids.items()}
 
     @classmethod
-    def read(cls, db: Db) -> "Tree":
+    def read(cls, db: Db) -> "StoredTree":
         return cls(Label(*row) for row in db.execute("SELECT * FROM labels"))
 
     @cached_property

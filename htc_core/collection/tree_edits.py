@@ -9,7 +9,7 @@ from htc_core.collection.tree import Named, as_path
 from htc_core.domain.documents import text_key
 from htc_core.domain.errors import UserError, clipped, count
 from htc_core.domain.taxonomy import LabelPath, show_path
-from htc_core.domain.verdicts import Kind, Verdict
+from htc_core.domain.verdicts import Verdict, VerdictKind
 from htc_core.files import limits
 
 _LONGEST_PHRASE = 200
@@ -104,7 +104,7 @@ def remove(change: Change, named: Named) -> None:
     change.summary = f"Removed {name}{below}, and took that off {count(lost, 'document')}."
 
 
-def checked_verdict(phrase: str, kind: Kind, label: LabelPath) -> Verdict:
+def checked_verdict(phrase: str, kind: VerdictKind, label: LabelPath) -> Verdict:
     if kind not in ("for", "against", "ignore"):
         raise UserError(f"A verdict cannot be {kind!r}. Use for, against or ignore.")
     if not 0 < len(phrase := " ".join(phrase.split())) <= _LONGEST_PHRASE:
@@ -114,7 +114,7 @@ def checked_verdict(phrase: str, kind: Kind, label: LabelPath) -> Verdict:
     return Verdict(phrase, kind, label)
 
 
-def judge(change: Change, phrase: str, kind: Kind | None, named: Named | None = None) -> None:
+def judge(change: Change, phrase: str, kind: VerdictKind | None, named: Named | None = None) -> None:
     """Replaces what was said of the phrase for that label. With no `kind`, that is only withdrawn."""
     label = change.tree.find(named) if named else None
     verdict = checked_verdict(phrase, kind or "ignore", change.tree.paths[label] if label else ())

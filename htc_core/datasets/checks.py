@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
-from htc_core.datasets.token_coverage import Coverage, measure_coverage
 from htc_core.domain.documents import Dataset, label_counts, text_key
 from htc_core.domain.errors import count, some
 from htc_core.domain.settings import MULTILINGUAL_ENCODER, Settings
 from htc_core.domain.taxonomy import LabelPath, show_path
+from htc_core.encoders.token_coverage import Coverage, measure_coverage
 
 FEWEST_EXAMPLES = 5  # under this, a label is seldom learned
 UNREADABLE_SHARE = 0.05

@@ -18,7 +18,7 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Answer:
+class Alternative:
     words: str
     options: dict[str, Any]  # the fields of `ReadOptions` that give this answer
     preview: list[str]  # a few rows, as they would then be read
@@ -37,7 +37,7 @@ class Doubt:
     file: str
     question: str
     reason: str  # for the first answer
-    answers: list[Answer]  # the first was taken
+    answers: list[Alternative]  # the first was taken
 
     def __str__(self) -> str:
         taken, *others = self.answers

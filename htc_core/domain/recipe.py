@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+GENERATOR_TOKENS = 1024  # of each text, in training; a trained generator reads all of it
+
 
 def head_iterations(documents: int) -> int:
     """Of L-BFGS, in the warm start. Few documents leave the head near where it starts."""

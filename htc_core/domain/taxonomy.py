@@ -7,6 +7,7 @@ from typing import Any
 from htc_core.domain.verdicts import Verdict
 
 LabelPath = tuple[str, ...]
+Paths = tuple[LabelPath, ...]  # of one text
 ROOT = -1  # index of the virtual root, where the top-level labels meet
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import regex
 
-Kind = Literal["for", "against", "ignore"]
+VerdictKind = Literal["for", "against", "ignore"]
 
 # In scripts without spaces a word may begin and end anywhere.
 _LETTER = r"[\w--[_\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
@@ -14,7 +14,7 @@ _LETTER = r"[\w--[_\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Mya
 
 class Verdict(NamedTuple):
     phrase: str
-    kind: Kind
+    kind: VerdictKind
     label: tuple[str, ...] = ()  # holds for its descendants too; none for a phrase that all labels ignore
 
     def __str__(self) -> str:

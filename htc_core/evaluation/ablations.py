@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from htc_core.domain.errors import UserError
 from htc_core.domain.settings import ABLATIONS, Settings
-from htc_core.runs.folder import Run
+from htc_core.jobs.status import Score
 from htc_core.runs.pretraining import Pretraining
 from htc_core.runs.records import DataSummary
-from htc_core.runs.status import Score
+from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace
 
 _INCIDENTAL = {"seed", "device"}

@@ -9,7 +9,7 @@ import numpy as np
 
 from htc_core.datasets.splits import Splits, folds
 from htc_core.domain.progress import Tick, no_tick, part
-from htc_core.evaluation.predicted_documents import Answers
+from htc_core.evaluation.predicted_documents import PredictedPaths
 from htc_core.scoring.calibration import label_matrix
 from htc_core.scoring.decoding import Logits, decode
 from htc_core.scoring.tuning import fit_rule, initial_rule
@@ -49,7 +49,7 @@ def svm_logits(features: Any, gold: np.ndarray, unseen: Any, tick: Tick = no_tic
     return LOGIT_PER_MARGIN * margins
 
 
-def baseline_answers(splits: Splits, texts: Sequence[str], tick: Tick = no_tick) -> Answers:
+def baseline_answers(splits: Splits, texts: Sequence[str], tick: Tick = no_tick) -> PredictedPaths:
     """Trained on the run's own split, and decoded into paths as the model is, by a rule fitted on dev."""
     train, dev, taxonomy = splits.train, splits.dev, splits.taxonomy
     features, unseen = tfidf(
@@ -66,9 +66,9 @@ def baseline_answers(splits: Splits, texts: Sequence[str], tick: Tick = no_tick)
     return [tuple(paths) for paths in decode(on_texts, taxonomy, rule).paths]
 
 
-def cross_validated_answers(splits: Splits, seed: int, tick: Tick = no_tick) -> Answers:
+def cross_validated_answers(splits: Splits, seed: int, tick: Tick = no_tick) -> PredictedPaths:
     """For the training documents, in the model's own folds. A fold with no others has no answers."""
-    answers: Answers = [()] * len(splits.train)
+    answers: PredictedPaths = [()] * len(splits.train)
     rounds = folds(splits.train, seed)
     for done, (seen, unseen) in enumerate(rounds):
         if seen:

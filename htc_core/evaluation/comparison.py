@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 
 from htc_core.datasets.fingerprints import fingerprint
 from htc_core.domain.errors import count
-from htc_core.domain.taxonomy import LabelPath, Taxonomy, lineage, with_ancestors
-from htc_core.evaluation.predicted_documents import Answers, PredictedDocuments, held_out_predictions
-from htc_core.runs.folder import Run
+from htc_core.domain.taxonomy import LabelPath, Paths, Taxonomy, lineage, with_ancestors
+from htc_core.evaluation.predicted_documents import PredictedDocuments, PredictedPaths, held_out_predictions
 from htc_core.runs.lineage import learned_texts
+from htc_core.runs.run import Run
 from htc_core.scoring.intervals import Estimate, leads
 from htc_core.scoring.metrics import F1Scores, f1_scores
-
-Paths = tuple[LabelPath, ...]
 
 
 class LabelChange(NamedTuple):
@@ -77,7 +75,7 @@ def compare(run: Run, other: Run) -> Comparison:
     other_gold, other_predicted = _answers(theirs, [other_places[key] for key in shared])
     renamed = _renamed(gold, other_gold, run.taxonomy, other.taxonomy)
 
-    def in_our_names(answers: Answers) -> Answers:
+    def in_our_names(answers: PredictedPaths) -> PredictedPaths:
         return [tuple(_translated(path, renamed) for path in paths) for paths in answers]
 
     other_gold, other_predicted = in_our_names(other_gold), in_our_names(other_predicted)
@@ -124,16 +122,16 @@ def _places(held_out: PredictedDocuments) -> dict[tuple[str, int], int]:
     return places
 
 
-def _answers(held_out: PredictedDocuments, places: list[int]) -> tuple[Answers, Answers]:
+def _answers(held_out: PredictedDocuments, places: list[int]) -> tuple[PredictedPaths, PredictedPaths]:
     return [held_out.gold[i] for i in places], [held_out.predictions[i].labels for i in places]
 
 
 def _renamed(
-    gold: Answers, other_gold: Answers, tree: Taxonomy, other_tree: Taxonomy
+    gold: PredictedPaths, other_gold: PredictedPaths, tree: Taxonomy, other_tree: Taxonomy
 ) -> dict[LabelPath, LabelPath]:
     """From the other run's labels to ours, where each tree lacks the other's and their texts agree."""
 
-    def by_texts(answers: Answers, lacking: Taxonomy) -> dict[tuple[int, ...], LabelPath]:
+    def by_texts(answers: PredictedPaths, lacking: Taxonomy) -> dict[tuple[int, ...], LabelPath]:
         texts: dict[LabelPath, list[int]] = {}
         for index, paths in enumerate(answers):
             for label in with_ancestors(paths):

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from htc_core.domain.taxonomy import LabelPath, with_ancestors
-from htc_core.evaluation.predicted_documents import Answers
+from htc_core.evaluation.predicted_documents import PredictedPaths
 
-Cell = tuple[LabelPath | None, LabelPath | None]  # gold and predicted; None is "none of these"
+ConfusionCell = tuple[LabelPath | None, LabelPath | None]  # gold and predicted; None is "none of these"
 
 
 class Confusion(NamedTuple):
@@ -14,7 +14,9 @@ class Confusion(NamedTuple):
     documents: list[int]
 
 
-def matrix(gold: Answers, predicted: Answers, branch: LabelPath) -> dict[Cell, list[int]]:
+def matrix(
+    gold: PredictedPaths, predicted: PredictedPaths, branch: LabelPath
+) -> dict[ConfusionCell, list[int]]:
     """The documents in each cell, among the children of `branch`.
 
     With several paths, a label on both sides lies on the diagonal, and each missed one pairs with each extra.
@@ -23,9 +25,9 @@ def matrix(gold: Answers, predicted: Answers, branch: LabelPath) -> dict[Cell, l
     def children(paths: tuple[LabelPath, ...]) -> set[LabelPath]:
         return {label for label in with_ancestors(paths) if label[:-1] == branch}
 
-    cells: dict[Cell, list[int]] = {}
+    cells: dict[ConfusionCell, list[int]] = {}
     for index, (wanted, given) in enumerate(zip(map(children, gold), map(children, predicted), strict=True)):
-        found: list[Cell] = [(label, label) for label in wanted & given]
+        found: list[ConfusionCell] = [(label, label) for label in wanted & given]
         if wanted != given:
             missed: list[LabelPath | None] = [*(wanted - given)] or [None]
             extra: list[LabelPath | None] = [*(given - wanted)] or [None]
@@ -35,7 +37,7 @@ def matrix(gold: Answers, predicted: Answers, branch: LabelPath) -> dict[Cell, l
     return cells
 
 
-def most_confused(gold: Answers, predicted: Answers) -> list[Confusion]:
+def most_confused(gold: PredictedPaths, predicted: PredictedPaths) -> list[Confusion]:
     """Each missed path with each extra path of the same document, the most frequent pair first."""
     pairs: dict[tuple[LabelPath, LabelPath], list[int]] = {}
     for index, (wanted, given) in enumerate(zip(gold, predicted, strict=True)):

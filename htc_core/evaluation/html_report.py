@@ -5,8 +5,8 @@ from html import escape
 from htc_core.domain.resources import ASSETS
 from htc_core.evaluation import tables
 from htc_core.evaluation.report import Evaluation
-from htc_core.explain import verdict
-from htc_core.runs.folder import Run
+from htc_core.explain import trust
+from htc_core.runs.run import Run
 from htc_core.scoring.calibration import Bin
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -23,7 +23,7 @@ def standalone(title: str, body: str, *sheets: str) -> str:
     )
 
 
-def table_html(rows: tables.Rows) -> str:
+def table_html(rows: tables.TextRows) -> str:
     def line(row: list[str], tag: str) -> str:
         return "<tr>" + "".join(f'<{tag} dir="auto">{escape(cell)}</{tag}>' for cell in row) + "</tr>"
 
@@ -73,7 +73,7 @@ def report_html(run: Run, result: Evaluation) -> str:
             "their probability says. Larger dots hold more labels."
         ),
         "<h2>Keywords</h2>",
-        paragraphs(str(verdict.of_run(run))),
+        paragraphs(str(trust.of_run(run))),
         "<h2>Most confused pairs</h2>",
         table_html(tables.confusion_rows(result)) if result.confusions else paragraphs("There are none."),
         "<h2>Labels</h2>",

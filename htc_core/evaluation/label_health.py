@@ -11,7 +11,7 @@ from htc_core.domain.documents import Document
 from htc_core.domain.taxonomy import LabelPath, Taxonomy, is_within, with_ancestors
 from htc_core.domain.verdicts import finder
 from htc_core.evaluation.confusions import most_confused
-from htc_core.evaluation.predicted_documents import Answers, PredictedDocuments
+from htc_core.evaluation.predicted_documents import PredictedDocuments, PredictedPaths
 from htc_core.runs.records import LabelKeywords
 from htc_core.scoring.familiarity import unit
 
@@ -73,7 +73,7 @@ def members_of(documents: Iterable[Document]) -> Members:
     return dict(members)
 
 
-def missed(gold: Answers, predicted: Answers) -> Members:
+def missed(gold: PredictedPaths, predicted: PredictedPaths) -> Members:
     """For each label, the documents that have it and were not given it."""
     found = defaultdict(list)
     for index, (wanted, given) in enumerate(zip(gold, predicted, strict=True)):
@@ -82,7 +82,7 @@ def missed(gold: Answers, predicted: Answers) -> Members:
     return dict(found)
 
 
-def mix_ups(gold: Answers, predicted: Answers) -> list[MixUp]:
+def mix_ups(gold: PredictedPaths, predicted: PredictedPaths) -> list[MixUp]:
     """Both directions together, the most frequent pair first. A label and its ancestor are no pair."""
     pairs: defaultdict[tuple[LabelPath, LabelPath], set[int]] = defaultdict(set)
     for one, other, documents in most_confused(gold, predicted):

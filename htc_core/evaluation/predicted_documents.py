@@ -7,11 +7,11 @@ from pathlib import Path
 from htc_core.domain.documents import Document
 from htc_core.domain.prediction import Prediction
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
-from htc_core.files import atomic
-from htc_core.runs.folder import Run
 from htc_core.runs.layout import BASELINE, DOCUMENTS, PREDICTIONS
+from htc_core.runs.run import Run
+from htc_core.storage import atomic
 
-Answers = list[tuple[LabelPath, ...]]  # each document's paths
+PredictedPaths = list[tuple[LabelPath, ...]]  # each document's paths
 
 
 @dataclass(frozen=True)
@@ -19,18 +19,18 @@ class PredictedDocuments:
     documents: list[Document]
     predictions: list[Prediction]
     split: str | None = None  # of the run; None for a file's documents
-    baseline: Answers | None = None
+    baseline: PredictedPaths | None = None
     taxonomy: Taxonomy = field(default_factory=lambda: Taxonomy([]))  # tells which paths are one concept
 
     @cached_property
-    def gold(self) -> Answers:
+    def gold(self) -> PredictedPaths:
         return self.gold_for(self.predicted)
 
-    def gold_for(self, answers: Answers) -> Answers:
+    def gold_for(self, answers: PredictedPaths) -> PredictedPaths:
         return self.taxonomy.golds_for((document.labels for document in self.documents), answers)
 
     @property
-    def predicted(self) -> Answers:
+    def predicted(self) -> PredictedPaths:
         return [prediction.labels for prediction in self.predictions]
 
     def is_right(self, index: int) -> bool:

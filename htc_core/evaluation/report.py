@@ -11,9 +11,9 @@ from htc_core.domain.taxonomy import LabelPath, show_path, with_ancestors
 from htc_core.evaluation.confidence import AtPrecision, at_precision, reliability_bins
 from htc_core.evaluation.confusions import Confusion, most_confused
 from htc_core.evaluation.predicted_documents import PredictedDocuments
-from htc_core.runs.folder import Run
 from htc_core.runs.lineage import learned_texts, pooled
 from htc_core.runs.records import ModelCard
+from htc_core.runs.run import Run
 from htc_core.scoring.calibration import Bin, calibration_error
 from htc_core.scoring.intervals import Estimate, estimates, side_by_side
 from htc_core.scoring.precision import USUAL_PRECISIONS, Target

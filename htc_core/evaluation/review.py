@@ -9,9 +9,9 @@ from pydantic import BaseModel
 from htc_core.domain.documents import Document
 from htc_core.domain.errors import UserError
 from htc_core.domain.taxonomy import LabelPath, deepest
-from htc_core.files.result_tables import write_table
-from htc_core.runs.folder import Run
+from htc_core.files.write.result_tables import write_table
 from htc_core.runs.layout import DECISIONS, DECISIONS_LOCK, SUSPECTS
+from htc_core.runs.run import Run
 
 Action = Literal["accept", "correct", "skip"]
 

@@ -10,16 +10,16 @@ from htc_core.domain.documents import Document, label_counts, text_key
 from htc_core.domain.progress import Tick, no_tick, part
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import Taxonomy, with_ancestors
+from htc_core.encoders.batches import encode
+from htc_core.encoders.encoder import load_encoder
 from htc_core.evaluation.baseline import svm_logits, tfidf
 from htc_core.evaluation.review import Suspect, Suspects
 from htc_core.explain.keywords import TOP_KEYWORDS, score_words
-from htc_core.inference import passes
+from htc_core.fastfit.logistic import fit_logistic
 from htc_core.inference.predictor import Predictor
 from htc_core.inference.vectors import has_vectors, load_vectors
-from htc_core.model.encoder import load_encoder
 from htc_core.model.hgclr import HGCLR
-from htc_core.model.logistic import fit_logistic
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from htc_core.scoring.calibration import label_matrix
 from htc_core.scoring.decoding import Logits, decode
 from htc_core.scoring.tuning import fit_rule, initial_rule
@@ -69,7 +69,7 @@ def _frozen_vectors(run: Run, predictor: Predictor, documents: list[Document], t
         return torch.from_numpy(load_vectors(run))
     fresh = Settings(encoder=settings.encoder, max_length=settings.max_length)
     model = HGCLR(load_encoder(fresh), run.taxonomy, fresh).to(predictor.model.device).eval()
-    return passes.encode(model, model.encoder.tokenizer([document.text for document in documents]), tick)
+    return encode(model.encoder, model.encoder.tokenizer([document.text for document in documents]), tick)
 
 
 def _out_of_sample(

@@ -7,7 +7,7 @@ from htc_core.evaluation.comparison import Comparison
 from htc_core.evaluation.report import LISTED_CONFUSIONS, Evaluation, describe_score
 from htc_core.scoring.intervals import Estimate
 
-Rows = list[list[str]]  # the first is the header
+TextRows = list[list[str]]  # the first is the header
 
 
 def _estimate(score: Estimate | None) -> str:
@@ -18,7 +18,7 @@ def _share(value: float | None) -> str:
     return "–" if value is None else f"{value:.1%}"
 
 
-def score_rows(result: Evaluation) -> Rows:
+def score_rows(result: Evaluation) -> TextRows:
     rows = [["Score", "Model (95% interval)", *[baseline.NAME] * bool(result.baseline), "What it means"]]
     for key, score in result.scores.items():
         name, meaning = describe_score(key)
@@ -46,7 +46,7 @@ def against_baseline(result: Evaluation) -> str:
     )
 
 
-def precision_rows(result: Evaluation) -> Rows:
+def precision_rows(result: Evaluation) -> TextRows:
     levels = [f"Ends at level {n + 1}" for n in range(len(result.at_precision[0].by_depth))]
     return [["Chosen precision", "Measured", *levels, "Needs review"]] + [
         [
@@ -59,14 +59,14 @@ def precision_rows(result: Evaluation) -> Rows:
     ]
 
 
-def confusion_rows(result: Evaluation, most: int = LISTED_CONFUSIONS) -> Rows:
+def confusion_rows(result: Evaluation, most: int = LISTED_CONFUSIONS) -> TextRows:
     return [["Gold", "Predicted", "Documents"]] + [
         [show_path(gold), show_path(predicted), f"{len(documents):,}"]
         for gold, predicted, documents in result.confusions[:most]
     ]
 
 
-def label_rows(result: Evaluation) -> Rows:
+def label_rows(result: Evaluation) -> TextRows:
     coded = any(label.code for label in result.labels)
     return [["Label", *["Code"] * coded, "Gold", "Predicted", "Precision", "Recall", "F1"]] + [
         [
@@ -82,7 +82,7 @@ def label_rows(result: Evaluation) -> Rows:
     ]
 
 
-def comparison_rows(result: Comparison, name: str, other: str) -> Rows:
+def comparison_rows(result: Comparison, name: str, other: str) -> TextRows:
     rows = [["", name, other, "Difference (95% interval)"]]
     for (key, (lead, low, high)), scores in zip(
         (result.difference or {}).items(), zip(*result.scores, strict=True), strict=False

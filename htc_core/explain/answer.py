@@ -10,7 +10,7 @@ from htc_core.domain.prediction import Prediction
 from htc_core.domain.taxonomy import LabelPath, Taxonomy, is_within, lineage, with_ancestors
 from htc_core.scoring.decoding import Logits, Rule, decode
 
-Kind = Literal[
+CauseKind = Literal[
     "unknown",  # the tree lacks the label
     "unreachable",  # no path that the model may give passes through it
     "one_path",  # another gold path took the only answer
@@ -24,13 +24,13 @@ Kind = Literal[
 
 
 class Cause(NamedTuple):
-    kind: Kind
+    kind: CauseKind
     label: LabelPath
     other: LabelPath = ()
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
+class ModelAnswer:
     taxonomy: Taxonomy
     rule: Rule
     prediction: Prediction

@@ -14,7 +14,7 @@ from htc_core.domain.progress import Tick, no_tick
 from htc_core.domain.taxonomy import LabelPath, with_ancestors
 from htc_core.explain.attribution import integrated_gradients
 from htc_core.explain.keywords import read_words, score_words
-from htc_core.explain.verdict import SHARES, VERDICT_SHARE, Curves, Faithfulness
+from htc_core.explain.trust import SHARES, VERDICT_SHARE, Curves, Faithfulness
 from htc_core.explain.words import delete_words
 from htc_core.inference.predictor import Predictor
 
@@ -25,7 +25,7 @@ _QUICK_DOCUMENTS = (30, 150)
 Ranker = Callable[[str, LabelPath], np.ndarray]  # a score for each word that the model reads
 
 
-class Case(NamedTuple):
+class FaithfulnessCase(NamedTuple):
     text: str
     ranked: np.ndarray  # the words' spans, the top word first
     path: LabelPath
@@ -78,7 +78,9 @@ def measure(
                 scores = rankers[method](text, best.path)[words]
                 seconds[method] += time.perf_counter() - start
                 cases.append(
-                    Case(text, spans[words[np.argsort(-scores, kind="stable")]], best.path, best.probability)
+                    FaithfulnessCase(
+                        text, spans[words[np.argsort(-scores, kind="stable")]], best.path, best.probability
+                    )
                 )
             tick((first + len(cases) / len(methods)) / len(sample))
         trials.append(deletion_trials(predictor, cases, shares))
@@ -113,7 +115,9 @@ def _testable(predictor: Predictor, texts: list[str]) -> Iterator[tuple[str, np.
             yield text, spans, words
 
 
-def deletion_trials(predictor: Predictor, cases: Sequence[Case], shares: Sequence[float]) -> np.ndarray:
+def deletion_trials(
+    predictor: Predictor, cases: Sequence[FaithfulnessCase], shares: Sequence[float]
+) -> np.ndarray:
     """(cases, 3, shares): the fall without the top words, the fall with them alone, and if the label goes."""
     cuts = [(case, max(1, round(share * len(case.ranked)))) for case in cases for share in shares]
     without = predictor.score([delete_words(case.text, case.ranked[:size]) for case, size in cuts])

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from htc_core.domain.documents import Document
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.explain.results import Mark
-from htc_core.runs.folder import Run
 from htc_core.runs.layout import FIRST_LOOK
+from htc_core.runs.run import Run
 
 if TYPE_CHECKING:
     from htc_core.inference.predictor import Predictor

@@ -10,12 +10,12 @@ import torch
 from htc_core.domain.documents import Document
 from htc_core.domain.prediction import Prediction
 from htc_core.domain.taxonomy import LabelPath, deepest, is_within, with_ancestors
+from htc_core.encoders.tokens import Tokens, in_context
 from htc_core.explain.results import Draw, Mark
 from htc_core.explain.shares import HANDED_DOWN, handed_down, lifted, without_rivals
 from htc_core.explain.words import Words, find_words, weight
-from htc_core.inference.passes import tokens_at_once
+from htc_core.fastfit.logits import tokens_at_once
 from htc_core.inference.predictor import Predictor
-from htc_core.model.tokens import Tokens, in_context
 
 TOP_KEYWORDS = 5
 _DOCUMENTS_AT_ONCE = 64

@@ -10,7 +10,7 @@ import numpy as np
 from htc_core.domain.documents import Document
 from htc_core.domain.progress import Tick, no_tick
 from htc_core.domain.taxonomy import LabelPath, with_ancestors
-from htc_core.explain.answer import Answer
+from htc_core.explain.answer import ModelAnswer
 from htc_core.explain.attribution import integrated_gradients
 from htc_core.explain.keywords import Reading, WordScores, read_words, score_readings
 from htc_core.explain.lending import Lending, lending
@@ -28,10 +28,10 @@ _RANKING_STEPS = 4
 _REMEMBERED = 200
 
 
-class Effect(NamedTuple):
+class WordEffect(NamedTuple):
     word: str
     positions: Positions  # all its occurrences
-    without: Answer
+    without: ModelAnswer
 
 
 class DocumentReport:
@@ -48,10 +48,10 @@ class DocumentReport:
         self._reading: Reading = read_words(predictor, self.text, scores.tokens[row])
         self.spans = self._reading.words.spans
         self._batch = max(1, _BATCH_TOKENS // max(1, len(self._reading.ids)))
-        self._without: dict[Positions, Answer] = {}
+        self._without: dict[Positions, ModelAnswer] = {}
 
-    def _answer(self, scores: Scores, row: int) -> Answer:
-        return Answer(
+    def _answer(self, scores: Scores, row: int) -> ModelAnswer:
+        return ModelAnswer(
             self.predictor.taxonomy,
             self.predictor.rule,
             scores.predictions[row],
@@ -71,7 +71,7 @@ class DocumentReport:
     def text_without(self, positions: Positions) -> str:
         return delete_words(self.text, self.spans[list(positions)])
 
-    def without(self, groups: Sequence[Positions], tick: Tick = no_tick) -> list[Answer]:
+    def without(self, groups: Sequence[Positions], tick: Tick = no_tick) -> list[ModelAnswer]:
         """The whole model's answer once each group of words is really deleted."""
         if len(self._without) > _REMEMBERED:
             self._without = {}
@@ -85,7 +85,7 @@ class DocumentReport:
             known.update((group, self._answer(scores, row)) for row, group in enumerate(batch))
         return [known[group] for group in groups]
 
-    def effects(self, paths: Sequence[LabelPath], tick: Tick = no_tick) -> list[Effect]:
+    def effects(self, paths: Sequence[LabelPath], tick: Tick = no_tick) -> list[WordEffect]:
         """For every word of a short text, and for those of a long one that are likeliest to move `paths`."""
         words = [word for word in self.places if any(map(str.isalnum, word))]
         most = int(np.clip(_EFFECT_TOKENS // max(1, len(self._reading.ids)), *_EFFECT_WORDS))
@@ -96,7 +96,7 @@ class DocumentReport:
             ranks[:, len(paths) :] *= 3  # a rival's words get a third as many turns
             words = [words[index] for index in np.argsort(ranks.min(1), kind="stable")[:most]]
         groups = [self.places[word] for word in words]
-        return list(map(Effect, words, groups, self.without(groups, tick)))
+        return list(map(WordEffect, words, groups, self.without(groups, tick)))
 
     def _promise(self, paths: Sequence[LabelPath]) -> np.ndarray:
         """(words, columns): a score for each path, and then for each rival where keywords vote."""

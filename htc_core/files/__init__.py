@@ -1,1 +1,1 @@
-"""Bytes to tables, documents and taxonomies, and back."""
+"""Bytes to tables, documents and taxonomies, and back. `read.py` is the way in."""

@@ -6,7 +6,7 @@ from enum import IntEnum
 from itertools import zip_longest
 from typing import Any, Generic, TypeVar
 
-from htc_core.domain.doubts import Answer, Choice, Doubt
+from htc_core.domain.doubts import Alternative, Choice, Doubt
 from htc_core.domain.errors import UserError, clipped
 
 Value = TypeVar("Value")
@@ -23,7 +23,7 @@ class Grade(IntEnum):
 
 
 @dataclass(frozen=True)
-class Candidate(Generic[Value]):
+class Guess(Generic[Value]):
     value: Value
     grade: Grade
     words: str  # what it is
@@ -43,7 +43,7 @@ class Choices:
     doubts: list[Doubt] = field(default_factory=list)
 
     def choose(
-        self, question: str, candidates: Iterable[Candidate[Value]], sample: Callable[[Value], list[str]]
+        self, question: str, candidates: Iterable[Guess[Value]], sample: Callable[[Value], list[str]]
     ) -> Value:
         """The best candidate. It is doubtful as a fallback, or if one of its grade gives another `sample`."""
         best, *others = sorted(candidates, key=lambda candidate: (-candidate.grade, candidate.rank))
@@ -80,14 +80,14 @@ def _tried(sample: Callable[[Value], list[str]], value: Value) -> list[str]:
         return []
 
 
-def _answers(results: list[tuple[Candidate[Value], list[str]]]) -> list[Answer]:
+def _answers(results: list[tuple[Guess[Value], list[str]]]) -> list[Alternative]:
     """Each with only the options, and the lines, in which they differ."""
     first = results[0][0].options
     same = {name for name in first if all(one.options.get(name) == first[name] for one, _ in results)}
     rows = list(dict.fromkeys(zip_longest(*(lines for _, lines in results), fillvalue="")))
     shown = ([row for row in rows if len(set(row)) > 1] or rows)[:_PREVIEW_LINES]
     return [
-        Answer(
+        Alternative(
             candidate.words,
             {name: value for name, value in candidate.options.items() if name not in same}
             or candidate.options,

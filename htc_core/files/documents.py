@@ -9,30 +9,30 @@ from typing import Literal
 from htc_core.domain.documents import Dataset, Document
 from htc_core.domain.errors import UserError, count, some
 from htc_core.domain.read_options import ReadOptions, word_for_separator
-from htc_core.domain.taxonomy import LabelPath, Taxonomy, deepest, with_ancestors
-from htc_core.files import exports, layouts, limits, repeated_texts
-from htc_core.files.label_cells import LabelError, Several, label_cell
-from htc_core.files.label_columns import choose_label_columns
-from htc_core.files.labelling import LabelCells, Layout, Row
-from htc_core.files.marks import OTHER_PATH_SEPARATORS
-from htc_core.files.name_index import NameIndex
-from htc_core.files.profiles import profiles
-from htc_core.files.spelling import merge_spellings
-from htc_core.files.table import Table, cell_text, is_blank
-from htc_core.files.text_columns import Columns, choose_text_columns
+from htc_core.domain.taxonomy import LabelPath, Paths, Taxonomy, deepest, with_ancestors
+from htc_core.files import limits, tools
+from htc_core.files.columns.label_columns import choose_label_columns
+from htc_core.files.columns.profiles import profiles
+from htc_core.files.columns.text_columns import ColumnNames, choose_text_columns
+from htc_core.files.labels import layouts, repeated_texts
+from htc_core.files.labels.cells import LabelError, Several, label_cell
+from htc_core.files.labels.label_table import LabelRow, LabelTable, Layout
+from htc_core.files.labels.name_index import NameIndex
+from htc_core.files.labels.name_variants import merge_spellings
+from htc_core.files.labels.separators import OTHER_PATH_SEPARATORS
+from htc_core.files.source.table import Table, cell_text, is_blank
 
-Labels = Literal["required", "optional", "ignored"]
-Paths = tuple[LabelPath, ...]
+LabelNeed = Literal["required", "optional", "ignored"]
 _TEXT_ONLY = frozenset([str])
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
-def documents_of(table: Table, known: Taxonomy | None, labels: Labels, remembered: ReadOptions) -> Dataset:
+def documents_of(table: Table, known: Taxonomy | None, labels: LabelNeed, remembered: ReadOptions) -> Dataset:
     """One for every row, unless labels are required."""
-    table = table if labels == "ignored" else exports.unpacked(table)
+    table = table if labels == "ignored" else tools.unpacked(table)
     columns, index = profiles(table), NameIndex(known) if known else None
     text_columns = choose_text_columns(table, columns, remembered)
-    label_columns: Columns = ()
+    label_columns: ColumnNames = ()
     if labels != "ignored":
         label_columns = choose_label_columns(
             table, columns, text_columns, remembered, index, labels == "required"
@@ -75,7 +75,7 @@ def _describe_file(table: Table) -> str:
     return f"Format: {', '.join(facts)}"
 
 
-def texts_of(table: Table, names: Columns, warnings: list[str]) -> Iterator[str]:
+def texts_of(table: Table, names: ColumnNames, warnings: list[str]) -> Iterator[str]:
     places, mended = [table.columns.index(name) for name in names], []
     for index, row in enumerate(table.rows()):
         text = row[places[0]]
@@ -96,11 +96,11 @@ def texts_of(table: Table, names: Columns, warnings: list[str]) -> Iterator[str]
         )
 
 
-def _label_rows(table: Table, names: Columns) -> tuple[list[Row], bool]:
+def _label_rows(table: Table, names: ColumnNames) -> tuple[list[LabelRow], bool]:
     """Each row's label cells, equal ones as one object; and whether the format makes sets of the lists."""
     places = [table.columns.index(name) for name in names]
-    seen: dict[Row | str, Row] = {}
-    rows, are_sets = list[Row](), "Comments" in table.columns  # doccano's
+    seen: dict[LabelRow | str, LabelRow] = {}
+    rows, are_sets = list[LabelRow](), "Comments" in table.columns  # doccano's
     try:
         for row in table.rows():
             raw = tuple(map(row.__getitem__, places))
@@ -115,11 +115,11 @@ def _label_rows(table: Table, names: Columns) -> tuple[list[Row], bool]:
 
 
 def _labels(
-    table: Table, names: Columns, index: NameIndex | None, remembered: ReadOptions
+    table: Table, names: ColumnNames, index: NameIndex | None, remembered: ReadOptions
 ) -> tuple[list[Paths], Layout]:
     """Each row's paths. Rows with equal label cells are parsed once."""
     rows, are_sets = _label_rows(table, names)
-    cells = LabelCells(Counter(rows), names, table.options, index, are_sets)
+    cells = LabelTable(Counter(rows), names, table.options, index, are_sets)
     layout = layouts.choose_layout(cells, remembered, table.choices)
     if layout.kind == "levels" and (mark := cells.marks[0].labels):
         table.warnings.append(

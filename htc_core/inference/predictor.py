@@ -9,13 +9,14 @@ import torch
 
 from htc_core.domain.prediction import Prediction
 from htc_core.domain.taxonomy import Taxonomy
-from htc_core.inference import passes
-from htc_core.inference.storage import load_label_vectors, load_model
+from htc_core.encoders.batches import encode
+from htc_core.encoders.devices import choose_device, fastest_fp32, to_device
+from htc_core.encoders.tokens import Tokens
+from htc_core.fastfit.logits import text_logits
+from htc_core.inference.model_files import load_label_vectors, load_model
 from htc_core.inference.vectors import open_known
-from htc_core.model.devices import choose_device, fastest_fp32, to_device
 from htc_core.model.hgclr import HGCLR
-from htc_core.model.tokens import Tokens
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from htc_core.scoring.candidates import candidates
 from htc_core.scoring.decoding import Logits, Rule, decode
 from htc_core.scoring.familiarity import LEAST_FAMILIARITY, Known
@@ -93,8 +94,8 @@ class Predictor:
 
     def score(self, texts: Sequence[str]) -> Scores:
         tokens = self.tokenizer(texts)
-        vectors = passes.encode(self.model, tokens)
-        logits = passes.logits(self.model, tokens, vectors, self.keys)
+        vectors = encode(self.model.encoder, tokens)
+        logits = text_logits(self.model, tokens, vectors, self.keys)
         decoded = decode(logits, self.taxonomy, self.rule)
         blank = [not (text.strip() and len(read)) for text, read in zip(texts, tokens, strict=True)]
         decoded.probabilities[blank] = 0

@@ -8,17 +8,17 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
-from htc_core.files import atomic
-from htc_core.runs.folder import Run
 from htc_core.runs.layout import FAMILIARITY, TEXT_VECTORS
+from htc_core.runs.run import Run
 from htc_core.scoring import familiarity
 from htc_core.scoring.familiarity import Known
+from htc_core.storage import atomic
 
 # A row for each document of a split, for each unlabelled text, or for each label's wording.
-Kind = Literal["train", "dev", "pool", "labels"]
+VectorKind = Literal["train", "dev", "pool", "labels"]
 
 
-def has_vectors(run: Run, kind: Kind = "train") -> bool:
+def has_vectors(run: Run, kind: VectorKind = "train") -> bool:
     if not (file := run.model_folder / TEXT_VECTORS).exists():
         return False
     with run.reading(TEXT_VECTORS), safe_open(file, "numpy") as stored:
@@ -29,14 +29,14 @@ def _stored(folder: Path) -> dict[str, np.ndarray]:
     return load_file(folder / TEXT_VECTORS) if (folder / TEXT_VECTORS).exists() else {}
 
 
-def save_vectors(folder: Path, vectors: Mapping[Kind, np.ndarray]) -> None:
+def save_vectors(folder: Path, vectors: Mapping[VectorKind, np.ndarray]) -> None:
     """Into a model's folder, beside the kinds that it has."""
     with atomic.replacing(folder / TEXT_VECTORS) as temporary:
         halves = {str(kind): np.ascontiguousarray(rows, np.float16) for kind, rows in vectors.items()}
         save_file(_stored(folder) | halves, temporary)
 
 
-def load_vectors(run: Run, kind: Kind = "train") -> np.ndarray:
+def load_vectors(run: Run, kind: VectorKind = "train") -> np.ndarray:
     """(rows, width)."""
     with run.reading(TEXT_VECTORS):
         return _stored(run.model_folder)[kind].astype(np.float32)

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from htc_core.domain.errors import EncoderError, Stopped, UserError, first_line
-from htc_core.files import atomic
-from htc_core.runs.job import Job
-from htc_core.runs.live_status import LiveStatus
+from htc_core.jobs.job import Job
+from htc_core.jobs.live_status import LiveStatus
+from htc_core.storage import atomic
 
 _RESERVE = f".reserve{atomic.PARTIAL}"  # room for the last status, should the disk fill up
 
@@ -54,7 +54,7 @@ def _explain(error: Exception, job: Job) -> UserError | None:
     if isinstance(error, UserError):
         return error
     if "torch" in sys.modules:
-        from htc_core.model.devices import is_out_of_memory
+        from htc_core.encoders.devices import is_out_of_memory
 
         if is_out_of_memory(error):
             return UserError(

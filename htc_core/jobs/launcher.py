@@ -10,30 +10,28 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from htc_core.files import atomic
-from htc_core.runs import layout
-from htc_core.runs.job import Job
-from htc_core.runs.workspace import Workspace
+from htc_core.jobs import layout
+from htc_core.jobs.job import Job
+from htc_core.storage import atomic
 
 _WORKER = "htc_core.services.worker"  # which is given the job's folder, and finds all else there
 _POLL_SECONDS = 0.05
 _TURN_SECONDS = 600
 
 
-def launch(job: Job, workspace: Workspace, prepare: Callable[[], bool], processes: int = 1) -> None:
+def launch(job: Job, home: Path, prepare: Callable[[], bool], processes: int = 1) -> None:
     """Returns once the process has the job's lock. From then on, the job's status tells all.
 
     `prepare` makes the folder ready, and says whether there is anything to start. One launch of a job
-    runs it at a time, and the job counts as alive meanwhile.
+    runs it at a time, and the job counts as alive meanwhile. `home` is the workspace's folder.
     """
-    workspace.require_writable()
     with job.locked(layout.LAUNCH_LOCK, _TURN_SECONDS):
         if not prepare():
             return
         job.tidy()
         fresh = {"state": "queued", "phase": "waiting", "detail": "", "message": ""}
         job.write_status(queued := job.stored_status().model_copy(update=fresh))
-        process = _spawn(job, workspace, processes)
+        process = _spawn(job, home, processes)
         while not job.working and job.stored_status() == queued:
             if process.returncode is not None and job.stored_status() == queued:
                 message = f"The job's process could not start. {job.folder / layout.LOG} has its output."
@@ -41,10 +39,10 @@ def launch(job: Job, workspace: Workspace, prepare: Callable[[], bool], processe
             time.sleep(_POLL_SECONDS)
 
 
-def _spawn(job: Job, workspace: Workspace, processes: int) -> subprocess.Popen[bytes]:
+def _spawn(job: Job, home: Path, processes: int) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-m", _WORKER, str(job.folder.resolve())]
     package_parent = str(Path(__file__).resolve().parents[2])
-    environment = os.environ | {"HTC_HOME": str(workspace.home), "PYTHONIOENCODING": "utf-8"}
+    environment = os.environ | {"HTC_HOME": str(home), "PYTHONIOENCODING": "utf-8"}
     if processes > 1:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]

@@ -12,18 +12,14 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from htc_core.runs.job import is_held
-from htc_core.runs.workspace import Workspace
+from htc_core.storage.locks import is_held
 
 _POLL_SECONDS = 0.5
 
 
 @contextmanager
-def turn(
-    workspace: Workspace, name: str, devices: list[str], waiting: Callable[[str], None]
-) -> Iterator[None]:
+def turn(folder: Path, name: str, devices: list[str], waiting: Callable[[str], None]) -> Iterator[None]:
     """Wait for the devices. Meanwhile `waiting` is told the name of the job ahead, and may raise."""
-    folder = workspace.own_folder("queue")
     guard = FileLock(folder / "guard")
     with guard:
         number = max(_living(folder), default=0) + 1

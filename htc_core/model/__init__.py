@@ -1,1 +1,1 @@
-"""Torch modules and losses."""
+"""The papers' modules and losses."""

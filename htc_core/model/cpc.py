@@ -8,16 +8,16 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from htc_core.datasets.sentences import MOST_SENTENCES
-from htc_core.model.encoder import TextEncoder
+from htc_core.encoders.encoder import TextEncoder
+from htc_core.encoders.tokens import Tokens
 from htc_core.model.losses import gather, info_nce, process_rank
-from htc_core.model.tokens import Tokens
 
 STEPS_AHEAD = 3
 _SHARPNESS = 15.0  # of the critic's scores for vectors of length 1
 _SENTENCE_BATCH = 32
 
 
-class Guesses(NamedTuple):
+class Forecasts(NamedTuple):
     """For one step ahead: an entry for each context whose document goes on that far, in order."""
 
     loss: Tensor  # InfoNCE
@@ -49,7 +49,7 @@ class Forecaster(nn.Module):
         seen = torch.arange(1, z.shape[1] + 1, device=z.device)[:, None]
         return z.cumsum(1) / seen + self.gru(z)[0] @ self.readout
 
-    def forward(self, z: Tensor, present: Tensor, together: bool = True) -> list[Guesses]:
+    def forward(self, z: Tensor, present: Tensor, together: bool = True) -> list[Forecasts]:
         """`present` is (documents, sentences), true except at padding. The score is z^T W_k c_t.
 
         `together` takes negatives from every training process.
@@ -67,7 +67,7 @@ class Forecaster(nn.Module):
             # A document's other sentences are no negatives: the bound needs them drawn independently.
             candidates = (real & (columns // length != owner[:, None])) | (columns == true[:, None])
             rank = ((scores >= scores.gather(1, true[:, None])) & candidates).sum(1)
-            guesses.append(Guesses(info_nce(scores, true, candidates), rank, candidates.sum(1)))
+            guesses.append(Forecasts(info_nce(scores, true, candidates), rank, candidates.sum(1)))
         return guesses
 
 
@@ -78,7 +78,7 @@ class CPC(nn.Module):
         self.forecaster = Forecaster(encoder.width, _SHARPNESS)
         encoder.word_embeddings.requires_grad_(False)  # most would get no gradient, and all would slow Adam
 
-    def forward(self, documents: Sequence[Sequence[Tokens]], together: bool = True) -> list[Guesses]:
+    def forward(self, documents: Sequence[Sequence[Tokens]], together: bool = True) -> list[Forecasts]:
         """Each document is up to `MOST_SENTENCES` sentences in a row."""
         device = self.forecaster.readout.device
         sentences = [sentence for document in documents for sentence in document]

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from htc_core.model.label_tree import ALL, Rows
+from htc_core.model.label_tree import ALL, LabelSelection
 
 INITIAL_BIAS = -8.0
 CONTEXT_WEIGHTS = (0.5, 1.0, 0.5)  # of the token before, the token itself and the one after
@@ -59,7 +59,7 @@ class Generator(nn.Module):
         """A_ij = (e_i W_Q) . (l_j W_K) / sqrt(d), as (..., tokens, labels)."""
         return self.score(embeddings, self.keys(label_vectors))
 
-    def keys(self, label_vectors: Tensor, labels: Rows = ALL) -> Keys:
+    def keys(self, label_vectors: Tensor, labels: LabelSelection = ALL) -> Keys:
         """`labels` says which ones the vectors belong to."""
         # W_Q is applied on the labels' side, as there are fewer labels than tokens.
         vectors = self.key(label_vectors) @ self.query.weight / math.sqrt(label_vectors.shape[-1])

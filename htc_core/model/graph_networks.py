@@ -7,7 +7,7 @@ from torch.nn import functional as F
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import Taxonomy
 from htc_core.model.graphormer import AttentionTerms, Graphormer
-from htc_core.model.label_tree import ALL, BORROWED, LabelEncoder, Rows
+from htc_core.model.label_tree import ALL, BORROWED, LabelEncoder, LabelSelection
 
 _ANCESTOR_DECAY = 0.4  # an ancestor's weight, beside its child's
 
@@ -15,12 +15,12 @@ _ANCESTOR_DECAY = 0.4  # an ancestor's weight, beside its child's
 class Ancestors(LabelEncoder):
     """A fixed average of each label's ancestors."""
 
-    def weights(self, features: Tensor, rows: Rows) -> Tensor:
+    def weights(self, features: Tensor, rows: LabelSelection) -> Tensor:
         distance = self.distance(rows)
         above = (distance == self.depths[:-1][rows, None] - self.depths[:-1]) & (distance > 0)
         return F.normalize(above * _ANCESTOR_DECAY**distance, p=1)[None]
 
-    def mix(self, features: Tensor, rows: Rows) -> Tensor:
+    def mix(self, features: Tensor, rows: LabelSelection) -> Tensor:
         return BORROWED * self.weights(features, rows)[0] @ features
 
 
@@ -35,10 +35,10 @@ class GCN(LabelEncoder):
         degrees = [1.0 + (len(path) > 1) + len(taxonomy.children(path)) for path in taxonomy]
         self.register_buffer("scale", torch.tensor(degrees).rsqrt(), persistent=False)
 
-    def weights(self, features: Tensor, rows: Rows) -> Tensor:
+    def weights(self, features: Tensor, rows: LabelSelection) -> Tensor:
         return (self.scale[rows, None] * (self.distance(rows) <= 1) * self.scale)[None]
 
-    def mix(self, features: Tensor, rows: Rows) -> Tensor:
+    def mix(self, features: Tensor, rows: LabelSelection) -> Tensor:
         return F.relu(self.weights(features, rows)[0] @ self.value(features))
 
 
@@ -50,16 +50,16 @@ class GAT(LabelEncoder):
         self.value = nn.Linear(width, width, bias=False)
         self.scorer = nn.Parameter(torch.randn(2, self.heads, 1, width // self.heads) * 0.1)
 
-    def terms(self, features: Tensor, rows: Rows = ALL) -> AttentionTerms:
+    def terms(self, features: Tensor, rows: LabelSelection = ALL) -> AttentionTerms:
         own, other = (self._split(self.value(features)) * self.scorer).sum(-1)  # each (heads, labels)
         content = F.leaky_relu(own[:, rows, None] + other[:, None], 0.2)
         reach = torch.where(self.distance(rows) <= 1, 0.0, -torch.inf)
         return AttentionTerms(content, reach, torch.zeros_like(reach))
 
-    def weights(self, features: Tensor, rows: Rows) -> Tensor:
+    def weights(self, features: Tensor, rows: LabelSelection) -> Tensor:
         return self.terms(features, rows).attention()
 
-    def mix(self, features: Tensor, rows: Rows) -> Tensor:
+    def mix(self, features: Tensor, rows: LabelSelection) -> Tensor:
         mixed = self.weights(features, rows) @ self._split(self.value(features))
         return F.elu(mixed.transpose(0, 1).flatten(1))
 

@@ -7,7 +7,14 @@ import torch
 from torch import Tensor, nn
 
 from htc_core.domain.taxonomy import Taxonomy
-from htc_core.model.label_tree import ALL, LabelEncoder, Rows, lookup, lowest_common_ancestors, path_sums
+from htc_core.model.label_tree import (
+    ALL,
+    LabelEncoder,
+    LabelSelection,
+    lookup,
+    lowest_common_ancestors,
+    path_sums,
+)
 
 # Where the fast fit starts the spatial term, for each distance. A label borrows from others, not from itself.
 _SPATIAL, _FAR_SLOPE = (-20.0, 0.75, 0.0, -1.5, -2.75), -0.4
@@ -60,7 +67,7 @@ class Graphormer(LabelEncoder):
         fitted = float(self.spatial[0]) < _SPATIAL[0] / 2
         return self._fitted_spatial() if fitted else self.tree_prior * torch.arange(float(len(self.spatial)))
 
-    def terms(self, features: Tensor, rows: Rows = ALL) -> AttentionTerms:
+    def terms(self, features: Tensor, rows: LabelSelection = ALL) -> AttentionTerms:
         """The edge term is the mean of the edge scalars on the path between a pair; 0 where there is none."""
         query, key = self._split(self.query(features[rows])), self._split(self.key(features))
         content = query / math.sqrt(query.shape[-1]) @ key.mT
@@ -70,9 +77,9 @@ class Graphormer(LabelEncoder):
         edge = path_sums(from_root, common, rows) / distance.clamp_min(1)
         return AttentionTerms(content, lookup(self.spatial, distance), edge)
 
-    def weights(self, features: Tensor, rows: Rows) -> Tensor:
+    def weights(self, features: Tensor, rows: LabelSelection) -> Tensor:
         return self.terms(features, rows).attention()
 
-    def mix(self, features: Tensor, rows: Rows) -> Tensor:
+    def mix(self, features: Tensor, rows: LabelSelection) -> Tensor:
         mixed = self.weights(features, rows) @ self._split(self.value(features))
         return mixed.transpose(0, 1).flatten(1)

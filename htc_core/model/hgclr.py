@@ -9,8 +9,9 @@ from torch.nn import functional as F
 
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import Taxonomy
-from htc_core.model import devices
-from htc_core.model.encoder import TextEncoder
+from htc_core.encoders import devices
+from htc_core.encoders.encoder import TextEncoder
+from htc_core.encoders.tokens import NO_TOKEN, Stream, Window
 from htc_core.model.generator import (
     CONTEXT_WEIGHTS,
     SPREAD_WEIGHT,
@@ -23,9 +24,8 @@ from htc_core.model.generator import (
     straight_through_mask,
 )
 from htc_core.model.graph_networks import build_label_encoder
-from htc_core.model.label_tree import ALL, Rows
+from htc_core.model.label_tree import ALL, LabelSelection
 from htc_core.model.losses import classification_loss, gather, nt_xent
-from htc_core.model.tokens import NO_TOKEN, Stream, Window
 
 Length = TypeVar("Length", int, Tensor)
 _USUAL_LENGTH_PERCENTILE = 95
@@ -36,7 +36,7 @@ class Targets(NamedTuple):
     """A batch's gold labels, and those that the generator scores: all, or in a large tree a sample."""
 
     gold: Tensor  # (batch, labels)
-    sample: Rows = ALL  # includes every gold label
+    sample: LabelSelection = ALL  # includes every gold label
     weights: Tensor | float = 1.0  # how many labels each sampled one stands for
 
 
@@ -112,10 +112,10 @@ class HGCLR(nn.Module):
         # Raw embeddings are so small that every head's content term would stay at zero.
         return F.layer_norm(names, names.shape[1:]) if self.settings.recipe.normalised_names else names
 
-    def label_vectors(self, labels: Rows = ALL) -> Tensor:
+    def label_vectors(self, labels: LabelSelection = ALL) -> Tensor:
         return self.graphormer(self.name_vectors(), labels)
 
-    def keys(self, labels: Rows = ALL) -> Keys:
+    def keys(self, labels: LabelSelection = ALL) -> Keys:
         return self.generator.keys(self.label_vectors(labels), labels)
 
     def token_logits(self, contexts: Tensor, keys: Keys) -> Tensor:

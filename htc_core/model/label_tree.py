@@ -14,7 +14,7 @@ BORROWED = 0.1  # of other labels' features, at the start
 _PAIRS_AT_ONCE = 2_000_000  # of labels; each head holds a few tables of this size
 _MOST_LENDERS = 64
 
-Rows = slice | list[int] | Tensor  # the labels that attend
+LabelSelection = slice | list[int] | Tensor  # the labels that attend
 ALL = slice(None)
 
 
@@ -28,7 +28,7 @@ def lineage_table(taxonomy: Taxonomy) -> Tensor:
     return torch.tensor([row + [root] * (taxonomy.depth - len(row)) for row in rows])
 
 
-def lowest_common_ancestors(lineages: Tensor, rows: Rows = ALL) -> Tensor:
+def lowest_common_ancestors(lineages: Tensor, rows: LabelSelection = ALL) -> Tensor:
     """(rows, labels), from `lineage_table`."""
     root = len(lineages) - 1
     ancestors = lineages.new_full((1, 1), root)
@@ -38,7 +38,7 @@ def lowest_common_ancestors(lineages: Tensor, rows: Rows = ALL) -> Tensor:
     return ancestors
 
 
-def path_sums(from_root: Tensor, common: Tensor, rows: Rows = ALL) -> Tensor:
+def path_sums(from_root: Tensor, common: Tensor, rows: LabelSelection = ALL) -> Tensor:
     """Sum along the tree path between each pair, r_i + r_j - 2 r_lca, given sums r from the root."""
     return from_root[:-1][rows, None] + from_root[:-1] - 2 * lookup(from_root, common)
 
@@ -48,7 +48,7 @@ def lookup(values: Tensor, index: Tensor) -> Tensor:
     return values.index_select(0, index.flatten()).view_as(index)
 
 
-def _blocks(names: Tensor, rows: Rows = ALL) -> tuple[Tensor, ...]:
+def _blocks(names: Tensor, rows: LabelSelection = ALL) -> tuple[Tensor, ...]:
     return torch.arange(len(names), device=names.device)[rows].split(max(1, _PAIRS_AT_ONCE // len(names)))
 
 
@@ -87,18 +87,18 @@ class LabelEncoder(nn.Module):
         """f_j: a learned embedding plus the name's."""
         return self.label_embedding + names
 
-    def distance(self, rows: Rows = ALL) -> Tensor:
+    def distance(self, rows: LabelSelection = ALL) -> Tensor:
         """(rows, labels): the number of edges between each pair."""
         return path_sums(self.depths, lowest_common_ancestors(self.lineages, rows), rows)
 
-    def mix(self, features: Tensor, rows: Rows) -> Tensor:
+    def mix(self, features: Tensor, rows: LabelSelection) -> Tensor:
         return torch.zeros_like(features[rows])
 
-    def weights(self, features: Tensor, rows: Rows) -> Tensor:
+    def weights(self, features: Tensor, rows: LabelSelection) -> Tensor:
         """(heads, rows, labels): how much of each label `mix` takes. One head may stand for all."""
         return features.new_zeros(1, len(features[rows]), len(features))
 
-    def forward(self, names: Tensor, rows: Rows = ALL) -> Tensor:
+    def forward(self, names: Tensor, rows: LabelSelection = ALL) -> Tensor:
         features = self.features(names)
         return self.norm(
             torch.cat([self.mix(features, block) for block in _blocks(names, rows)]) + features[rows]

@@ -11,10 +11,10 @@ from safetensors import safe_open
 
 from htc_core.domain.errors import UserError, first_line
 from htc_core.files import limits
-from htc_core.files.atomic import PARTIAL
 from htc_core.runs import layout
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace, safe_name
+from htc_core.storage.atomic import PARTIAL
 
 UPLOAD_MEGABYTES = 5000
 UNPACKED_MEGABYTES = 20_000

@@ -11,14 +11,14 @@ from htc_core.datasets.splits import Splits
 from htc_core.domain.documents import Dataset
 from htc_core.domain.errors import UserError
 from htc_core.domain.settings import Settings
-from htc_core.files import atomic
+from htc_core.jobs.status import Status
 from htc_core.runs import layout, replacement
-from htc_core.runs.folder import Run
 from htc_core.runs.lineage import keep_start
 from htc_core.runs.migrations import FORMAT_VERSION
 from htc_core.runs.pretraining import Pretraining, pretraining_settings
 from htc_core.runs.records import DataSummary, Lineage, Manifest
-from htc_core.runs.status import Status
+from htc_core.runs.run import Run
+from htc_core.storage import atomic
 
 _LIBRARIES = ("htc-lens", "torch", "transformers", "accelerate", "tokenizers", "numpy")
 

@@ -1,15 +1,6 @@
 """The name of every file in a run's folder. docs/runs.md says what each holds."""
 
-# Any job's
-STATUS = "status.json"
-LOG = "job.log"
-LOCK = "job.lock"
-LAUNCH_LOCK = "launch.lock"
-STOP = "stop"
-
-# A training job's
-METRICS = "metrics.jsonl"
-CHECKPOINT = "checkpoint.safetensors"
+from htc_core.jobs.layout import CHECKPOINT, LAUNCH_LOCK, LOCK, LOG, METRICS, STATUS, STOP
 
 # A run's
 MANIFEST = "manifest.json"

@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from htc_core.domain.errors import UserError
-from htc_core.files import atomic
 from htc_core.runs import layout
 from htc_core.runs.tasks import Task
 from htc_core.runs.workspace import Workspace
+from htc_core.storage import atomic
 
 KEPT_DAYS = 7  # for uploads and forms, from their last use
 

@@ -12,8 +12,8 @@ from htc_core.domain.documents import text_key
 from htc_core.domain.errors import UserError
 from htc_core.domain.taxonomy import Taxonomy
 from htc_core.runs import layout
-from htc_core.runs.folder import Run
 from htc_core.runs.records import Lineage
+from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace
 
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from htc_core.domain.errors import UserError
 from htc_core.domain.read_options import separator_from_word
-from htc_core.files import atomic
 from htc_core.runs import layout
+from htc_core.storage import atomic
 
 FORMAT_VERSION = 2
 

@@ -9,17 +9,17 @@ from pydantic import BaseModel
 from htc_core.datasets.fingerprints import fingerprint
 from htc_core.datasets.sentences import Corpus
 from htc_core.domain.settings import Settings
-from htc_core.files import atomic
+from htc_core.jobs.job import TrainingJob
 from htc_core.runs import layout
-from htc_core.runs.folder import Run
-from htc_core.runs.job import TrainingJob
 from htc_core.runs.migrations import FORMAT_VERSION, refuse_newer
 from htc_core.runs.records import without_unknown_settings
+from htc_core.runs.run import Run
+from htc_core.storage import atomic
 
 LEARNING_RATE = 2e-5
 
 
-class Plan(BaseModel):
+class PretrainingPlan(BaseModel):
     format_version: int
     settings: Settings  # its encoder, device, epochs, batch size, learning rate and seed count
     source: str
@@ -59,11 +59,11 @@ class Pretraining(TrainingJob):
         return self.example_file.exists()
 
     @cached_property
-    def plan(self) -> Plan:
+    def plan(self) -> PretrainingPlan:
         with self.reading(layout.PLAN):
             stored = json.loads((self.folder / layout.PLAN).read_bytes())
             refuse_newer(stored, self.name)
-            return Plan.model_validate(without_unknown_settings(stored))
+            return PretrainingPlan.model_validate(without_unknown_settings(stored))
 
     @property
     def settings(self) -> Settings:
@@ -79,7 +79,7 @@ class Pretraining(TrainingJob):
         seen = [fingerprint("".join(sentences)) for sentences in corpus.documents]
         self.write_record(
             self.folder / layout.PLAN,
-            Plan(format_version=FORMAT_VERSION, settings=settings, source=corpus.name, seen=seen),
+            PretrainingPlan(format_version=FORMAT_VERSION, settings=settings, source=corpus.name, seen=seen),
         )
 
 

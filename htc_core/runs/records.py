@@ -10,7 +10,7 @@ from htc_core.domain.errors import count, some
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import LabelPath, show_path
-from htc_core.runs.status import Score
+from htc_core.jobs.status import Score
 from htc_core.scoring.decoding import Rule
 from htc_core.scoring.precision import CurvePoint
 

@@ -3,9 +3,9 @@
 Renaming it to `replacement.done/` decides the matter. Whoever next opens the run completes the move.
 """
 
-from htc_core.files import atomic
+from htc_core.jobs.job import Job
 from htc_core.runs import layout
-from htc_core.runs.job import Job
+from htc_core.storage import atomic
 
 _CLEARED = "cleared"  # says that the old run's files have gone
 _WAIT_SECONDS = 60

@@ -9,16 +9,16 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from htc_core.jobs.job import Job
 from htc_core.runs import layout
-from htc_core.runs.folder import Run
-from htc_core.runs.job import Job
 from htc_core.runs.migrations import upgrade_order
+from htc_core.runs.run import Run
 
-Command = Literal["faithfulness", "evaluate", "predict", "ablate", "doctor"]
+TaskKind = Literal["faithfulness", "evaluate", "predict", "ablate", "doctor"]
 
 
 class Order(BaseModel):
-    command: Command
+    command: TaskKind
     request: dict[str, Any] = {}
     source: str = ""  # the name of the file that it reads
 
@@ -65,12 +65,12 @@ def find_task(run: Run, key: str) -> Task | None:
     return task if task.started else None
 
 
-def tasks_of(run: Run, command: Command) -> list[Task]:
+def tasks_of(run: Run, command: TaskKind) -> list[Task]:
     """Newest first."""
     orders = (run.folder / layout.TASKS).glob(f"{command}-{_epoch(run)}-*/{layout.ORDER}")
     tasks = [Task(file.parent) for file in sorted(orders, key=lambda file: -file.stat().st_mtime)]
     return [task for task in tasks if task.started]
 
 
-def file_tasks(run: Run, command: Command) -> list[Task]:
+def file_tasks(run: Run, command: TaskKind) -> list[Task]:
     return [task for task in tasks_of(run, command) if task.order.source]

@@ -8,9 +8,9 @@ from pathlib import Path
 import platformdirs
 
 from htc_core.domain.errors import UserError
-from htc_core.files import atomic
 from htc_core.runs import layout
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
+from htc_core.storage import atomic
 
 _NAME = re.compile(r"\w([\w .()+-]{0,78}[\w)])?")
 
@@ -64,6 +64,9 @@ class Workspace:
             f"There is no run {str(run)!r}. Give the path of a run folder, which holds {layout.MANIFEST}"
             + (f", or one of these names: {names}." if names else ", or train one with htc train.")
         )
+
+    def queue_folder(self) -> Path:
+        return self.own_folder("queue")
 
     def own_folder(self, name: str) -> Path:
         """A folder for the workspace's own use. Its name begins with a dot, as no run's can."""

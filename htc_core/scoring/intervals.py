@@ -17,10 +17,10 @@ class Estimate(NamedTuple):
     high: float
 
 
-Answers = Sequence[Sequence[LabelPath]]
+PathLists = Sequence[Sequence[LabelPath]]
 
 
-def estimates(gold: Answers, predicted: Answers) -> dict[str, Estimate]:
+def estimates(gold: PathLists, predicted: PathLists) -> dict[str, Estimate]:
     """A 95% interval is the score plus and minus 1.96 bootstrap standard errors.
 
     Percentiles would mislead for macro-F1: a resample loses rare labels, which shifts it.
@@ -28,7 +28,7 @@ def estimates(gold: Answers, predicted: Answers) -> dict[str, Estimate]:
     return _estimates(_resampled(gold, predicted))
 
 
-def leads(ours: tuple[Answers, Answers], theirs: tuple[Answers, Answers]) -> dict[str, Estimate]:
+def leads(ours: tuple[PathLists, PathLists], theirs: tuple[PathLists, PathLists]) -> dict[str, Estimate]:
     """In micro- and macro-F1, given each side's gold and predicted paths for the same documents.
 
     Both get the same resamples, which makes the interval far tighter than their own two suggest.
@@ -37,7 +37,7 @@ def leads(ours: tuple[Answers, Answers], theirs: tuple[Answers, Answers]) -> dic
 
 
 def side_by_side(
-    ours: tuple[Answers, Answers], theirs: tuple[Answers, Answers]
+    ours: tuple[PathLists, PathLists], theirs: tuple[PathLists, PathLists]
 ) -> tuple[dict[str, Estimate], dict[str, Estimate], dict[str, Estimate]]:
     """Each side's `estimates`, and the `leads`, from one bootstrap."""
     first, second = _resampled(*ours), _resampled(*theirs)
@@ -57,7 +57,7 @@ def _estimate(values: np.ndarray, lowest: float) -> Estimate:
     return Estimate(value, max(lowest, value - margin), min(1.0, value + margin))
 
 
-def _resampled(gold: Answers, predicted: Answers) -> dict[str, np.ndarray]:
+def _resampled(gold: PathLists, predicted: PathLists) -> dict[str, np.ndarray]:
     """Each score on the documents as they are, and then on each resample."""
     wanted, given = ([with_ancestors(paths) for paths in side] for side in (gold, predicted))
     columns = {label: column for column, label in enumerate(sorted(set[LabelPath]().union(*wanted, *given)))}

@@ -11,9 +11,9 @@ from htc_core.domain.errors import UserError, clipped
 from htc_core.domain.prediction import Candidate
 from htc_core.domain.taxonomy import Taxonomy
 from htc_core.server.replies import ANNIF, Served, reply
-from htc_core.services.classify import MOST_CANDIDATES, Answering
+from htc_core.services.inspect.classify import MOST_CANDIDATES, Answering
 from htc_core.services.open_run import OpenRun
-from htc_core.services.serve import ServedRun
+from htc_core.services.serving.serve import ServedRun
 
 router = APIRouter(prefix=ANNIF, tags=["Annif"])
 

@@ -10,8 +10,8 @@ from fastapi_offline import FastAPIOffline
 from htc_core.domain.progress import Listener
 from htc_core.server import annif, hugging_face, label_studio, own_routes, replies
 from htc_core.server.access import Access
-from htc_core.server.gate import BODY_BYTES, DOCS_FILES, Gate
-from htc_core.services.serve import ServedRuns
+from htc_core.server.gate import BODY_BYTES, DOCS_FILES, RequestGate
+from htc_core.services.serving.serve import ServedRuns
 
 _REFUSAL = {"description": "One message with the cause and the remedy. A 503 has a Retry-After header."}
 
@@ -30,7 +30,7 @@ def make_app(runs: ServedRuns, access: Access, language: str, listener: Listener
         telemetry=dict.fromkeys(("tracing", "metrics", "logs", "operation_spans", "auto_configure"), False),
     )
     app.state.runs, app.state.language = runs, language
-    app.add_middleware(Gate, access, listener)
+    app.add_middleware(RequestGate, access, listener)
     for routes in (own_routes, annif, hugging_face, label_studio):
         app.include_router(routes.router)
     if access.token:  # gives the page its Authorize button

@@ -41,7 +41,7 @@ async def _whole_body(receive: Receive) -> Message:
     return message
 
 
-class Gate:
+class RequestGate:
     def __init__(self, app: ASGIApp, access: Access, listener: Listener) -> None:
         self.app, self._access, self._listener = app, access, listener
 

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from htc_core.server.replies import HUGGING_FACE, Served, reply
-from htc_core.services.classify import MOST_CANDIDATES, Answering
+from htc_core.services.inspect.classify import MOST_CANDIDATES, Answering
 
 router = APIRouter(prefix=HUGGING_FACE, tags=["Hugging Face"])
 
@@ -22,7 +22,7 @@ class Parameters(BaseModel):
     )
 
 
-class Inputs(BaseModel):
+class HuggingFaceInputs(BaseModel):
     inputs: str | list[str] = Field(examples=["I was charged twice"])
     parameters: Parameters | None = None
 
@@ -32,7 +32,7 @@ def _log_odds(probability: float) -> float:
 
 
 @router.post("/{run}")
-async def text_classification(served: Served, body: Inputs) -> Response:
+async def text_classification(served: Served, body: HuggingFaceInputs) -> Response:
     """For each text, the likeliest whole paths, with their names joined by ` > `."""
     texts = [body.inputs] if isinstance(body.inputs, str) else body.inputs
     parameters = body.parameters or Parameters.model_validate({})

@@ -9,24 +9,24 @@ from pydantic import BaseModel, Field
 from htc_core.domain.prediction import Prediction
 from htc_core.server.labelling_config import Control, controls, labelling_xml
 from htc_core.server.replies import Served, reply
-from htc_core.services.classify import Answering
-from htc_core.services.serve import MOST_TEXTS
+from htc_core.services.inspect.classify import Answering
+from htc_core.services.serving.serve import MOST_TEXTS
 
 router = APIRouter(prefix="/label-studio/{run}", tags=["Label Studio"])
 
 _TRAINING_EVENTS = ("START_TRAINING", "ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATION_DELETED")
 
 
-class Task(BaseModel):
+class LabelStudioTask(BaseModel):
     data: dict[str, Any]
 
 
-class Tasks(BaseModel):
-    tasks: list[Task] = Field(max_length=MOST_TEXTS)
+class LabelStudioTasks(BaseModel):
+    tasks: list[LabelStudioTask] = Field(max_length=MOST_TEXTS)
     label_config: str
 
 
-class Event(BaseModel):
+class LabelStudioEvent(BaseModel):
     action: str = ""
 
 
@@ -57,7 +57,7 @@ def setup(served: Served) -> Response:
 
 
 @router.post("/predict")
-async def predict_tasks(served: Served, body: Tasks) -> Response:
+async def predict_tasks(served: Served, body: LabelStudioTasks) -> Response:
     tags = await to_thread(lambda: controls(body.label_config, served.current().run.taxonomy))
     texts = [tags[0].text_of(task.data, number) for number, task in enumerate(body.tasks, 1)]
     model, predictions, _ = await wrap_future(served.predict(texts, Answering(keywords=False)))
@@ -66,7 +66,7 @@ async def predict_tasks(served: Served, body: Tasks) -> Response:
 
 
 @router.post("/webhook")
-def webhook(served: Served, event: Event) -> Response:
+def webhook(served: Served, event: LabelStudioEvent) -> Response:
     """Acknowledges an event. Nothing is trained or stored."""
     served.current(patient=False)
     return reply({"status": "ok", "result": None}, status=201 if event.action in _TRAINING_EVENTS else 200)

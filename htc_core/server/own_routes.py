@@ -6,10 +6,10 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from htc_core.files.result_tables import Row
+from htc_core.files.write.result_tables import ResultRow
 from htc_core.server.replies import Served, reply
-from htc_core.services.classify import MOST_CANDIDATES, Answering
-from htc_core.services.serve import MOST_TEXTS, TEXT_CHARACTERS, Explaining
+from htc_core.services.inspect.classify import MOST_CANDIDATES, Answering
+from htc_core.services.serving.serve import MOST_TEXTS, TEXT_CHARACTERS, Explaining
 
 router = APIRouter(tags=["HTC Lens"])
 
@@ -69,7 +69,7 @@ async def predict(served: Served, question: Question) -> Response:
     """Each text's paths, as `htc predict` writes them."""
     answering = Answering(**question.model_dump(exclude={"texts"}))
     model, predictions, warnings = await wrap_future(served.predict(question.texts, answering))
-    rows = [Row({"text": prediction.text}, prediction).to_json() for prediction in predictions]
+    rows = [ResultRow({"text": prediction.text}, prediction).to_json() for prediction in predictions]
     return _results(served.version(model), rows, warnings)
 
 

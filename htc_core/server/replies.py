@@ -11,8 +11,8 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from htc_core.domain.errors import UserError, clipped, some
-from htc_core.services.followed_run import NoSuchRun, Unavailable
-from htc_core.services.serve import ServedRun
+from htc_core.services.serving.followed_run import NoSuchRun, Unavailable
+from htc_core.services.serving.serve import ServedRun
 
 ANNIF, HUGGING_FACE = "/v1", "/models"
 MODEL_HEADER = "X-HTC-Model"

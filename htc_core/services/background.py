@@ -5,19 +5,20 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from htc_core.domain.progress import Listener
-from htc_core.files import atomic
 from htc_core.jobs.attempt import attempt
 from htc_core.jobs.launcher import launch
+from htc_core.jobs.live_status import LiveStatus
 from htc_core.jobs.queue import turn
+from htc_core.jobs.status import Status
 from htc_core.runs import layout
-from htc_core.runs.folder import Run
-from htc_core.runs.live_status import LiveStatus
-from htc_core.runs.status import Status
-from htc_core.runs.tasks import Command, Order, Task
+from htc_core.runs.run import Run
+from htc_core.runs.tasks import Order, Task, TaskKind
 from htc_core.runs.workspace import Workspace
-from htc_core.services import ablate, classify, doctor, evaluate, explain
+from htc_core.services.inspect import classify, evaluate, explain
 from htc_core.services.open_run import OpenRun
 from htc_core.services.requests import Request
+from htc_core.services.train import ablate, doctor
+from htc_core.storage import atomic
 
 
 class UseCase(NamedTuple):
@@ -41,7 +42,7 @@ def _doctor(task: Task, request: doctor.DoctorRequest, listener: Listener) -> No
     task.write_record(task.folder / layout.RESULT, doctor.doctor(request, listener))
 
 
-USE_CASES: dict[Command, UseCase] = {
+USE_CASES: dict[TaskKind, UseCase] = {
     "predict": UseCase(classify.ClassifyRequest, _classify),
     "evaluate": UseCase(evaluate.EvaluateRequest, _evaluate),
     "faithfulness": UseCase(
@@ -77,13 +78,13 @@ def start(task: Task, workspace: Workspace) -> None:
     order = task.order
     with atomic.writing(task.folder):
         task.folder.mkdir(parents=True, exist_ok=True)
-    launch(task, workspace, prepare)
+    launch(task, workspace.home, prepare)
 
 
 def carry_out(task: Task) -> None:
     live = LiveStatus(task)
     with task.locked(), attempt(live):
         case = USE_CASES[task.order.command]
-        with turn(Workspace(), f"a job of {task.name}", ["tasks"] * case.queues, live.waiting):
+        with turn(Workspace().queue_folder(), f"a job of {task.name}", ["tasks"] * case.queues, live.waiting):
             live.set(state="training", phase="task", detail="Loading")
             case.work(task, case.request.model_validate(task.order.request), live)

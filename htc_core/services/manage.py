@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from htc_core.domain.errors import UserError
-from htc_core.files import atomic
+from htc_core.jobs.job import Job
 from htc_core.runs import archive, layout
-from htc_core.runs.folder import Run
-from htc_core.runs.job import Job
 from htc_core.runs.leftovers import clear_leftovers
+from htc_core.runs.run import Run
 from htc_core.runs.tasks import Task
 from htc_core.runs.workspace import Workspace, safe_name
+from htc_core.storage import atomic
 
 
 def _require_idle(run: Run, workspace: Workspace) -> None:

@@ -10,9 +10,9 @@ from htc_core.domain.devices import Dtype
 from htc_core.domain.errors import WriteError, some
 from htc_core.domain.progress import SILENT, Listener
 from htc_core.domain.settings import Settings
-from htc_core.explain import verdict
-from htc_core.runs.folder import Run
+from htc_core.explain import trust
 from htc_core.runs.records import ModelCard
+from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -45,8 +45,8 @@ class OpenRun:
         return cls(Workspace().find(run), device, listener, dtype)
 
     def _open(self, weights: bool) -> None:
-        def read(run: Run) -> tuple[Run, ModelCard, verdict.Verdict, "Predictor | None"]:
-            card, judged, predictor = run.model_card(), verdict.of_run(run), None
+        def read(run: Run) -> tuple[Run, ModelCard, trust.KeywordTrust, "Predictor | None"]:
+            card, judged, predictor = run.model_card(), trust.of_run(run), None
             if weights:
                 from htc_core.inference.predictor import Predictor
 
@@ -54,7 +54,7 @@ class OpenRun:
                 predictor.model.encoder.dtype = self.dtype or run.settings.dtype
             return run, card, judged, predictor
 
-        (run, self.card, self.verdict, self._predictor), self._mark = self.run.steadily(read)
+        (run, self.card, self.trust, self._predictor), self._mark = self.run.steadily(read)
         self.run = run
 
     def predictor(self) -> "Predictor":
@@ -80,5 +80,5 @@ class OpenRun:
             listener.warn(f"The result is not kept in the run. {error}")
 
     def warn_unless_trusted(self, listener: Listener) -> None:
-        if not self.verdict.trusted:
-            listener.warn(str(self.verdict))
+        if not self.trust.trusted:
+            listener.warn(str(self.trust))

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 from pydantic import BaseModel, ConfigDict
 
 from htc_core.domain.errors import UserError
-from htc_core.files import atomic
+from htc_core.storage import atomic
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
     from htc_core.domain.documents import Dataset
-    from htc_core.files.reading import Source
+    from htc_core.files.read import Source
 
     Texts = Source
     Labelled = Source | Dataset

@@ -6,11 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from htc_core.domain.errors import Stopped, UserError, printable
-from htc_core.jobs.training import execute
 from htc_core.runs import layout
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from htc_core.runs.tasks import Task
-from htc_core.services import background, train
+from htc_core.services import background
+from htc_core.services.train import training
+from htc_core.training.training_job import execute
 
 
 def set_up_process() -> None:
@@ -23,7 +24,7 @@ def set_up_process() -> None:
 def work(folder: Path) -> None:
     if (folder / layout.ORDER).exists():
         background.carry_out(Task(folder))
-    elif not train.followed((run := Run(folder)).settings.device):
+    elif not training.followed((run := Run(folder)).settings.device):
         with run.locked():
             execute(run)
 

@@ -6,10 +6,10 @@ from htc_core.collection.text_edits import FEWEST_SCORED
 from htc_core.domain.documents import text_key
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.domain.verdicts import Verdict, finder
-from htc_core.scoring.intervals import Answers, Estimate, estimates, leads
+from htc_core.scoring.intervals import Estimate, PathLists, estimates, leads
 from htc_core.scoring.metrics import f1_scores
-from htc_core.teaching.lesson import Lesson
-from htc_core.teaching.refit import Fit
+from htc_core.teaching.fitted_collection import FittedCollection
+from htc_core.teaching.fitted_model import FittedModel
 
 _MOST_SCORED = 3000
 _CURVE_SHARES = (0, 0.125, 0.25, 0.5, 1)
@@ -31,42 +31,44 @@ class Curve(NamedTuple):
         return f"{said} " + ("More are unlikely to help much." if high < 2 else "It is too early to tell.")
 
 
-def _held_out(lesson: Lesson) -> tuple[list[str], list[tuple[LabelPath, ...]]]:
-    documents = list(lesson.state.labelled_in("test").values())
+def _held_out(fitted: FittedCollection) -> tuple[list[str], list[tuple[LabelPath, ...]]]:
+    documents = list(fitted.state.labelled_in("test").values())
     documents = documents[:: 1 + len(documents) // _MOST_SCORED]
     return [d.text for d in documents], [d.labels for d in documents]
 
 
-def _judged(lesson: Lesson, fit: Fit) -> tuple[list[tuple[LabelPath, ...]], list[list[LabelPath]]]:
-    texts, gold = _held_out(lesson)
+def _judged(
+    fitted: FittedCollection, fit: FittedModel
+) -> tuple[list[tuple[LabelPath, ...]], list[list[LabelPath]]]:
+    texts, gold = _held_out(fitted)
     answers = fit.answers(texts)
     return fit.taxonomy.golds_for(gold, answers), answers
 
 
-def _score(gold: Answers, answers: Answers) -> Estimate:
+def _score(gold: PathLists, answers: PathLists) -> Estimate:
     """A bootstrap has no spread where all answers are right, or all wrong. The rule of three still holds."""
     (value, low, high), unseen = estimates(gold, answers)["micro_f1"], 3 / len(gold)
     return Estimate(value, min(low, 1 - unseen), max(high, unseen))
 
 
-def running_score(lesson: Lesson) -> tuple[int, Estimate | None]:
+def running_score(fitted: FittedCollection) -> tuple[int, Estimate | None]:
     """The number of held-out texts, and micro-F1 on them."""
-    size = len(_held_out(lesson)[0])
-    return size, _score(*_judged(lesson, lesson.fit)) if size >= FEWEST_SCORED else None
+    size = len(_held_out(fitted)[0])
+    return size, _score(*_judged(fitted, fitted.fit)) if size >= FEWEST_SCORED else None
 
 
-def learning_curve(lesson: Lesson) -> Curve:
+def learning_curve(fitted: FittedCollection) -> Curve:
     """Fits to the examples that were labelled first, all scored on the same texts."""
-    fit, answers = lesson.fit, lesson.state.answers
-    if len(_held_out(lesson)[0]) < FEWEST_SCORED or not lesson.examples:
+    fit, answers = fitted.fit, fitted.state.answers
+    if len(_held_out(fitted)[0]) < FEWEST_SCORED or not fitted.examples:
         return Curve([], None)
-    order = sorted(lesson.examples, key=lambda n: (answers[n].revision, lesson.state.texts[n].fingerprint))
+    order = sorted(fitted.examples, key=lambda n: (answers[n].revision, fitted.state.texts[n].fingerprint))
     sizes = sorted({int(share * len(order)) for share in _CURVE_SHARES})
     earlier = (
-        Fit(fit.reader, fit.taxonomy, [lesson.examples[n] for n in order[:size]], fit.pool)
+        FittedModel(fit.reader, fit.taxonomy, [fitted.examples[n] for n in order[:size]], fit.pool)
         for size in sizes[:-1]
     )
-    judged = [*(_judged(lesson, own) for own in earlier), _judged(lesson, fit)]
+    judged = [*(_judged(fitted, own) for own in earlier), _judged(fitted, fit)]
     points = [(size, _score(*own)) for size, own in zip(sizes, judged, strict=True)]
     (gain, low, high), unseen = leads(judged[-1], judged[-2])["micro_f1"], 3 / len(judged[-1][0])
     return Curve(
@@ -81,25 +83,27 @@ class Shift(NamedTuple):
     gain: float | None  # in the text's own F1; None where it has no labels
 
 
-class Effect(NamedTuple):
+class VerdictEffect(NamedTuple):
     holding: int  # texts with the phrase
     tried: int
     shifts: list[Shift]
 
 
-def effect_of(verdict: Verdict, lesson: Lesson) -> Effect:
+def effect_of(verdict: Verdict, fitted: FittedCollection) -> VerdictEffect:
     """On texts with the phrase, and on labelled ones. Held-out ones stay out, to keep the score fair."""
-    fit, state, found = lesson.fit, lesson.state, finder(verdict.phrase)
+    fit, state, found = fitted.fit, fitted.state, finder(verdict.phrase)
     holding = [t.id for t in state.texts.values() if not t.held_out and found.search(t.text)]
     labelled_first = sorted(holding, key=lambda number: number not in state.labelled)
-    numbers = list(dict.fromkeys([*labelled_first[:_MOST_TRIED], *list(lesson.examples)[:_MOST_TRIED]]))
+    numbers = list(dict.fromkeys([*labelled_first[:_MOST_TRIED], *list(fitted.examples)[:_MOST_TRIED]]))
     same = (text_key(verdict.phrase), verdict.label)
     others = [own for own in state.verdicts if (text_key(own.phrase), own.label) != same]
-    revised = Fit(fit.reader, fit.taxonomy.obeying(sorted([*others, verdict])), fit.examples, fit.pool)
+    revised = FittedModel(
+        fit.reader, fit.taxonomy.obeying(sorted([*others, verdict])), fit.examples, fit.pool
+    )
     texts, shifts = [state.texts[number].text for number in numbers], []
     for number, text, *both in zip(numbers, texts, fit.answers(texts), revised.answers(texts), strict=True):
         if set(both[0]) != set(both[1]):
             gold = [state.labelled[number].labels] if number in state.labelled else None
             gain = f1_scores(gold, both[1:]).micro - f1_scores(gold, both[:1]).micro if gold else None
             shifts.append(Shift(text, both[0], both[1], gain))
-    return Effect(len(holding), len(numbers), shifts)
+    return VerdictEffect(len(holding), len(numbers), shifts)

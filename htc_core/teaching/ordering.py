@@ -5,15 +5,15 @@ import torch
 from torch import Tensor
 
 from htc_core.domain.taxonomy import with_ancestors
-from htc_core.model.prototypes import unit
-from htc_core.teaching.refit import Fit
+from htc_core.fastfit.prototypes import unit
+from htc_core.teaching.fitted_model import FittedModel
 
 _NEIGHBOURS = 64
 _REACH = 0.35  # the fall in cosine over which a label's worth to a neighbour falls to 1 / e
 _CHUNK = 1024
 
 
-def doubts(fit: Fit, texts: list[str]) -> np.ndarray:
+def doubts(fit: FittedModel, texts: list[str]) -> np.ndarray:
     """For each text, the share of its answer's labels, ancestors included, that is expected to be wrong."""
     found = []
     for probabilities, answers in fit.decoded(texts):

@@ -8,17 +8,18 @@ import torch
 from htc_core.datasets.splits import Splits
 from htc_core.domain.prediction import Prediction
 from htc_core.domain.progress import Tick
-from htc_core.files import atomic
-from htc_core.inference import passes
-from htc_core.inference.storage import save_model
+from htc_core.encoders.batches import encode
+from htc_core.fastfit.logits import text_logits
+from htc_core.inference.model_files import save_model
+from htc_core.jobs.status import Phase, Score
 from htc_core.model.hgclr import HGCLR
 from htc_core.runs import layout
-from htc_core.runs.folder import Run
 from htc_core.runs.records import ModelCard
-from htc_core.runs.status import Phase, Score
+from htc_core.runs.run import Run
 from htc_core.scoring.decoding import Logits, decode
 from htc_core.scoring.precision import CurvePoint
 from htc_core.scoring.tuning import calibrate, fit_rule, merit, starting_rule
+from htc_core.storage import atomic
 from htc_core.training.optimizers import require_finite
 from htc_core.training.progress import Progress
 
@@ -61,9 +62,9 @@ class BestModel:
     def consider(self, phase: Phase, step: int, epoch: int, tick: Tick) -> None:
         model = self._model.eval()
         with torch.no_grad():
-            vectors = passes.encode(model, self.tokens, tick)
+            vectors = encode(model.encoder, self.tokens, tick)
             label_vectors = model.label_vectors()
-            logits = passes.logits(model, self.tokens, vectors, model.generator.keys(label_vectors))
+            logits = text_logits(model, self.tokens, vectors, model.generator.keys(label_vectors))
         require_finite(torch.from_numpy(logits.encoder + logits.keywords))
         rule, scores = fit_rule(self._rule, logits, self._splits.dev, self._splits.taxonomy)
         score = Score(micro_f1=scores.micro, macro_f1=scores.macro)

@@ -4,10 +4,10 @@ import torch
 
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import Taxonomy
-from htc_core.inference.storage import load_model
-from htc_core.model.encoder import TextEncoder
+from htc_core.encoders.encoder import TextEncoder
+from htc_core.inference.model_files import load_model
 from htc_core.model.hgclr import HGCLR
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from htc_core.training.examples import Examples
 from htc_core.training.time_estimate import GENERATOR_TOKENS
 

@@ -13,8 +13,8 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from htc_core.domain.errors import Stopped
-from htc_core.files import atomic
-from htc_core.runs.status import Phase
+from htc_core.jobs.status import Phase
+from htc_core.storage import atomic
 from htc_core.training.progress import Progress
 
 CHECKPOINT_SECONDS = 60.0

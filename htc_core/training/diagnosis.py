@@ -10,7 +10,7 @@ import torch
 from htc_core.domain.devices import Machine
 from htc_core.domain.errors import UserError, first_line
 from htc_core.domain.progress import Tick, no_tick
-from htc_core.model import devices
+from htc_core.encoders import devices
 
 _LEAST_DRIVER = {"12": 525, "13": 580}  # for each major version of CUDA
 _SMI_SECONDS = 20

@@ -6,12 +6,13 @@ import numpy as np
 import torch
 
 from htc_core.domain.documents import Document
+from htc_core.domain.recipe import GENERATOR_TOKENS
 from htc_core.domain.taxonomy import Taxonomy, with_ancestors
 from htc_core.domain.verdicts import as_example
-from htc_core.model.devices import to_device
+from htc_core.encoders.devices import to_device
+from htc_core.encoders.tokens import Stream, Tokenizer, Tokens, in_context, make_stream
 from htc_core.model.hgclr import Targets
-from htc_core.model.tokens import Stream, Tokenizer, Tokens, in_context, make_stream
-from htc_core.training.time_estimate import GENERATOR_TOKENS, SAMPLED_LABELS
+from htc_core.training.time_estimate import SAMPLED_LABELS
 
 _POOL_BATCHES = 20  # batches that are sorted by length together: little padding, yet still mixed
 

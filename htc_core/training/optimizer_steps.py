@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from htc_core.domain.settings import Settings
-from htc_core.model.devices import is_out_of_memory
+from htc_core.encoders.devices import is_out_of_memory
 from htc_core.training.checkpoints import (
     Checkpoint,
     optimizer_tensors,
@@ -17,7 +17,7 @@ from htc_core.training.checkpoints import (
     seed_step,
 )
 from htc_core.training.examples import epoch_batches
-from htc_core.training.optimizers import Groups, make_optimizer, require_finite, schedule
+from htc_core.training.optimizers import ParameterGroups, make_optimizer, require_finite, schedule
 from htc_core.training.process_group import ProcessGroup
 from htc_core.training.progress import Progress
 
@@ -32,7 +32,7 @@ class Stepper(ABC):
     def __init__(
         self,
         model: nn.Module,
-        groups: Groups,
+        groups: ParameterGroups,
         lengths: np.ndarray,
         settings: Settings,
         group: ProcessGroup,

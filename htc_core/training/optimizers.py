@@ -7,7 +7,7 @@ import torch
 from htc_core.domain.errors import UserError
 from htc_core.model.hgclr import HGCLR
 
-Groups = list[tuple[Iterable[torch.Tensor], float]]
+ParameterGroups = list[tuple[Iterable[torch.Tensor], float]]
 _RELATIVE_RATES = {
     "graphormer.label_embedding": 30,
     "graphormer.spatial": 10,
@@ -19,16 +19,16 @@ _RELATIVE_RATES = {
 _WARM_UP = 0.06  # the share of steps over which the rate rises
 
 
-def keyword_groups(model: HGCLR, rate: float) -> Groups:
+def keyword_groups(model: HGCLR, rate: float) -> ParameterGroups:
     """The graph encoder and the generator. Adam moves every weight alike, so rates follow their scale."""
     weights = (pair for pair in model.named_parameters() if pair[0].startswith(("graphormer.", "generator.")))
     return [([weight], rate * _RELATIVE_RATES.get(name, 1)) for name, weight in weights]
 
 
-def joint_groups(model: HGCLR) -> Groups:
+def joint_groups(model: HGCLR) -> ParameterGroups:
     settings = model.settings
     rate = settings.head_learning_rate
-    groups: Groups = [
+    groups: ParameterGroups = [
         (model.encoder.parameters(), settings.learning_rate),
         (model.projection.parameters(), rate),
     ]
@@ -41,7 +41,7 @@ def joint_groups(model: HGCLR) -> Groups:
     ]
 
 
-def make_optimizer(groups: Groups, device: torch.device) -> torch.optim.Optimizer:
+def make_optimizer(groups: ParameterGroups, device: torch.device) -> torch.optim.Optimizer:
     trained = [([weight for weight in weights if weight.requires_grad], rate) for weights, rate in groups]
     return torch.optim.Adam(
         [{"params": weights, "lr": rate, "peak_lr": rate} for weights, rate in trained if weights],

@@ -9,14 +9,14 @@ from torch import Tensor
 
 from htc_core.datasets.sentences import MOST_SENTENCES
 from htc_core.domain.settings import Settings
-from htc_core.files import atomic
-from htc_core.model.cpc import CPC, Guesses
-from htc_core.model.encoder import load_encoder
-from htc_core.model.tokens import Tokens
+from htc_core.encoders.encoder import load_encoder
+from htc_core.encoders.tokens import Tokens
+from htc_core.model.cpc import CPC, Forecasts
 from htc_core.runs.pretraining import Example, Pretraining
+from htc_core.storage import atomic
 from htc_core.training.checkpoints import Checkpoint, Checkpoints
 from htc_core.training.optimizer_steps import Stepper
-from htc_core.training.optimizers import Groups
+from htc_core.training.optimizers import ParameterGroups
 from htc_core.training.process_group import ProcessGroup
 from htc_core.training.progress import Progress
 
@@ -41,7 +41,7 @@ class CpcStepper(Stepper):
     def __init__(self, model: CPC, briefing: Briefing, group: ProcessGroup) -> None:
         settings, self._documents, start = briefing
         self._tokenizer = model.encoder.tokenizer
-        groups: Groups = [
+        groups: ParameterGroups = [
             (model.encoder.parameters(), settings.learning_rate),
             (model.forecaster.parameters(), settings.head_learning_rate / 5),
         ]
@@ -89,12 +89,12 @@ def pretrain(job: Pretraining, group: ProcessGroup, progress: Progress) -> None:
 
 
 @torch.no_grad()
-def _guess(model: CPC, documents: list[list[Tokens]]) -> list[Guesses]:
+def _guess(model: CPC, documents: list[list[Tokens]]) -> list[Forecasts]:
     """All held-out documents are one batch, which the leader scores alone."""
     return model.eval()(documents, together=False)
 
 
-def held_out_scores(steps: list[Guesses]) -> dict[str, float]:
+def held_out_scores(steps: list[Forecasts]) -> dict[str, float]:
     scores = {}
     for ahead, guesses in enumerate(steps, 1):
         if len(guesses.loss):
@@ -103,7 +103,7 @@ def held_out_scores(steps: list[Guesses]) -> dict[str, float]:
     return scores | {"ceiling": float(steps[0].candidates.log().mean())}
 
 
-def _example(documents: list[list[str]], steps: list[Guesses]) -> Example:
+def _example(documents: list[list[str]], steps: list[Forecasts]) -> Example:
     """The first document, whose guesses come first at each step ahead."""
     sentences = documents[0][:MOST_SENTENCES]
     ranks = [

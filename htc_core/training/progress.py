@@ -4,9 +4,9 @@ import time
 from typing import Any
 
 from htc_core.domain.progress import SILENT, Listener
-from htc_core.runs.job import TrainingJob
-from htc_core.runs.live_status import WRITE_SECONDS, LiveStatus
-from htc_core.runs.status import Phase, Status
+from htc_core.jobs.job import TrainingJob
+from htc_core.jobs.live_status import WRITE_SECONDS, LiveStatus
+from htc_core.jobs.status import Phase, Status
 
 _TRUST_SECONDS = 4.0  # after about this long, a phase's measured pace outweighs the plan
 _ENCODER_PHASES = ("pretraining", "reading", "joint")

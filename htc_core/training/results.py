@@ -8,18 +8,20 @@ import torch
 from htc_core.datasets.splits import Splits
 from htc_core.domain.documents import Document, label_counts
 from htc_core.domain.progress import Tick, part
+from htc_core.encoders.batches import encode
+from htc_core.encoders.devices import measure
+from htc_core.encoders.lower_states import LowerStates
 from htc_core.explain import faithfulness, first_look
 from htc_core.explain.corpus import corpus_keywords
-from htc_core.files import atomic
-from htc_core.inference import passes, vectors
+from htc_core.fastfit.logits import text_logits
+from htc_core.inference import vectors
 from htc_core.inference.predictor import Predictor
-from htc_core.model.devices import measure
-from htc_core.model.lower_states import LowerStates
+from htc_core.jobs.status import Score
 from htc_core.runs import layout
-from htc_core.runs.folder import Run
-from htc_core.runs.status import Score
+from htc_core.runs.run import Run
 from htc_core.scoring.decoding import decode
 from htc_core.scoring.metrics import f1_scores
+from htc_core.storage import atomic
 from htc_core.training.progress import Progress
 from htc_core.training.time_estimate import text_seconds
 
@@ -43,7 +45,7 @@ def _guessed(run: Run, predictor: Predictor, splits: Splits) -> list[Document]:
         return []
     known = vectors.load_vectors(run, "pool")[:_MOST_GUESSED]
     seen, texts = label_counts(splits.train), splits.pool[: len(known)]
-    logits = passes.logits(predictor.model, predictor.tokenizer(texts), torch.tensor(known), predictor.keys)
+    logits = text_logits(predictor.model, predictor.tokenizer(texts), torch.tensor(known), predictor.keys)
     answers = decode(logits, predictor.taxonomy, predictor.rule).paths
     unseen = (tuple(path for path in paths if not seen[path]) for paths in answers)
     return [Document(text, paths) for text, paths in zip(texts, unseen, strict=True) if paths]
@@ -52,7 +54,7 @@ def _guessed(run: Run, predictor: Predictor, splits: Splits) -> list[Document]:
 def _reread(predictor: Predictor, train: list[Document], lower: LowerStates | None, tick: Tick) -> np.ndarray:
     texts = lower.texts[: len(train)] if lower else predictor.tokenizer([document.text for document in train])
     predictor.model.encoder.remembered = lower
-    return passes.encode(predictor.model, texts, tick).numpy()
+    return encode(predictor.model.encoder, texts, tick).numpy()
 
 
 def write_results(

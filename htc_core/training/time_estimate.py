@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from htc_core.datasets.splits import FOLDS, Splits
-from htc_core.datasets.token_coverage import Coverage, EncoderShape
 from htc_core.domain.devices import Device
-from htc_core.domain.recipe import head_iterations, merged_length
+from htc_core.domain.recipe import GENERATOR_TOKENS, head_iterations, merged_length
 from htc_core.domain.settings import Settings
-from htc_core.runs.status import Phase
+from htc_core.encoders.token_coverage import Coverage, EncoderShape
+from htc_core.jobs.status import Phase
 
 _GENERATOR_BATCH, _MOST_BATCHES_JOINED = 32, 4
-GENERATOR_TOKENS = 1024  # of each text, in training; a trained generator reads all of it
 SAMPLED_LABELS = 256  # that the generator scores in a step, beside the batch's gold ones
 
 _EFFICIENCY = 0.85  # of a plain matrix product's speed, which a whole transformer reaches

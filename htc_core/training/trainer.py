@@ -3,15 +3,15 @@
 import numpy as np
 
 from htc_core.datasets.sentences import sentences_read
-from htc_core.inference import passes
+from htc_core.encoders.batches import encode
+from htc_core.encoders.devices import device_name, measure
+from htc_core.encoders.encoder import TextEncoder, load_encoder
+from htc_core.encoders.lower_states import LowerStates
 from htc_core.inference.vectors import save_vectors
-from htc_core.model.devices import device_name, measure
-from htc_core.model.encoder import TextEncoder, load_encoder
-from htc_core.model.lower_states import LowerStates
 from htc_core.runs import layout
-from htc_core.runs.folder import Run
 from htc_core.runs.lineage import start_of
 from htc_core.runs.pretraining import Pretraining
+from htc_core.runs.run import Run
 from htc_core.training import fine_tuning, pretraining
 from htc_core.training.best_model import BestModel
 from htc_core.training.building import build_model, inherit
@@ -69,7 +69,7 @@ def fit(run: Run, group: ProcessGroup, progress: Progress) -> LowerStates | None
         if encoder.remembered and not encoder.remembered.has(examples.tokens):
             # In the warm start's batches, so that a resumed job goes on exactly.
             progress.set(phase="joint", detail="reading the texts again")
-            passes.encode(model.eval(), examples.tokens, lambda _: checkpoints.pause_point(lambda: start))
+            encode(model.eval().encoder, examples.tokens, lambda _: checkpoints.pause_point(lambda: start))
         group.share((settings, encoder.own_pooling, splits.taxonomy, splits.train, start))
         fine_tuning.lead(fine_tuning.FineTuner(model, examples, group, start), best, progress, checkpoints)
     checkpoints.save(Checkpoint("results", 0))

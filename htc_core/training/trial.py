@@ -9,9 +9,10 @@ import transformers
 from htc_core.domain.documents import Document
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import Taxonomy
-from htc_core.inference import passes
-from htc_core.model.devices import fastest_precision
-from htc_core.model.encoder import load_encoder
+from htc_core.encoders.batches import encode
+from htc_core.encoders.devices import fastest_precision
+from htc_core.encoders.encoder import load_encoder
+from htc_core.fastfit.logits import text_logits
 from htc_core.model.hgclr import HGCLR
 from htc_core.training.checkpoints import Checkpoint
 from htc_core.training.examples import Examples
@@ -45,7 +46,7 @@ def try_training(device: str) -> None:
         model = HGCLR(load_encoder(settings), taxonomy, settings).to(group.device)
         examples = Examples(documents, taxonomy, model.encoder.tokenizer)
         FineTuner(model, examples, group, Checkpoint("joint", 0)).advance(_STEPS)
-        vectors = passes.encode(model.eval(), examples.tokens)
-        logits = passes.logits(model, examples.tokens, vectors, model.keys())
+        vectors = encode(model.eval().encoder, examples.tokens)
+        logits = text_logits(model, examples.tokens, vectors, model.keys())
     if not np.array_equal(logits.encoder > 0, examples.gold(range(len(examples)))):
         raise ArithmeticError("the tiny model did not learn its nine texts")

@@ -10,16 +10,16 @@ from torch import Tensor
 
 from htc_core.datasets.splits import Splits, folds
 from htc_core.domain.progress import Tick, part
-from htc_core.inference import passes
-from htc_core.inference.passes import encode_batches, length_batches
-from htc_core.inference.vectors import Kind
+from htc_core.encoders.batches import encode_batches, length_batches
+from htc_core.encoders.tokens import Stream
+from htc_core.fastfit import fitting
+from htc_core.fastfit.logistic import Head
+from htc_core.fastfit.logits import text_logits
+from htc_core.inference.vectors import VectorKind
 from htc_core.model.generator import Keys
 from htc_core.model.hgclr import HGCLR
-from htc_core.model.logistic import Head
-from htc_core.model.tokens import Stream
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from htc_core.scoring.decoding import Logits
-from htc_core.training import fast_fit
 from htc_core.training.best_model import BestModel
 from htc_core.training.building import inherit
 from htc_core.training.checkpoints import (
@@ -55,16 +55,16 @@ class WarmStart:
         self.earlier = earlier
         self.progress = progress
         self.checkpoints = checkpoints
-        self.snapshot = fast_fit.Snapshot.of(splits, model.encoder.tokenizer, examples.tokens)
+        self.snapshot = fitting.Snapshot.of(splits, model.encoder.tokenizer, examples.tokens)
         self._begin(self.snapshot)
 
-    def _begin(self, snapshot: fast_fit.Snapshot) -> None:
-        fast_fit.start_keywords(self.model, snapshot)
+    def _begin(self, snapshot: fitting.Snapshot) -> None:
+        fitting.start_keywords(self.model, snapshot)
         torch.nn.init.zeros_(self.model.head.weight)
         if self.earlier and self.earlier.manifest.data.documents["train"]:  # or it has nothing to pass on
             inherit(self.model, snapshot.taxonomy, self.earlier)
 
-    def run(self, resumed: Checkpoint | None, best: BestModel) -> dict[Kind, np.ndarray]:
+    def run(self, resumed: Checkpoint | None, best: BestModel) -> dict[VectorKind, np.ndarray]:
         """Saves the first model, and returns the vectors that go with it."""
         splits, snapshot = self.splits, self.snapshot
         if resumed is None or resumed.phase == "generator":
@@ -85,7 +85,7 @@ class WarmStart:
             self.fit_head(snapshot, vectors, part(tick, 0.8, 1))
             best.accept(unseen)
         train, pool, _ = snapshot.parts(vectors)
-        labels = fast_fit.label_wordings(snapshot, vectors)
+        labels = fitting.label_wordings(snapshot, vectors)
         return {"train": train.numpy(), "pool": pool.numpy(), "labels": labels.numpy()}
 
     def cross_validate(self, vectors: Tensor, tick: Tick) -> Logits:
@@ -97,7 +97,7 @@ class WarmStart:
             self._begin(snapshot)
             self.fit_head(snapshot, own, part(tick, done / len(rounds), (done + 1) / len(rounds)))
             with torch.no_grad():
-                found[:, unseen] = passes.logits(
+                found[:, unseen] = text_logits(
                     model, self.examples.texts(unseen), vectors[unseen], model.keys()
                 )
         if rounds:
@@ -155,8 +155,8 @@ class WarmStart:
         vectors = torch.zeros(len(texts), model.encoder.width)
         if (read := start.tensors.get("vectors")) is not None:
             vectors[: len(read)] = read
-        others = ([size + index for index in batch] for batch in length_batches(model, texts[size:]))
-        batches = [*length_batches(model, texts[:size]), *others]
+        others = ([size + index for index in batch] for batch in length_batches(model.encoder, texts[size:]))
+        batches = [*length_batches(model.encoder, texts[:size]), *others]
         # Counted in documents, since a job may go on with another device and so with other batches.
         ends = list(accumulate(map(len, batches)))
         number = sum(end <= start.step for end in ends)
@@ -164,14 +164,14 @@ class WarmStart:
         def state() -> Checkpoint:
             return Checkpoint("reading", ends[number - 1], {"vectors": vectors})
 
-        for batch, encoded in encode_batches(model, texts, batches, skip=number):
+        for batch, encoded in encode_batches(model.encoder, texts, batches, skip=number):
             vectors[batch] = encoded
             number += 1
             self.progress.advance("reading", number / len(batches))
             self.checkpoints.pause_point(state)
         return vectors
 
-    def fit_head(self, snapshot: fast_fit.Snapshot, vectors: Tensor, tick: Tick) -> None:
+    def fit_head(self, snapshot: fitting.Snapshot, vectors: Tensor, tick: Tick) -> None:
         """A label that has weights from an earlier run starts from those."""
 
         def tried(share: float, loss: Tensor) -> None:
@@ -179,8 +179,8 @@ class WarmStart:
             tick(share)
 
         tick(0)
-        fresh = fast_fit.start_head(self.model, snapshot, vectors)
+        fresh = fitting.start_head(self.model, snapshot, vectors)
         weight, bias = (own.detach().cpu() for own in (self.model.head.weight, self.model.head.bias))
         carried = weight.any(1)
         start = Head(weight.where(carried[:, None], fresh.weight), bias.where(carried, fresh.bias))
-        fast_fit.fit_head(self.model, snapshot, vectors, start, tried)
+        fitting.fit_head(self.model, snapshot, vectors, start, tried)

@@ -1,1 +1,1 @@
-"""Figures and widgets for the dashboard."""
+"""The dashboard."""

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from htc_core.explain import verdict
-from htc_core.runs.folder import Run
+from htc_core.explain import trust
+from htc_core.runs.run import Run
 from tests.support import AWKWARD_TEXTS, htc
 
 
@@ -166,7 +166,7 @@ def test_faithfulness_is_printed_and_stored(call, run):
         [0.01, 0.05, 0.1, 0.2, 0.5],
         True,
     )
-    assert list(verdict.stored(run).methods) == ["generator", "integrated_gradients", "random"]
+    assert list(trust.stored(run).methods) == ["generator", "integrated_gradients", "random"]
     assert "Comprehensiveness" in call("faithfulness", "planted", "--documents=10")[1]
 
 

@@ -10,10 +10,10 @@ import pytest
 from htc_core import Collection, Document, Review, Taxonomy, UserError
 from htc_core.collection.changes import Conflict
 from htc_core.collection.store import Store
-from htc_core.files.reading import read_taxonomy
+from htc_core.files.read import read_taxonomy
 from htc_core.runs.workspace import Workspace
-from htc_core.services import collections
-from htc_core.services.edit_collection import Editor
+from htc_core.services.collections import lifecycle
+from htc_core.services.collections.editor import Editor
 from tests import support
 
 REFUND, LATE = ["Billing", "Refund"], ["Shipping", "Late"]
@@ -218,8 +218,8 @@ def test_read_only_mode_changes_nothing(other):
     locked = Workspace(read_only=True)
     for attempt in (
         lambda: give(Editor(other.store, locked, "visitor"), 1, REFUND),
-        lambda: collections.delete(other.store, locked),
-        lambda: collections.create(collections.CreateRequest(name="x", taxonomy=Taxonomy("a")), locked, ""),
+        lambda: lifecycle.delete(other.store, locked),
+        lambda: lifecycle.create(lifecycle.CreateRequest(name="x", taxonomy=Taxonomy("a")), locked, ""),
     ):
         with pytest.raises(UserError, match="read-only"):
             attempt()

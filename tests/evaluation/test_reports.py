@@ -12,10 +12,10 @@ from htc_core.evaluation.comparison import LabelChange, compare
 from htc_core.evaluation.confidence import AtPrecision, at_precision
 from htc_core.evaluation.predicted_documents import PredictedDocuments
 from htc_core.evaluation.report import label_scores
-from htc_core.files import atomic
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from htc_core.scoring.metrics import f1_scores
 from htc_core.scoring.precision import CurvePoint, Target
+from htc_core.storage import atomic
 from tests.support import dataset, planted_documents
 
 AX, AY, BX = ("A", "x"), ("A", "y"), ("B", "x")

@@ -5,7 +5,7 @@ import pytest
 
 from htc_core.domain.prediction import Prediction
 from htc_core.domain.taxonomy import Taxonomy
-from htc_core.explain.answer import Answer
+from htc_core.explain.answer import ModelAnswer
 from htc_core.scoring.calibration import Calibration
 from htc_core.scoring.decoding import Logits, Rule, decode
 
@@ -19,7 +19,7 @@ def answer(marginals, gold, mode="best_path", endings=(AX, AY, BX), **rule):
     logits = Logits(np.log(shares / (1 - shares)), 0 * shares)
     decoded = decode(logits, TREE, rule)
     prediction = Prediction("", decoded.scored_paths(TREE)[0], False)
-    return Answer(TREE, rule, prediction, decoded.probabilities[0], logits, tuple(gold))
+    return ModelAnswer(TREE, rule, prediction, decoded.probabilities[0], logits, tuple(gold))
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from htc_core import Document, Settings, Taxonomy
-from htc_core.explain import verdict
-from htc_core.explain.faithfulness import Case, deletion_trials, quick_check
+from htc_core.explain import trust
+from htc_core.explain.faithfulness import FaithfulnessCase, deletion_trials, quick_check
 from htc_core.inference.predictor import Predictor
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 
 
 class Counting:
@@ -23,28 +23,30 @@ class Counting:
 
 def test_the_three_measures_by_hand():
     ranked = np.array([(0, 1), (4, 5), (2, 3), (8, 9), (6, 7)])
-    (found,) = deletion_trials(Counting(), [Case("a b a c a", ranked, ("A",), 0.75)], (0.01, 0.4, 0.8))
+    (found,) = deletion_trials(
+        Counting(), [FaithfulnessCase("a b a c a", ranked, ("A",), 0.75)], (0.01, 0.4, 0.8)
+    )
     assert found.tolist() == [[0.25, 0.5, 0.75], [0.5, 0.25, 0], [0, 1, 1]]
 
 
 def test_training_ends_with_a_check_that_the_aligned_generator_passes(trained):
     run = Run(trained.folder)
-    methods = verdict.stored(run).methods
+    methods = trust.stored(run).methods
     assert methods["generator"].overturned[0] > 2 * methods["random"].overturned[0]
-    assert verdict.of_run(run).trusted
+    assert trust.of_run(run).trusted
 
 
 def test_a_generator_that_picks_the_wrong_words_gets_a_warning(run, monkeypatch):
     predictor = Predictor.open(run, "cpu")
     true = predictor.token_logits
     monkeypatch.setattr(predictor, "token_logits", lambda ids: -true(ids))
-    judged = verdict.judge(quick_check(predictor, run.documents("test")), run.manifest.settings)
+    judged = trust.judge(quick_check(predictor, run.documents("test")), run.manifest.settings)
     assert not judged.trusted and judged.headline.startswith("Do not trust")
 
 
 def test_one_word_texts_cannot_be_tested(run):
     result = quick_check(Predictor.open(run, "cpu"), [Document("walrus!")] * 20)
-    assert "not been tested" in verdict.judge(result, run.manifest.settings).headline
+    assert "not been tested" in trust.judge(result, run.manifest.settings).headline
 
 
 @pytest.mark.parametrize(
@@ -58,11 +60,11 @@ def test_one_word_texts_cannot_be_tested(run):
 )
 def test_a_lead_must_be_large_and_beyond_its_noise_and_is_the_figure_shown(lead, error, words, interval):
     methods = {
-        name: verdict.Curves(comprehensiveness=[fall], sufficiency=[0], overturned=[0.83], seconds=0)
+        name: trust.Curves(comprehensiveness=[fall], sufficiency=[0], overturned=[0.83], seconds=0)
         for name, fall in (("generator", 0.2 + lead), ("random", 0.2))
     }
-    result = verdict.Faithfulness(documents=50, shares=[0.2], methods=methods, lead=lead, lead_error=error)
-    judged = verdict.judge(result, Settings())
+    result = trust.Faithfulness(documents=50, shares=[0.2], methods=methods, lead=lead, lead_error=error)
+    judged = trust.judge(result, Settings())
     assert result.beats_random == judged.trusted == (words == "clearly beat chance")
     assert words in judged.headline and f"the lead is {interval} points" in judged.evidence
     assert "83" not in judged.evidence

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from htc_core import Document
+from htc_core.encoders.tokens import in_context
 from htc_core.explain.keywords import predict_with_keywords, score_documents, score_words
 from htc_core.explain.results import Draw
 from htc_core.inference.predictor import Predictor
-from htc_core.model.tokens import in_context
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from tests.support import AWKWARD_TEXTS, PLANTED, planted_documents
 
 REFUND = ("Billing", "Refund")

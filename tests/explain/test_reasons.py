@@ -15,8 +15,8 @@ from htc_core.explain.report import DocumentReport
 from htc_core.explain.words import delete_words
 from htc_core.inference.predictor import Predictor
 from htc_core.inference.vectors import load_vectors
-from htc_core.runs.folder import Run
 from htc_core.runs.records import Keyword
+from htc_core.runs.run import Run
 from htc_core.scoring.decoding import Logits, decode
 from tests.support import AWKWARD_TEXTS, FILLER
 

@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from htc_core import Document
+from htc_core.encoders.tokens import in_context
 from htc_core.explain.report import DocumentReport
 from htc_core.inference.predictor import Predictor
-from htc_core.model.tokens import in_context
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from tests.support import AWKWARD_TEXTS, FILLER
 
 TEXT = "the walrus was in there with an apricot and the Walrus said it"

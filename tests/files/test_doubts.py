@@ -3,8 +3,8 @@
 import pytest
 
 from htc_core import ReadOptions, UserError, read_dataset
-from htc_core.files.choices import Candidate, Choices, Grade
-from htc_core.files.reading import read_like, read_texts
+from htc_core.files.choices import Choices, Grade, Guess
+from htc_core.files.read import read_like, read_texts
 from tests.files.saving import cells, labels, lines, table
 
 SENTENCES = [
@@ -77,7 +77,7 @@ def test_a_path_that_a_slash_in_a_name_made_deeper_is_named(save):
 def test_only_a_fallback_or_a_close_rival_with_another_result_is_a_doubt():
     def doubts(*graded):
         choices = Choices("a.csv")
-        found = [Candidate(value, grade, value, "why", {"sheet": value}) for value, grade in graded]
+        found = [Guess(value, grade, value, "why", {"sheet": value}) for value, grade in graded]
         return choices.choose("Which?", found, lambda value: [value.lower()]), len(choices.doubts)
 
     assert doubts(("a", Grade.FITS), ("b", Grade.HEADING)) == ("b", 0)

@@ -5,10 +5,10 @@ import torch
 
 import htc_core
 from htc_core import UserError
-from htc_core.inference import passes
+from htc_core.encoders.batches import encode
+from htc_core.inference.model_files import load_label_vectors, load_model, save_model
 from htc_core.inference.predictor import Predictor
-from htc_core.inference.storage import load_label_vectors, load_model, save_model
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from tests.support import AWKWARD_TEXTS, planted_documents
 
 
@@ -67,7 +67,7 @@ def test_pickled_weights_in_a_run_are_never_opened(run):
 def test_a_batch_that_does_not_fit_is_halved(run, monkeypatch):
     model = Predictor.open(run, "cpu").model
     texts = model.encoder.tokenizer([document.text for document in planted_documents(9)])
-    whole, read = passes.encode(model, texts), model.encoder.read
+    whole, read = encode(model.encoder, texts), model.encoder.read
 
     def small_memory(window):
         if len(window.ids) > 2:
@@ -75,13 +75,13 @@ def test_a_batch_that_does_not_fit_is_halved(run, monkeypatch):
         return read(window)
 
     monkeypatch.setattr(model.encoder, "read", small_memory)
-    torch.testing.assert_close(passes.encode(model, texts), whole)
+    torch.testing.assert_close(encode(model.encoder, texts), whole)
 
 
 def test_the_vote_is_the_same_however_the_tokens_are_cut_up(run, monkeypatch):
     predictor = Predictor.open(run, "cpu")
     whole = predictor.score(AWKWARD_TEXTS).logits.keywords
-    monkeypatch.setattr("htc_core.inference.passes.tokens_at_once", lambda _: 7)
+    monkeypatch.setattr("htc_core.fastfit.logits.tokens_at_once", lambda _: 7)
     assert predictor.score(AWKWARD_TEXTS).logits.keywords == pytest.approx(whole, abs=1e-4)
     assert predictor.score(AWKWARD_TEXTS[1:2]).logits.keywords[0] == pytest.approx(whole[1], abs=1e-4)
 

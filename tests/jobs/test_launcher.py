@@ -8,17 +8,18 @@ from typer.testing import CliRunner
 
 from htc_core import ReadOptions, Settings, UserError, cli
 from htc_core.jobs.queue import turn
-from htc_core.services import manage, train
-from htc_core.services.command_line import command_text, train_arguments
-from htc_core.services.train_plan import TrainRequest
+from htc_core.services import manage
+from htc_core.services.train import training
+from htc_core.services.train.command_line import command_text, train_arguments
+from htc_core.services.train.planning import TrainRequest
 from tests.support import wait_until
 
 
 def test_a_job_queues_is_not_duplicated_stops_and_resumes(encoder, data_file, workspace):
     request = TrainRequest(data=data_file, settings=Settings(encoder=encoder, epochs=1, device="cpu"))
-    with turn(workspace, "earlier", ["cpu"], pytest.fail):
+    with turn(workspace.queue_folder(), "earlier", ["cpu"], pytest.fail):
         with ThreadPoolExecutor() as pool:
-            run, twin = pool.map(lambda name: train.start(request, name, workspace), ["one", "one"])
+            run, twin = pool.map(lambda name: training.start(request, name, workspace), ["one", "one"])
         assert [found.name for found in workspace.runs()] == [run.name] == [twin.name]
         wait_until(lambda: run.status().detail == "after earlier")
         assert run.status().state == "queued"
@@ -26,26 +27,26 @@ def test_a_job_queues_is_not_duplicated_stops_and_resumes(encoder, data_file, wo
             manage.delete(run, workspace)
         manage.stop(run, workspace)
         wait_until(lambda: run.status().state == "interrupted" and not run.busy)
-    train.start_again(run, workspace)
+    training.start_again(run, workspace)
     wait_until(lambda: not run.status().active)
     assert run.status().state == "finished"
     with pytest.raises(UserError, match="already a run named"):
-        train.start(request, run.name, workspace)
+        training.start(request, run.name, workspace)
     assert run.status().state == "finished"
 
 
 def test_the_same_request_under_a_new_name_makes_a_new_run(encoder, data_file, workspace, monkeypatch):
-    monkeypatch.setattr(train, "launch", lambda run, workspace, prepare, processes: prepare())
+    monkeypatch.setattr(training, "launch", lambda run, workspace, prepare, processes: prepare())
     request = TrainRequest(data=data_file, settings=Settings(encoder=encoder))
-    with train.start(request, "one", workspace).locked():
-        assert train.start(request, "two", workspace).name == "two"
+    with training.start(request, "one", workspace).locked():
+        assert training.start(request, "two", workspace).name == "two"
     assert sorted(run.name for run in workspace.runs()) == ["one", "two"]
 
 
 def test_a_bad_file_gives_its_message_and_leaves_no_run(workspace, tmp_path):
     (tmp_path / "bad.csv").write_text("level1,level2\na,b\na,b\n")
     with pytest.raises(UserError, match=r"^bad\.csv has no text column"):
-        train.start(TrainRequest(data=tmp_path / "bad.csv"), "bad", workspace)
+        training.start(TrainRequest(data=tmp_path / "bad.csv"), "bad", workspace)
     assert not (workspace.home / "bad").exists()
 
 
@@ -53,15 +54,15 @@ def test_jobs_take_turns_in_order_on_one_device_only(workspace):
     order, waiting = [], set()
 
     def job(name):
-        with turn(workspace, name, ["cuda:0", "cuda:1"], lambda _: waiting.add(name)):
+        with turn(workspace.queue_folder(), name, ["cuda:0", "cuda:1"], lambda _: waiting.add(name)):
             order.append(name)
 
     threads = [threading.Thread(target=job, args=(name,)) for name in "abc"]
-    with turn(workspace, "first", ["cuda:1"], pytest.fail):
+    with turn(workspace.queue_folder(), "first", ["cuda:1"], pytest.fail):
         for name, thread in zip("abc", threads, strict=True):
             thread.start()
             wait_until(lambda name=name: name in waiting)
-        with turn(workspace, "elsewhere", ["cpu"], pytest.fail):
+        with turn(workspace.queue_folder(), "elsewhere", ["cpu"], pytest.fail):
             assert order == []
     for thread in threads:
         thread.join()

@@ -4,11 +4,11 @@ from torch.testing import assert_close
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from htc_core import Settings, Taxonomy
-from htc_core.model.encoder import load_encoder
+from htc_core.encoders.encoder import load_encoder
+from htc_core.encoders.tokens import in_context, make_stream
 from htc_core.model.generator import with_neighbours
 from htc_core.model.hgclr import HGCLR, Targets
 from htc_core.model.losses import classification_loss, nt_xent
-from htc_core.model.tokens import in_context, make_stream
 from tests.support import build_encoder
 
 TREE = Taxonomy([("Billing", "Refund late"), ("Shipping",)])
@@ -106,7 +106,7 @@ def test_for_a_gpu_a_step_reads_no_value_back_and_gives_the_same_loss(tmp_path, 
     model, window, stream = build(str(build_encoder(tmp_path, family)))
     losses, reads = [], []
     for ahead in (False, True):
-        monkeypatch.setattr("htc_core.model.devices.runs_ahead", lambda _, ahead=ahead: ahead)
+        monkeypatch.setattr("htc_core.encoders.devices.runs_ahead", lambda _, ahead=ahead: ahead)
         torch.manual_seed(1)
         with Operations() as seen:
             losses.append(model(window, stream, Targets(GOLD)).loss)

@@ -5,8 +5,8 @@ import torch
 from torch.testing import assert_close
 
 from htc_core import Document, Settings, Taxonomy
+from htc_core.encoders.encoder import load_encoder
 from htc_core.model import label_tree
-from htc_core.model.encoder import load_encoder
 from htc_core.model.graph_networks import build_label_encoder
 from htc_core.model.hgclr import HGCLR, Targets
 from htc_core.training.examples import Examples

@@ -11,7 +11,7 @@ import htc_core
 from htc_core import cli
 from htc_core.domain.resources import APP_FOLDER
 from htc_core.server import annif, hugging_face, label_studio, own_routes
-from htc_core.ui import state
+from htc_core.ui.shell import state
 
 
 def _choices(annotation):

@@ -2,7 +2,7 @@ import pytest
 
 from htc_core import Collection
 from htc_core.collection.store import Store
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from tests.promises.stored import assert_holds, unpack
 
 

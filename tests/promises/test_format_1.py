@@ -7,7 +7,7 @@ import htc_core
 from htc_core.evaluation.predicted_documents import held_out_predictions, saved_predictions
 from htc_core.runs import archive
 from htc_core.runs.tasks import file_tasks
-from htc_core.services.evaluate import EvaluateRequest
+from htc_core.services.inspect.evaluate import EvaluateRequest
 from tests.promises.stored import assert_holds, files
 
 

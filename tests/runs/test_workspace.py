@@ -7,12 +7,12 @@ import pytest
 
 import htc_core
 from htc_core import UserError
-from htc_core.files import atomic
+from htc_core.jobs.status import Status
 from htc_core.runs import archive
-from htc_core.runs.folder import Run
 from htc_core.runs.layout import MANIFEST
-from htc_core.runs.status import Status
+from htc_core.runs.run import Run
 from htc_core.services import manage
+from htc_core.storage import atomic
 
 
 def test_a_run_is_found_by_name_or_path_renamed_and_deleted(run, workspace):

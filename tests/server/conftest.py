@@ -8,11 +8,11 @@ import requests
 
 from htc_core.domain.progress import Listener
 from htc_core.domain.taxonomy import Taxonomy
-from htc_core.files import atomic
 from htc_core.runs import layout
 from htc_core.server.access import Access
 from htc_core.server.app import Server, make_app
-from htc_core.services import serve as serving
+from htc_core.services.serving import serve as serving
+from htc_core.storage import atomic
 from tests.support import wait_until
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from htc_core import UserError
 from htc_core.server.access import TOKEN, Access
-from htc_core.services import serve
+from htc_core.services.serving import serve
 
 QUESTION = {"texts": ["a private walrus"]}
 

@@ -4,13 +4,13 @@ import shlex
 import requests
 from streamlit.testing.v1 import AppTest
 
-from htc_core.services.serve import USUAL_PORT
+from htc_core.services.serving.serve import USUAL_PORT
 
 
 def page(folder):
-    from htc_core.runs.folder import Run
-    from htc_core.ui.classify import serving
-    from htc_core.ui.view import RunView
+    from htc_core.runs.run import Run
+    from htc_core.ui.pages.classify import serving
+    from htc_core.ui.shell.run_view import RunView
 
     serving.draw(RunView(Run(folder)))
 

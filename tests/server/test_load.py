@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from htc_core.domain.progress import SILENT
-from htc_core.services import batching, serve
-from htc_core.services.classify import Answering
+from htc_core.services.inspect.classify import Answering
+from htc_core.services.serving import batching, serve
 from tests.support import planted_documents, wait_until
 
 PLAIN = Answering()

@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from htc_core.server import gate
-from htc_core.services import serve
+from htc_core.services.serving import serve
 from tests.support import AWKWARD_TEXTS, planted_documents
 
 TEXTS = [*AWKWARD_TEXTS, "half \ud83d a walrus", *(d.text for d in planted_documents(5, seed=7))]

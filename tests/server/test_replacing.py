@@ -7,8 +7,8 @@ import pytest
 import htc_core
 from htc_core.domain.progress import SILENT
 from htc_core.runs import layout, replacement
-from htc_core.services import batching, followed_run, serve
-from htc_core.services.classify import Answering
+from htc_core.services.inspect.classify import Answering
+from htc_core.services.serving import batching, followed_run, serve
 from tests.support import wait_until
 
 TEXTS = ("the walrus", "a violin")
@@ -90,7 +90,9 @@ def test_a_deleted_run_gives_404_until_it_is_back(run, trained, paper_trained, s
 
 
 def test_the_old_model_answers_while_its_files_are_damaged(run, start, monkeypatch):
-    monkeypatch.setattr("htc_core.model.encoder.open_frozen", lambda _: None)  # transformers maps its files
+    monkeypatch.setattr(
+        "htc_core.encoders.encoder.open_frozen", lambda _: None
+    )  # transformers maps its files
     server = start(run.folder)
     before = asked(server)
     for file in run.model_folder.rglob("*.safetensors"):

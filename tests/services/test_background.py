@@ -9,8 +9,8 @@ from htc_core.jobs.queue import turn
 from htc_core.runs.archive import export_run
 from htc_core.runs.tasks import file_tasks, find_task
 from htc_core.services import background, manage
-from htc_core.services.classify import ClassifyRequest
-from htc_core.services.evaluate import EvaluateRequest
+from htc_core.services.inspect.classify import ClassifyRequest
+from htc_core.services.inspect.evaluate import EvaluateRequest
 from tests.support import wait_until
 
 
@@ -21,7 +21,7 @@ def ended(task):
 
 def test_a_task_queues_stops_and_starts_again(run, workspace, data_file):
     task = background.task_for(run, EvaluateRequest(source=data_file))
-    with turn(workspace, "another", ["tasks"], print):
+    with turn(workspace.queue_folder(), "another", ["tasks"], print):
         background.start(task, workspace)
         background.start(task, workspace)
         wait_until(lambda: task.status().detail == "after another")

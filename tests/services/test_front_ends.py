@@ -7,7 +7,7 @@ import pytest
 
 import htc_core
 from htc_core import Document
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from tests.support import planted_documents, write_jsonl
 
 

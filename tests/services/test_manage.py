@@ -7,13 +7,14 @@ import zipfile
 import pytest
 
 from htc_core import UserError
+from htc_core.jobs.status import Status
 from htc_core.runs import archive, layout
 from htc_core.runs.leftovers import clear_leftovers
-from htc_core.runs.status import Status
 from htc_core.runs.workspace import Workspace
-from htc_core.services import background, manage, train
-from htc_core.services.classify import ClassifyRequest
-from htc_core.services.train_plan import TrainRequest
+from htc_core.services import background, manage
+from htc_core.services.inspect.classify import ClassifyRequest
+from htc_core.services.train import training
+from htc_core.services.train.planning import TrainRequest
 
 
 @pytest.mark.parametrize(
@@ -22,7 +23,7 @@ from htc_core.services.train_plan import TrainRequest
         lambda run, workspace: manage.delete(run, workspace),
         lambda run, workspace: manage.rename(run, "other", workspace),
         lambda run, workspace: manage.stop(run, workspace),
-        lambda run, workspace: train.start_again(run, workspace),
+        lambda run, workspace: training.start_again(run, workspace),
         lambda run, workspace: archive.export_run(run, io.BytesIO()),
     ],
 )
@@ -44,8 +45,8 @@ def test_a_read_only_workspace_changes_nothing(run, workspace, data_file):
         lambda: manage.import_run(io.BytesIO(), "a.zip", shown),
         lambda: manage.remove_results(task, shown),
         lambda: background.start(task, shown),
-        lambda: train.start(TrainRequest(data=data_file), "other", shown),
-        lambda: train.start_again(run, shown),
+        lambda: training.start(TrainRequest(data=data_file), "other", shown),
+        lambda: training.start_again(run, shown),
     ):
         with pytest.raises(UserError, match="read-only"):
             action()

@@ -8,7 +8,7 @@ import htc_core
 from htc_core import UserError
 from htc_core.inference.predictor import Predictor
 from htc_core.runs import layout
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from htc_core.services.open_run import OpenRun
 
 

@@ -7,8 +7,8 @@ from safetensors.torch import save_file
 
 from htc_core import Settings
 from htc_core.datasets.sentences import split_sentences
+from htc_core.encoders.encoder import load_encoder
 from htc_core.model import generator
-from htc_core.model.encoder import load_encoder
 from htc_core.training.building import build_model
 from htc_core.training.checkpoints import Checkpoint
 from htc_core.training.examples import Examples

@@ -8,8 +8,8 @@ from torch.testing import assert_close
 
 from htc_core import Settings, Taxonomy, UserError
 from htc_core.domain.settings import ABLATIONS
+from htc_core.encoders.encoder import load_encoder
 from htc_core.inference.predictor import Predictor
-from htc_core.model.encoder import load_encoder
 from htc_core.model.generator import Generator
 from htc_core.model.graph_networks import GAT, GCN
 from htc_core.model.hgclr import HGCLR
@@ -125,7 +125,7 @@ def test_the_published_generators_have_no_keyword_loss_and_no_vote(ablated, name
 
 def test_the_paper_preset_can_take_the_aligned_generator(encoder, data_file, tmp_path):
     import htc_core
-    from htc_core.runs.folder import Run
+    from htc_core.runs.run import Run
 
     htc_core.train(
         data_file,

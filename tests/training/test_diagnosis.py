@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from htc_core import UserError
-from htc_core.model import devices
+from htc_core.encoders import devices
 from htc_core.training import diagnosis
 
 

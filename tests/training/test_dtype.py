@@ -7,8 +7,8 @@ import torch
 import htc_core
 from htc_core import Settings, UserError
 from htc_core.domain.devices import chosen_precision
-from htc_core.model.devices import fastest_fp32
-from htc_core.runs.folder import Run
+from htc_core.encoders.devices import fastest_fp32
+from htc_core.runs.run import Run
 from htc_core.training.progress import Progress
 from tests.support import dataset, planted_documents
 
@@ -38,7 +38,7 @@ def test_the_fastest_fp32_products_round_no_more_than_fp32(rows):
 
 
 def test_a_job_leaves_the_precision_of_its_callers_products_alone(quick, tmp_path, monkeypatch):
-    monkeypatch.setattr("htc_core.model.devices._onednn_keeps_fp32", lambda: True)
+    monkeypatch.setattr("htc_core.encoders.devices._onednn_keeps_fp32", lambda: True)
     before = torch.backends.mkldnn.matmul.fp32_precision
     htc_core.train(dataset(planted_documents(90)), quick, out=tmp_path / "run").predict("a")
     assert torch.backends.mkldnn.matmul.fp32_precision == before
@@ -46,7 +46,7 @@ def test_a_job_leaves_the_precision_of_its_callers_products_alone(quick, tmp_pat
 
 
 def test_overlapping_threads_leave_the_precision_of_products_alone(monkeypatch):
-    monkeypatch.setattr("htc_core.model.devices._onednn_keeps_fp32", lambda: True)
+    monkeypatch.setattr("htc_core.encoders.devices._onednn_keeps_fp32", lambda: True)
     before = torch.backends.mkldnn.matmul.fp32_precision
     first, second = ExitStack(), ExitStack()
     first.enter_context(fastest_fp32())

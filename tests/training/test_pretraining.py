@@ -9,11 +9,11 @@ import htc_core
 from htc_core import Document, Settings, UserError
 from htc_core.datasets.fingerprints import fingerprint
 from htc_core.datasets.sentences import make_corpus, split_sentences
-from htc_core.runs.folder import Run
 from htc_core.runs.pretraining import Example, Pretraining
-from htc_core.services.pretrain import PretrainRequest, pretrain
-from tests.jobs.killed_job import kill_at
+from htc_core.runs.run import Run
+from htc_core.services.train.pretrain import PretrainRequest, pretrain
 from tests.support import dataset, planted_documents, stories, write_jsonl
+from tests.training.killed_job import kill_at
 
 
 def test_sentences_in_english_and_chinese():

@@ -11,8 +11,8 @@ from safetensors.torch import load_file
 
 from htc_core import Settings
 from htc_core.runs.layout import LOG
-from htc_core.services import train
-from htc_core.services.train_plan import TrainRequest
+from htc_core.services.train import training
+from htc_core.services.train.planning import TrainRequest
 from tests.support import stories, wait_until, write_jsonl
 from tests.training.gradient_worker import save_both
 
@@ -46,7 +46,7 @@ def test_the_launcher_pretrains_and_trains_with_two_processes(encoder, data_file
         unlabelled=unlabelled,
         settings=Settings(encoder=encoder, epochs=2, batch_size=5, device="cpu"),
     )
-    run = train.start(request, "pair", workspace, processes=2)
+    run = training.start(request, "pair", workspace, processes=2)
     wait_until(lambda: not run.status().active)
     status = run.status()
     assert (status.state, status.processes, status.joint_epochs) == ("finished", 2, 2), (

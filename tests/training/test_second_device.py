@@ -8,12 +8,12 @@ import torch
 import htc_core
 from htc_core import Settings
 from htc_core.domain.documents import Document
+from htc_core.encoders import tokens
+from htc_core.encoders.batches import encode
 from htc_core.explain import attention, attribution, counterfactual, label_map
 from htc_core.explain.report import DocumentReport
-from htc_core.inference import passes
 from htc_core.inference.predictor import Predictor
-from htc_core.model import tokens
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from htc_core.training import pretraining, trainer
 from htc_core.training.checkpoints import Checkpoint
 from htc_core.training.process_group import assemble
@@ -108,9 +108,9 @@ def test_texts_that_overflow_in_fp16_are_read_in_full_precision(trained):
     model = Predictor.open(Run(trained.folder), "cpu").model
     model.encoder.transformer.layers[0].widen.weight.mul_(1e7)
     texts = model.encoder.tokenizer([TEXT])
-    expected = passes.encode(model, texts)
+    expected = encode(model.encoder, texts)
     with pretend_gpu("fp16"):
-        found = passes.encode(model.to(CARD), texts)
+        found = encode(model.to(CARD).encoder, texts)
     torch.testing.assert_close(found, expected)
 
 

@@ -7,10 +7,10 @@ import pytest
 
 from htc_core import Settings
 from htc_core.datasets.splits import Splits
-from htc_core.datasets.token_coverage import EncoderShape
 from htc_core.domain.devices import Device
 from htc_core.domain.documents import Document
 from htc_core.domain.taxonomy import Taxonomy
+from htc_core.encoders.token_coverage import EncoderShape
 from htc_core.training import time_estimate
 
 SHAPE = EncoderShape(layers=2, width=10, feed_forward=30, positions=512)

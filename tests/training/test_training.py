@@ -7,10 +7,10 @@ from safetensors.torch import load_file
 
 import htc_core
 from htc_core import Document, Settings, Taxonomy, UserError, read_dataset
-from htc_core.inference.storage import load_model
-from htc_core.model.encoder import load_encoder
+from htc_core.encoders.encoder import load_encoder
+from htc_core.inference.model_files import load_model
 from htc_core.model.hgclr import HGCLR
-from htc_core.runs.folder import Run
+from htc_core.runs.run import Run
 from htc_core.scoring.metrics import F1Scores
 from htc_core.training import best_model
 from htc_core.training.building import inherit
@@ -166,21 +166,21 @@ def test_a_nan_loss_ends_in_a_message_with_the_best_model_intact(train, tmp_path
 
 
 def test_a_full_disk_ends_in_a_message_with_the_best_model_intact(train, tmp_path, monkeypatch):
-    from htc_core.inference import storage
+    from htc_core.inference import model_files
 
     script_dev_scores(monkeypatch, [0.1, 0.2])
-    save_file = storage.save_file
+    save_file = model_files.save_file
 
     def fills_up(tensors, path):
         if (tmp_path / "run" / "model").exists():
             raise OSError(errno.ENOSPC, "No space left on device")
         save_file(tensors, path)
 
-    monkeypatch.setattr(storage, "save_file", fills_up)
+    monkeypatch.setattr(model_files, "save_file", fills_up)
     with pytest.raises(UserError, match="is full"):
         train()
     assert "is full" in Run(tmp_path / "run").status().message
-    monkeypatch.setattr(storage, "save_file", save_file)
+    monkeypatch.setattr(model_files, "save_file", save_file)
     script_dev_scores(monkeypatch, [0.1])
     kept, unharmed = Run(tmp_path / "run"), train("unharmed", epochs=0)
     for name in ("weights.safetensors", "labels.safetensors", "encoder/model.safetensors", "card.json"):

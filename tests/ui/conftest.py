@@ -5,7 +5,7 @@ import pytest
 from htc_core.domain.devices import Device, Machine
 from htc_core.domain.resources import APP_FOLDER
 from htc_core.runs.layout import RESULT
-from htc_core.ui.train import devices
+from htc_core.ui.pages.train import devices
 
 CPU = Device(
     name="cpu", description="CPU", precision="fp32", flops_per_second=1e11, fp32_flops_per_second=1e11

@@ -8,10 +8,10 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Union
 
-from htc_core.files.content import File, Wanted, opened
-from htc_core.files.data_frames import read_frame
 from htc_core.files.plugins import modules_of
-from htc_core.files.table import Table
+from htc_core.files.source.content import File, Wanted, opened
+from htc_core.files.source.data_frames import read_frame
+from htc_core.files.source.table import Table
 
 if TYPE_CHECKING:
     from pandas import DataFrame

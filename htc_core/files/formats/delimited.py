@@ -11,11 +11,11 @@ from itertools import islice
 from htc_core.domain.errors import UserError
 from htc_core.domain.read_options import Quotes
 from htc_core.files import limits
-from htc_core.files.choices import Candidate, Grade
-from htc_core.files.content import File
-from htc_core.files.header import SEARCH_ROWS, fill_table
-from htc_core.files.headings import is_text_heading
-from htc_core.files.table import Table, is_blank
+from htc_core.files.choices import Grade, Guess
+from htc_core.files.columns.known_names import is_text_heading
+from htc_core.files.source.content import File
+from htc_core.files.source.header_row import SEARCH_ROWS, fill_table
+from htc_core.files.source.table import Table, is_blank
 
 TURN = 99
 SEPARATORS = (",", "\t", ";", "|")
@@ -73,7 +73,7 @@ def _choose_separator(file: File) -> str:
         return best
     reason = f"each {best!r} has a space after it, as in prose"
     candidates = [
-        Candidate(one, Grade.FALLBACK, words, reason, {"separator": one})
+        Guess(one, Grade.FALLBACK, words, reason, {"separator": one})
         for one, words in (("", "one text on each line"), (best, f"columns with {best!r} between them"))
     ]
     return file.choices.choose(
@@ -162,9 +162,7 @@ def _choose_quotes(file: File, separator: str, number: int, row: list[str]) -> Q
     reason = "they make whole rows" if signs > 1 else "its quotes are valid"
     words: dict[Quotes, str] = {"csv": "one cell", "text": "rows with stray quotation marks"}
     candidates = [
-        Candidate(
-            quotes, Grade.FITS, words[quotes], reason, {"quotes": quotes}, (quotes == "csv") == (signs > 1)
-        )
+        Guess(quotes, Grade.FITS, words[quotes], reason, {"quotes": quotes}, (quotes == "csv") == (signs > 1))
         for quotes in words
     ]
 

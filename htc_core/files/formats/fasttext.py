@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from htc_core.files.content import File
-from htc_core.files.label_cells import Several
-from htc_core.files.table import Table
+from htc_core.files.labels.cells import Several
+from htc_core.files.source.content import File
+from htc_core.files.source.table import Table
 
 TURN = 20
 _LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")

@@ -10,10 +10,11 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from htc_core.domain.errors import UserError, count, first_line, some
-from htc_core.files import limits, parts
+from htc_core.files import limits
 from htc_core.files.choices import Choices
-from htc_core.files.content import ZIP_START, File, choose_encoding, is_hidden, zipped_files
-from htc_core.files.table import Table
+from htc_core.files.source import named_splits
+from htc_core.files.source.content import ZIP_START, File, choose_encoding, is_hidden, zipped_files
+from htc_core.files.source.table import Table
 
 TURN = 1
 _TEXT_ENDINGS = ("", ".txt", ".text", ".md", ".rst", ".eml", ".htm", ".html", ".log")
@@ -38,8 +39,8 @@ def read(file: File) -> Table:
             f"{file.name}: left out {count(len(others), 'file')} of no text: {some(others)}."
         )
     tops = list(dict.fromkeys(name.split("/")[0] for name in texts if "/" in name))
-    if split := bool(parts.by_role(tops)):
-        chosen = parts.choose_part(file.name, tops, file.options.sheet, file.wanted.role)
+    if split := bool(named_splits.by_role(tops)):
+        chosen = named_splits.choose_part(file.name, tops, file.options.sheet, file.wanted.role)
         table.sheets, table.options = tops, replace(table.options, sheet=chosen)
         texts = [name for name in texts if chosen is None or name.startswith(f"{chosen}/")]
     size = 0

@@ -6,11 +6,12 @@ from itertools import chain, islice
 from typing import Any
 
 from htc_core.domain.errors import UserError
-from htc_core.files import headings, parts
-from htc_core.files.content import File
-from htc_core.files.header import fill_table
-from htc_core.files.json_values import looks_like_json, read_values
-from htc_core.files.table import EXAMPLE_ROW, Table
+from htc_core.files.columns import known_names
+from htc_core.files.source import named_splits
+from htc_core.files.source.content import File
+from htc_core.files.source.header_row import fill_table
+from htc_core.files.source.json_values import looks_like_json, read_values
+from htc_core.files.source.table import EXAMPLE_ROW, Table
 
 TURN = 10
 recognises = looks_like_json
@@ -26,7 +27,7 @@ def read(file: File) -> Table:
     rows = chain(first, items)
     if first and isinstance(first[0][1], list):
         named = all(isinstance(cell, str) for cell in first[0][1]) and any(
-            map(headings.is_text_heading, first[0][1])
+            map(known_names.is_text_heading, first[0][1])
         )
         table.options = replace(table.options, header_row=int(named))
         return fill_table(table, _lists(file.name, rows), file.wanted)
@@ -55,7 +56,7 @@ def _rows_in(value: Any, file: File, table: Table) -> list[Any] | None:
     if not isinstance(value, dict) or not value:
         return None
     lists = {key: part for key, part in value.items() if isinstance(part, list) and part}
-    if parts.by_role(list(value)) and (splits := _splits(value, file, table)):
+    if named_splits.by_role(list(value)) and (splits := _splits(value, file, table)):
         return splits
     if "columns" in lists and "data" in lists:
         columns = list(map(str, lists["columns"]))
@@ -68,14 +69,14 @@ def _rows_in(value: Any, file: File, table: Table) -> list[Any] | None:
         return list(value.values())
     if len(lists) == len(value) and _are_columns(lists):
         return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
-    has_text = any(headings.is_text_heading(key) and isinstance(part, str) for key, part in value.items())
+    has_text = any(known_names.is_text_heading(key) and isinstance(part, str) for key, part in value.items())
     if "text" in value or (has_text and not any(isinstance(part[0], dict) for part in lists.values())):
         return None  # one document
     return _under_keys(lists, len(lists) == len(value))
 
 
 def _are_columns(lists: dict[str, list[Any]]) -> bool:
-    texts = [key for key in lists if headings.hints_at_text(key) and isinstance(lists[key][0], str)]
+    texts = [key for key in lists if known_names.hints_at_text(key) and isinstance(lists[key][0], str)]
     return bool(texts) and len(set(map(len, lists.values()))) == 1
 
 
@@ -83,7 +84,7 @@ def _under_keys(lists: dict[str, list[Any]], only_lists: bool) -> list[Any] | No
     """One list of rows beside facts about them, or a list for each label."""
     rows = {key: part for key, part in lists.items() if isinstance(part[0], dict | list)}
     if not rows:
-        labelled = only_lists and len(lists) > 1 and not any(map(headings.is_text_heading, lists))
+        labelled = only_lists and len(lists) > 1 and not any(map(known_names.is_text_heading, lists))
         return [{"text": t, "label": key} for key in lists for t in lists[key]] if labelled else None
     longest = max(rows.values(), key=len)
     if isinstance(longest[0], list):
@@ -103,6 +104,6 @@ def _splits(value: dict[str, Any], file: File, table: Table) -> list[Any]:
         key: part if isinstance(part, list) else _rows_in(part, file, table) for key, part in value.items()
     }
     splits = {key: rows for key, rows in inner.items() if rows}
-    chosen = parts.choose_part(file.name, list(splits), file.options.sheet, file.wanted.role)
+    chosen = named_splits.choose_part(file.name, list(splits), file.options.sheet, file.wanted.role)
     table.sheets, table.options = list(splits), replace(table.options, sheet=chosen)
     return splits[chosen] if chosen else list(chain.from_iterable(splits.values()))

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from htc_core.files.content import File
-from htc_core.files.table import Table
+from htc_core.files.source.content import File
+from htc_core.files.source.table import Table
 
 TURN = 30
 

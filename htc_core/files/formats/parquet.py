@@ -5,9 +5,9 @@ from typing import Any
 
 from htc_core.domain.errors import UserError, first_line
 from htc_core.files import limits
-from htc_core.files.content import File
-from htc_core.files.label_cells import Several
-from htc_core.files.table import Table, distinct_names
+from htc_core.files.labels.cells import Several
+from htc_core.files.source.content import File
+from htc_core.files.source.table import Table, distinct_names
 
 TURN = 0
 

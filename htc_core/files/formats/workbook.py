@@ -8,11 +8,11 @@ from xml.etree.ElementTree import ParseError
 
 from htc_core.domain.errors import UserError, first_line
 from htc_core.files import limits
-from htc_core.files.content import ZIP_START, File, zipped_files
-from htc_core.files.sheet_cells import shown
-from htc_core.files.sheets import Sheet, Workbook, merged_down, read_sheet
-from htc_core.files.table import Table
-from htc_core.files.xlsx_survey import NumberFormats, Survey
+from htc_core.files.source.content import ZIP_START, File, zipped_files
+from htc_core.files.source.sheet_cells import shown
+from htc_core.files.source.sheets import Sheet, Workbook, merged_down, read_sheet
+from htc_core.files.source.table import Table
+from htc_core.files.source.xlsx_survey import NumberFormats, Survey
 
 TURN = 0
 

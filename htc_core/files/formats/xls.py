@@ -8,10 +8,10 @@ from typing import Any
 
 from htc_core.domain.errors import UserError, first_line
 from htc_core.files import limits
-from htc_core.files.content import File
-from htc_core.files.sheet_cells import shown
-from htc_core.files.sheets import Sheet, Workbook, merged_down, read_sheet
-from htc_core.files.table import Table
+from htc_core.files.source.content import File
+from htc_core.files.source.sheet_cells import shown
+from htc_core.files.source.sheets import Sheet, Workbook, merged_down, read_sheet
+from htc_core.files.source.table import Table
 
 TURN = 0
 

@@ -1,0 +1,134 @@
+"""Collections in Python: the mirror of `htc collection`."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from htc_core.api.model import WARN, Model, trained
+from htc_core.collection import export, store
+from htc_core.collection.changes import HistoryEntry
+from htc_core.collection.revised_tree import Difference
+from htc_core.collection.tree import Named
+from htc_core.domain.read_options import ReadOptions
+from htc_core.domain.settings import Settings
+from htc_core.domain.taxonomy import Taxonomy
+from htc_core.runs.workspace import Workspace
+from htc_core.services.collections import lifecycle, next_texts
+from htc_core.services.collections.editor import Editor
+from htc_core.services.collections.incoming_files import AddRequest
+from htc_core.services.requests import Texts
+from htc_core.services.train.planning import TrainRequest
+
+_AUTHOR = "python"
+
+
+class Collection:
+    """Texts, labels, keyword verdicts and a tree, in the workspace. An edit returns what it did, in words.
+
+    A label is given as a list of names, as names joined by " > ", or by its code.
+    """
+
+    def __init__(self, name: str) -> None:
+        workspace = Workspace()
+        self.name = name
+        self._editor = editor = Editor(store.Store.find(name, workspace), workspace, _AUTHOR, WARN)
+        self.keyword, self.undo = editor.keyword, editor.undo
+        self.add_label, self.rename, self.describe = editor.add_label, editor.rename, editor.describe
+        self.move, self.merge, self.remove = editor.move, editor.merge, editor.remove
+
+    @classmethod
+    def create(
+        cls,
+        name: str,
+        taxonomy: str | Path | Taxonomy | None = None,
+        *,
+        from_run: str | Path | None = None,
+        encoder: str | None = None,
+        options: ReadOptions | None = None,
+    ) -> Self:
+        request = lifecycle.CreateRequest(
+            name=name,
+            taxonomy=Path(taxonomy) if isinstance(taxonomy, str) else taxonomy,
+            from_run=Path(from_run) if from_run else None,
+            encoder=encoder,
+            options=options or ReadOptions(),
+        )
+        return cls(lifecycle.create(request, Workspace(), _AUTHOR, WARN).name)
+
+    @classmethod
+    def import_file(cls, name: str, file: str | Path) -> Self:
+        return cls(lifecycle.import_collection(Path(file), name, Workspace()).name)
+
+    @staticmethod
+    def names() -> list[str]:
+        return store.names(Workspace())
+
+    @property
+    def taxonomy(self) -> Taxonomy:
+        """With the `verdicts`."""
+        return self._editor.store.state().taxonomy
+
+    def add(
+        self, source: Texts, options: ReadOptions | None = None, labels: bool = True, new_labels: bool = False
+    ) -> str:
+        """A file or a DataFrame: all of its texts, or none."""
+        given = options or ReadOptions()
+        return self._editor.add(
+            AddRequest(source=source, options=given, labels=labels, new_labels=new_labels)
+        )
+
+    def next(
+        self,
+        count: int = 50,
+        *,
+        label: Named | None = None,
+        search: str | None = None,
+        suspects: bool = False,
+        device: str = "auto",
+    ) -> list[dict[str, Any]]:
+        """What to label next, each with `id`, `text` and `candidates`."""
+        request = next_texts.NextRequest(
+            count=count, label=label, search=search, suspects=suspects, device=device
+        )
+        return next_texts.next_texts(self._editor.store, request, WARN)
+
+    def score(self, device: str = "auto") -> dict[str, Any]:
+        return next_texts.score(self._editor.store, device, WARN)
+
+    def label(self, rows: str | Path | Iterable[dict[str, Any]]) -> str:
+        """Rows of `id` and `labels`, or a file of them: all, or none."""
+        return self._editor.label(Path(rows) if isinstance(rows, str) else rows)
+
+    def revise(
+        self,
+        taxonomy: str | Path | Taxonomy,
+        send: Mapping[Any, Named | None] | None = None,
+        dry_run: bool = False,
+        options: ReadOptions | None = None,
+    ) -> list[Difference]:
+        """`send` says where each retired label's documents go."""
+        source = Path(taxonomy) if isinstance(taxonomy, str) else taxonomy
+        revised = lifecycle.taxonomy_of(source, options or ReadOptions(), WARN)
+        differences = self._editor.differences(revised)
+        if not dry_run:
+            self._editor.revise(revised, send or {})
+        return differences
+
+    def train(
+        self, settings: Settings | None = None, out: str | Path | None = None, overwrite: bool = False
+    ) -> Model:
+        """An ordinary run, from the present state."""
+        return trained(TrainRequest(collection=self.name, settings=settings or Settings()), out, overwrite)
+
+    def history(self, count: int = 50) -> list[HistoryEntry]:
+        return self._editor.store.history(count)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """What `export` writes as JSON Lines."""
+        return list(export.lines(self._editor.store))
+
+    def export(self, out: str | Path, tree: bool = False) -> None:
+        self._editor.export(Path(out), tree)
+
+    def delete(self) -> None:
+        lifecycle.delete(self._editor.store, self._editor.workspace)

@@ -1,0 +1,1 @@
+"""Text encoders behind one interface, with their tokens, pooling and devices."""

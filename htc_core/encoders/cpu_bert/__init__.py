@@ -1,0 +1,1 @@
+"""A plain BERT, written out for speed on a CPU."""

@@ -1,0 +1,132 @@
+"""Texts to token ids, and token ids to the tensors that the model reads."""
+
+import copy
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from htc_core.domain.verdicts import Verdict, finder
+from htc_core.encoders.devices import to_device
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+NO_TOKEN = -1  # the neighbour of a text's first or last token
+_CHUNK = 1024  # the tokenizer's own results are bulky, so only this many are alive at once
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """A whole text, without special tokens."""
+
+    ids: np.ndarray  # (tokens,)
+    offsets: np.ndarray  # (tokens, 2), character positions in the text
+    verdicts: tuple[Verdict, ...] = ()  # those for or against a label whose phrase the text holds
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+class Stream(NamedTuple):
+    """Texts end to end, as the generator reads them."""
+
+    contexts: Tensor  # (tokens, 3), from `in_context`
+    members: Tensor  # (batch, tokens), 1 where the token belongs to the text
+
+
+class Window(NamedTuple):
+    """The start of each text, as the encoder reads it, padded on the right."""
+
+    ids: Tensor  # (batch, tokens)
+    mask: Tensor  # (batch, tokens), true except at padding
+    special: Tensor  # (batch, tokens), true at [CLS], [SEP] and their like
+    lower: Tensor | None = None  # (batch, tokens, width) after the frozen layers, where that is known
+    groups: Tensor | None = None  # (batch, tokens), alike where tokens are to be merged from there on
+
+
+def in_context(ids: np.ndarray) -> np.ndarray:
+    """(tokens, 3): each id of one text, between those of its neighbours."""
+    contexts = np.full((len(ids), 3), NO_TOKEN, dtype=np.int64)
+    contexts[1:, 0], contexts[:, 1], contexts[:-1, 2] = ids[:-1], ids, ids[1:]
+    return contexts
+
+
+def make_stream(contexts: Sequence[np.ndarray], device: torch.device) -> Stream:
+    owners = to_device(np.repeat(np.arange(len(contexts)), [len(text) for text in contexts]), device)
+    members = torch.arange(len(contexts), device=device)[:, None] == owners
+    return Stream(to_device(np.concatenate(contexts), device), members.float())
+
+
+def obeying(verdicts: Sequence[Verdict], texts: Sequence[str], tokens: list[Tokens]) -> list[Tokens]:
+    """A phrase that all labels ignore loses its tokens, so that no part of the model ever reads it."""
+    if not verdicts:
+        return tokens
+    any_phrase = finder(*(verdict.phrase for verdict in verdicts))
+
+    def obeyed(text: str, read: Tokens) -> Tokens:
+        held = [verdict for verdict in verdicts if finder(verdict.phrase).search(text)]
+        kept = np.ones(len(read), dtype=bool)
+        for found in (found for own in held if not own.label for found in finder(own.phrase).finditer(text)):
+            kept &= (read.offsets[:, 1] <= found.start()) | (read.offsets[:, 0] >= found.end())
+        return Tokens(read.ids[kept], read.offsets[kept], tuple(own for own in held if own.kind != "ignore"))
+
+    return [
+        obeyed(*pair) if any_phrase.search(pair[0]) else pair[1] for pair in zip(texts, tokens, strict=True)
+    ]
+
+
+class Tokenizer:
+    """A Hugging Face tokenizer, set up once so that threads can share it."""
+
+    def __init__(self, pretrained: Any, max_length: int, positions: int, prompt: str) -> None:
+        """The `prompt` counts among the special tokens, and against `positions` but not `max_length`."""
+        self.pretrained = pretrained
+        self._verdicts: Sequence[Verdict] = ()
+        self._backend = pretrained.backend_tokenizer
+        self._backend.no_truncation()
+        self._backend.no_padding()
+        self._backend.encode_special_tokens = True  # a "[SEP]" that a user typed is plain text
+        probe = self._backend.encode("a")
+        body = [i for i, special in enumerate(probe.special_tokens_mask) if not special]
+        prompt_ids = self._backend.encode(prompt.rstrip(" "), add_special_tokens=False).ids
+        self.prompt_length = len(prompt_ids)
+        self._prefix, self._suffix = probe.ids[: body[0]] + prompt_ids, probe.ids[body[-1] + 1 :]
+        self.frame = (self._prefix, self._suffix)  # the special tokens before and after a text
+        self._pad_id = pretrained.pad_token_id or 0
+        self._unknown_id = pretrained.unk_token_id
+        longest = min(max_length + self.prompt_length, positions)
+        self.capacity = longest - len(self._prefix) - len(self._suffix)  # a text's tokens in the window
+
+    def __call__(self, texts: Sequence[str]) -> list[Tokens]:
+        result = []
+        for start in range(0, len(texts), _CHUNK):
+            chunk = [_SURROGATE.sub("\ufffd", text) for text in texts[start : start + _CHUNK]]
+            for encoding in self._backend.encode_batch(chunk, add_special_tokens=False):
+                offsets = np.array(encoding.offsets, dtype=np.int32).reshape(-1, 2)
+                result.append(Tokens(np.array(encoding.ids, dtype=np.int32), offsets))
+        return obeying(self._verdicts, texts, result)
+
+    def obeying(self, verdicts: Sequence[Verdict]) -> "Tokenizer":
+        other = copy.copy(self)
+        other._verdicts = verdicts
+        return other
+
+    def unreadable_share(self, text: Tokens) -> float:
+        """Of the characters that the encoder reads, those that its vocabulary lacks."""
+        sizes = np.diff(text.offsets[: self.capacity])[:, 0]
+        return float(sizes[text.ids[: self.capacity] == self._unknown_id].sum() / max(1, sizes.sum()))
+
+    def window(self, texts: Sequence[Tokens], device: torch.device) -> Window:
+        rows = [[*self._prefix, *text.ids[: self.capacity].tolist(), *self._suffix] for text in texts]
+        width = max(1, *map(len, rows))
+        ids = to_device(
+            np.array([row + [self._pad_id] * (width - len(row)) for row in rows], np.int64), device
+        )
+        lengths = to_device(np.array([len(row) for row in rows]), device)[:, None]
+        position = torch.arange(width, device=device)
+        mask = position < lengths
+        edges = (position < len(self._prefix)) | (position >= lengths - len(self._suffix))
+        return Window(ids, mask, mask & edges)

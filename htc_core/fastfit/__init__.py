@@ -1,0 +1,1 @@
+"""A whole model from a tree, examples and fixed vectors, in seconds."""

@@ -1,0 +1,168 @@
+"""Rows of cells to a table: which row, if any, names the columns."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+from htc_core.domain.errors import UserError, count, some
+from htc_core.files import limits
+from htc_core.files.choices import Grade, Guess
+from htc_core.files.columns import known_names
+from htc_core.files.source.content import Wanted
+from htc_core.files.source.table import Table, cell_text, distinct_names, is_blank
+
+SEARCH_ROWS = 30
+_BELOW = 200  # rows that a header is compared with
+_IDENTIFIER = re.compile(r"[^\W\d_]+(_[^\W_]+)+|[a-z]+[A-Z][a-z]{2,}")
+# A number, a date, an id, an address, a list or a path.
+_FIGURE = re.compile(r"[^\W\d]{0,6}[-_#+]?\d[\d\s.,:/TZ+_-]*|<?[a-z]+://.*|\[.*\]|[^>]{1,80} > .*")
+
+Grid = list[list[str]]
+
+
+def fill_table(table: Table, rows: Iterable[list[str]], wanted: Wanted) -> Table:
+    """From rows of cells, the first being row 1."""
+    rows = iter(rows)
+    header_row = table.options.header_row
+    if header_row is None:
+        top = list(islice(rows, SEARCH_ROWS + _BELOW))
+        header_row = _choose_header(table, [list(map(cell_text, row)) for row in top], wanted)
+        rows = chain(top, rows)
+    header = next(islice(rows, header_row - 1, None), None) if header_row > 0 else []
+    if header is None or header_row < 0:
+        raise UserError(f"{table.name} has no row {header_row} to take as the header. Choose an earlier row.")
+    table.options, table.named = replace(table.options, header_row=header_row), len(header)
+    limits.enforce_shape(table.name, 0, len(header))
+    if repeats := _add_rows(table, enumerate(rows, header_row + 1), header):
+        table.warnings.append(
+            f"{table.name}: left out {count(len(repeats), 'repeated header')}: row {some(repeats)}."
+        )
+    cells = enumerate(header + [""] * (table.width - len(header)), 1)
+    table.columns = distinct_names([_heading(cell) or f"column {position}" for position, cell in cells])
+    return table
+
+
+def _heading(cell: str) -> str:
+    return " ".join(cell_text(cell).split())
+
+
+def _add_rows(table: Table, rows: Iterator[tuple[int, list[str]]], header: list[str]) -> list[int]:
+    """Returns the rows that repeat the header. Blank rows count only once a filled one follows."""
+    repeated = header if len(_filled(header)) > 1 else None
+    repeats, blanks = [], list[int]()
+    for number, row in rows:
+        if row == repeated:
+            repeats.append(number)
+        elif (row and type(row[0]) is str and row[0].strip()) or not is_blank(row):
+            for blank in blanks:
+                table.add(blank, [])
+            blanks.clear()
+            table.add(number, row)
+        else:
+            blanks.append(number)
+    return repeats
+
+
+def _filled(row: list[str]) -> list[str]:
+    return [cell for cell in row if cell_text(cell).strip()]
+
+
+def _choose_header(table: Table, grid: Grid, wanted: Wanted) -> int:
+    def sample(header_row: int) -> list[str]:
+        return [" | ".join(row) for row in grid[header_row : header_row + 5] if _filled(row)]
+
+    return table.choices.choose("Is there a header?", _candidates(grid, wanted), sample)
+
+
+def _candidate(number: int, grade: Grade, reason: str) -> Guess[int]:
+    words = f"a header in row {number}" if number else "no header"
+    return Guess(number, grade, words, reason, {"header_row": number})
+
+
+def _candidates(grid: Grid, wanted: Wanted) -> list[Guess[int]]:
+    """Title rows, which have fewer cells than the table, are passed over."""
+    top = list(enumerate(grid[:SEARCH_ROWS], 1))
+    for options in (wanted.options, wanted.remembered):
+        named = {name.strip().casefold() for name in options.text_columns or ()}
+        for number, row in top if named else ():
+            if named <= {_heading(cell).casefold() for cell in row} and _is_full(row, grid):
+                return [_candidate(number, Grade.PROVEN, "it has the text column's name")]
+    for number, row in top:
+        if any(map(known_names.is_text_heading, row)) and any(map(known_names.is_label_heading, row)):
+            return [_candidate(number, Grade.HEADING, "it names a text and a label")]
+    for number, row in top:
+        if _is_full(row, grid):
+            below = [later for later in grid[number:] if later != row and _filled(later)]
+            judge = _of_one_column if _usual_size(grid) == 1 else _of_several_columns
+            is_header, grade, reason = judge(row, below)
+            first, second = (number, 0) if is_header else (0, number)
+            return [_candidate(first, grade, reason), _candidate(second, Grade.FALLBACK, reason)]
+    return [_candidate(0, Grade.FITS, "no row near the top is full")]
+
+
+def _usual_size(grid: Grid) -> int:
+    sizes = Counter(size for row in grid[:_BELOW] if (size := len(_filled(row))))
+    return max(sizes, key=lambda size: (sizes[size], size), default=0)
+
+
+def _is_full(row: list[str], grid: Grid) -> bool:
+    """pandas and R leave the heading over their row numbers empty."""
+    unnamed = len(row) > 1 and not row[0].strip() and any(later[0].strip() for later in grid if later)
+    return bool(_filled(row)) and len(_filled(row)) + unnamed >= _usual_size(grid)
+
+
+def _of_one_column(row: list[str], below: Grid) -> tuple[bool, Grade, str]:
+    cell = _filled(row)[0].strip()
+    if len(_filled(row)) > 1:  # a header over columns that are mostly empty
+        return _of_several_columns(row, below)
+    one_word = len(known_names.words(cell)) == 1 and cell.isalpha()
+    if known_names.is_text_heading(cell) or (one_word and known_names.hints_at_text(cell)):
+        return True, Grade.HEADING, "it names a text"
+    if _IDENTIFIER.fullmatch(cell) or (one_word and known_names.is_label_heading(cell)):
+        return True, Grade.HEADING, "it is written like a column's name"
+    if _is_the_only_question(cell, [_filled(later)[0] for later in below]):
+        return False, Grade.FALLBACK, "the first row is a question, which may be a text or a survey's heading"
+    if len(cell.split()) > 3 or len(cell) > 60 or cell[-1] in ".!?。":
+        return False, Grade.FITS, "the first row reads like a text"
+    return False, Grade.FALLBACK, "the first row is short, but is no heading that is known"
+
+
+def _is_the_only_question(cell: str, others: list[str]) -> bool:
+    questions = sum(other.strip().endswith("?") for other in others)
+    return cell.strip().endswith("?") and questions <= len(others) / 20
+
+
+def _of_several_columns(row: list[str], below: Grid) -> tuple[bool, Grade, str]:
+    columns = [
+        (
+            cell.strip(),
+            [later[place].strip() for later in below if place < len(later) and later[place].strip()],
+        )
+        for place, cell in enumerate(row)
+    ]
+    recurs = any(cell in others for cell, others in columns)
+    named = any(known_names.is_text_heading(cell) or known_names.is_label_heading(cell) for cell in row)
+    hinted = [cell for cell in row if known_names.hints_at_text(cell) or known_names.is_about_the_row(cell)]
+    if any(
+        (known_names.is_text_heading(c) or known_names.is_label_heading(c)) and c not in o for c, o in columns
+    ):
+        return True, Grade.HEADING, "it names a text or a label"
+    if not recurs and any(len(known_names.words(cell)) == 1 for cell in hinted):
+        return True, Grade.HEADING, "it has a usual heading"
+    figures = [cell for cell, others in columns if others and all(map(_FIGURE.fullmatch, others))]
+    if not recurs and figures and not any(map(_FIGURE.fullmatch, figures)):
+        return True, Grade.FITS, "the first row has no figure where all others have one"
+    if recurs or (figures and all(map(_FIGURE.fullmatch, figures))):
+        return False, Grade.FALLBACK if named else Grade.FITS, "the first row's cells are like those below"
+    if any(_is_the_only_question(cell, others) for cell, others in columns if len(others) > 1):
+        return True, Grade.FALLBACK, "the first row alone is a question"
+    if any(len(cell.split()) > 5 or len(cell) > 60 for cell in row):
+        return False, Grade.FALLBACK, "the first row reads like a text, though none of its cells comes again"
+    shortest = any(
+        len(cell.split()) <= 2 < min(len(o.split()) for o in others) for cell, others in columns if others
+    )
+    repeating = any(len(set(others)) <= len(others) / 2 for _, others in columns if others)
+    grade = Grade.FITS if shortest and repeating else Grade.FALLBACK
+    return True, grade, "the first row's cells are short, and none comes again"

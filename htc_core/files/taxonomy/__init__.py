@@ -1,0 +1,1 @@
+"""From a taxonomy file to a tree."""

@@ -1,0 +1,88 @@
+"""A taxonomy file as its shapes see it: as text, as lines, as JSON, or as rows with roles."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from htc_core.domain.errors import UserError, some
+from htc_core.files.choices import SAMPLE_LINES, Grade, Guess
+from htc_core.files.labels.cells import label_cell
+from htc_core.files.labels.name_variants import tidy
+from htc_core.files.source.content import File
+from htc_core.files.source.table import cell_text
+from htc_core.files.taxonomy.columns import TaxonomyColumns
+
+NumberedRows = list[tuple[int, list[Any]]]
+BULLET = re.compile(r"^(?:[\s│]|[|`+\\]?-+(?=\s)|[*+•·◦#]+(?=\s)|[├└]─*|\|(?=\s))*")
+
+
+@dataclass
+class TaxonomyFile:
+    file: File
+    is_rdf: bool = False
+    nested: Any = None  # JSON that is no list of rows
+    lines: list[tuple[int, str]] = field(
+        default_factory=list
+    )  # indented as they were, where there are no columns
+    rows: NumberedRows = field(default_factory=list)  # without the header, comments and blank rows
+    columns: TaxonomyColumns = field(default_factory=TaxonomyColumns)
+    by_commas: bool = False  # and not by tabs, as lists of children are
+    language: str | None = None  # of the names, once it is chosen
+    languages: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    def has(self, *roles: str) -> bool:
+        return set(roles) <= self.columns.roles.keys()
+
+    def cell(self, row: list[Any], role: str) -> Any:
+        return at(row, self.columns.roles.get(role))
+
+    def values(self, role: str) -> list[str]:
+        return [text for _, row in self.rows if (text := clean(self.cell(row, role)))]
+
+    def choose_language(self, names: dict[str, list[str]]) -> str | None:
+        """Given each label's name in each language, or "". English wins if it is nearly the most complete."""
+        counts = Counter({tag: sum(map(bool, own)) for tag, own in names.items()})
+        self.languages = [tag for tag, _ in counts.most_common()]
+        asked, earlier = (self.file.options.language or "").lower(), self.file.wanted.remembered.language
+        if names and asked and not any(tag.split("-")[0] == asked.split("-")[0] for tag in names):
+            raise UserError(f"{self.name} has no names in {asked!r}. Choose from {some(self.languages, 30)}.")
+        if names and (asked or earlier in names):
+            self.language = asked or earlier
+        elif names:
+            candidates = [
+                Guess(
+                    tag,
+                    Grade.FITS if times >= 0.8 * max(counts.values()) else Grade.FALLBACK,
+                    repr(tag),
+                    f"it names {times:,} of {len(names[tag]):,} labels",
+                    {"language": tag},
+                    -tag.startswith("en"),
+                )
+                for tag, times in counts.most_common()
+            ]
+            question = "Which language should the names be in?"
+            self.language = self.file.choices.choose(
+                question, candidates, lambda tag: names[tag][:SAMPLE_LINES]
+            )
+        return self.language
+
+
+def at(row: list[Any], place: int | None) -> Any:
+    return row[place] if place is not None and place < len(row) else ""
+
+
+def clean(cell: Any) -> str:
+    return str(tidy(cell_text(cell)).strip())
+
+
+def listed(cell: Any, separators: str = "|;\n") -> list[str]:
+    """The items of a cell that may hold several."""
+    found = label_cell(cell)
+    items = re.split(f"[{separators}]", found) if isinstance(found, str) else found
+    return [text for item in items if (text := clean(item))]

@@ -1,0 +1,166 @@
+"""A run folder: the only truth about a model and about the job that trains it."""
+
+import json
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from htc_core.datasets.splits import SplitName, Splits
+from htc_core.domain.documents import Document
+from htc_core.domain.errors import UserError
+from htc_core.domain.prediction import Prediction
+from htc_core.domain.settings import Settings
+from htc_core.domain.taxonomy import LabelPath, Taxonomy
+from htc_core.jobs.job import TrainingJob
+from htc_core.runs import layout, migrations, replacement
+from htc_core.runs.records import CROSS_VALIDATED, UNCALIBRATED, Keywords, LabelKeywords, Manifest, ModelCard
+from htc_core.storage import atomic
+
+Result = TypeVar("Result")
+ModelMark = tuple[str, int, int] | None
+
+
+class Run(TrainingJob):
+    def __init__(self, folder: Path, name: str | None = None) -> None:
+        super().__init__(folder, name)
+        self.predictions_file = folder / layout.PREDICTIONS
+        self.keywords_file = folder / layout.KEYWORDS
+
+    @property
+    def exists(self) -> bool:
+        replacement.settle(self)
+        return (self.folder / layout.MANIFEST).exists()
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        replacement.settle(self)
+        with self.reading(layout.MANIFEST):
+            stored = json.loads((self.folder / layout.MANIFEST).read_bytes())
+            migrations.refuse_newer(stored, self.name)
+            return Manifest.model_validate(migrations.upgrade_manifest(stored, self.folder))
+
+    @property
+    def settings(self) -> Settings:
+        return self.manifest.settings
+
+    @cached_property
+    def taxonomy(self) -> Taxonomy:
+        with self.reading(layout.TAXONOMY):
+            return Taxonomy.from_json(json.loads((self.folder / layout.TAXONOMY).read_bytes()))
+
+    def require_unreplaced(self) -> None:
+        if Run(self.folder, self.name).manifest.id != self.manifest.id:
+            raise UserError(f"The run {self.name!r} has been replaced since it was opened. Open it again.")
+
+    def documents(self, split: SplitName) -> list[Document]:
+        self.require_unreplaced()
+        with self.reading(f"{split} split"):
+            rows = atomic.read_lines(self.folder / layout.split_file(split))
+            if len(rows) != self.manifest.data.documents[split]:
+                raise ValueError("documents are missing")
+            return [Document.from_json(row) for row in rows]
+
+    def pool(self) -> list[str]:
+        """The unlabelled texts that the fast fit used."""
+        if not self.manifest.data.pool:
+            return []
+        with self.reading("pool"):
+            return [row["text"] for row in atomic.read_lines(self.folder / layout.POOL)]
+
+    def splits(self) -> Splits:
+        train, dev, test = self.documents("train"), self.documents("dev"), self.documents("test")
+        return Splits(train, dev, test, self.taxonomy, self.manifest.data.several_paths, pool=self.pool())
+
+    # The best model, and what was worked out from it
+
+    @property
+    def model_folder(self) -> Path:
+        current, previous = self.folder / layout.MODEL, self.folder / layout.PREVIOUS_MODEL
+        return previous if previous.is_dir() and not current.is_dir() else current
+
+    @property
+    def has_model(self) -> bool:
+        return self.model_folder.is_dir()
+
+    @property
+    def model_mark(self) -> ModelMark:
+        """Differs for each model that the folder ever holds."""
+        replacement.settle(self)
+        try:
+            card = ((folder := self.model_folder) / layout.CARD).stat()
+        except OSError:
+            return None
+        return folder.name, card.st_ino, card.st_mtime_ns
+
+    def steadily(self, read: Callable[["Run"], Result]) -> tuple[Result, ModelMark]:
+        """What `read` makes of one model's files. It starts again if training saves another meanwhile."""
+        while True:
+            before = self.model_mark
+            try:
+                result = read(Run(self.folder, self.name))
+            except UserError:
+                if self.model_mark == before:
+                    raise
+            else:
+                if self.model_mark == before:
+                    return result, before
+
+    @contextmanager
+    def replacing_model(self) -> Iterator[Path]:
+        """A folder to save into. At every moment the run has one whole model, the old or the new."""
+        names = (layout.MODEL, layout.PREVIOUS_MODEL, layout.NEW_MODEL)
+        current, previous, new = (self.folder / name for name in names)
+        shutil.rmtree(new, ignore_errors=True)
+        new.mkdir()
+        try:
+            yield new
+            for file in filter(Path.is_file, new.rglob("*")):
+                atomic.sync(file)
+            self.predictions_file.unlink(missing_ok=True)
+            if current.is_dir():
+                shutil.rmtree(previous, ignore_errors=True)
+                current.rename(previous)
+            new.rename(current)
+            shutil.rmtree(previous, ignore_errors=True)
+        finally:
+            shutil.rmtree(new, ignore_errors=True)
+
+    def require_model(self) -> None:
+        if not self.has_model:
+            status = self.status()
+            remedy = "Wait for it" if status.active else f"Continue it with htc resume {self.folder}"
+            raise UserError(f"The run {self.name!r} has no trained model (it is {status.state}). {remedy}.")
+
+    def model_card(self) -> ModelCard:
+        self.require_model()
+        with self.reading(f"{layout.MODEL}/{layout.CARD}"):
+            return ModelCard.model_validate_json((self.model_folder / layout.CARD).read_bytes())
+
+    def caveats(self) -> list[str]:
+        """What to know of a model that has had few examples, or none."""
+        data = self.manifest.data
+        uncalibrated = not (data.documents["train"] or data.documents["dev"])
+        return [UNCALIBRATED] * uncalibrated + [CROSS_VALIDATED] * (data.scored and data.held_out == "train")
+
+    @property
+    def has_results(self) -> bool:
+        """Whether the dashboard can show the run. The predictions are written last."""
+        return self.predictions_file.exists()
+
+    def predictions(self) -> list[Prediction]:
+        """One for each held-out document. In cross-validation, by a model that had not seen it."""
+        if not self.has_results:
+            raise UserError(f"The run {self.name!r} has no results yet. Let it finish, or resume it.")
+        with self.reading(layout.PREDICTIONS):
+            rows = atomic.read_lines(self.predictions_file)
+            if len(rows) != self.manifest.data.documents[self.manifest.data.held_out]:
+                raise ValueError("predictions are missing")
+            return [Prediction.from_json(row) for row in rows]
+
+    def keywords(self) -> dict[LabelPath, LabelKeywords]:
+        with self.reading(layout.KEYWORDS):
+            labels = Keywords.model_validate_json(self.keywords_file.read_bytes()).labels
+        return {label.path: label for label in labels}

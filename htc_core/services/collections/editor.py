@@ -1,0 +1,85 @@
+"""Editing a collection. Each edit is one change, which is stored whole before it is reported."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from htc_core.collection import database, export, revised_tree, tree_edits
+from htc_core.collection.changes import Change
+from htc_core.collection.revised_tree import Difference
+from htc_core.collection.store import ENDING, Store
+from htc_core.collection.tree import Named
+from htc_core.domain.errors import UserError
+from htc_core.domain.progress import SILENT, Listener
+from htc_core.domain.taxonomy import Taxonomy
+from htc_core.domain.verdicts import VerdictKind
+from htc_core.runs.workspace import Workspace
+from htc_core.services.collections import incoming_files
+from htc_core.services.collections.incoming_files import AddRequest
+from htc_core.services.requests import check_output
+from htc_core.storage import atomic
+
+
+class Editor:
+    """One author's hand on a collection. An edit returns a sentence that says what it did."""
+
+    def __init__(self, store: Store, workspace: Workspace, author: str, listener: Listener = SILENT) -> None:
+        self.store, self.workspace, self.author, self.listener = store, workspace, author, listener
+
+    def apply(self, edit: Callable[..., object], *arguments: Any, event: str | None = None) -> str:
+        self.workspace.require_writable()
+        with self.store.changing(self.author, event) as change:
+            edit(change, *arguments)
+        self.listener.warn(*change.warnings)
+        return change.summary
+
+    def add(self, request: AddRequest) -> str:
+        return self.apply(incoming_files.add_file, request, self.store.facts.options, self.listener)
+
+    def label(self, source: Path | Iterable[dict[str, Any]]) -> str:
+        return self.apply(incoming_files.label_from, source)
+
+    def keyword(self, phrase: str, kind: VerdictKind | None, label: Named | None = None) -> str:
+        return self.apply(tree_edits.judge, phrase, kind, label)
+
+    def add_label(self, path: Named, description: str | None = None, code: str | None = None) -> str:
+        return self.apply(tree_edits.add, path, description or None, code or None)
+
+    def rename(self, path: Named, name: str) -> str:
+        return self.apply(tree_edits.rename, path, name)
+
+    def describe(self, path: Named, description: str) -> str:
+        return self.apply(tree_edits.describe, path, description)
+
+    def move(self, path: Named, parent: Named | None) -> str:
+        return self.apply(tree_edits.move, path, parent)
+
+    def merge(self, path: Named, into: Named) -> str:
+        return self.apply(tree_edits.merge, path, into)
+
+    def remove(self, path: Named) -> str:
+        return self.apply(tree_edits.remove, path)
+
+    def differences(self, revised: Taxonomy) -> list[Difference]:
+        with database.transaction(self.store.file) as db:
+            now = Change(db, self.author)
+            return revised_tree.differences(now.tree, revised, revised_tree.label_sizes(now))
+
+    def revise(self, revised: Taxonomy, heirs: Mapping[Any, Named | None]) -> str:
+        return self.apply(revised_tree.revise, revised, heirs)
+
+    def undo(self, revision: int | None = None) -> str:
+        return self.apply(Change.undo, revision)
+
+    def export(self, out: Path, tree: bool = False) -> None:
+        """The labels or the tree, as the ending says; or for .sqlite, the whole collection."""
+        check_output(out)
+        if out.resolve().parent == self.store.file.parent.resolve():
+            raise UserError(f"{out} lies among the collections' own files. Choose another folder.")
+        if out.suffix.lower() == ENDING:
+            with atomic.replacing(out) as temporary:
+                database.copy(self.store.file, temporary)
+        elif tree:
+            export.write_tree(self.store.state().taxonomy, out)
+        else:
+            export.write_labels(self.store, out)

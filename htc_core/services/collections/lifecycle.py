@@ -1,0 +1,200 @@
+"""Making, importing and deleting collections."""
+
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from filelock import FileLock
+from pydantic import ConfigDict
+
+from htc_core.collection import database, revised_tree, text_edits, tree_edits
+from htc_core.collection.changes import Change
+from htc_core.collection.store import Facts, Store, names
+from htc_core.collection.text_edits import Arrival
+from htc_core.datasets.splits import SplitName
+from htc_core.domain.documents import Document
+from htc_core.domain.errors import UserError, WriteError, count
+from htc_core.domain.progress import SILENT, Listener
+from htc_core.domain.read_options import ReadOptions
+from htc_core.domain.settings import Settings
+from htc_core.domain.taxonomy import LabelPath, Taxonomy
+from htc_core.files.read import read_tree
+from htc_core.files.write.result_tables import ResultRow
+from htc_core.runs.run import Run
+from htc_core.runs.workspace import Workspace, safe_name
+from htc_core.services.collections import review_decisions
+from htc_core.services.collections.editor import Editor
+from htc_core.services.collections.incoming_files import AddRequest, add_file
+from htc_core.services.requests import Request
+from htc_core.services.train.planning import anchored
+from htc_core.storage import atomic
+
+
+class CreateRequest(Request):
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+
+    name: str
+    taxonomy: Path | Taxonomy | None = None
+    from_run: Path | None = None
+    encoder: str | None = None
+    options: ReadOptions = ReadOptions()
+    texts: AddRequest | None = None
+
+
+@contextmanager
+def _making(name: str, workspace: Workspace) -> Iterator[Store]:
+    """It takes its place whole, or not at all, and never that of another."""
+    workspace.require_writable()
+    target, taken = Store.at(name, workspace).file, f"There is already a collection named {name!r}."
+    if target.exists():
+        raise UserError(f"{taken} Choose another name.")
+    shelf = workspace.own_folder("collections")
+    with atomic.writing(target), tempfile.TemporaryDirectory(atomic.PARTIAL, ".", shelf) as folder:
+        yield (draft := Store(Path(folder, target.name)))
+        database.copy(draft.file, whole := Path(folder, "whole"))
+        atomic.sync(whole)
+        with FileLock(shelf / ".lock"):
+            if target.exists():
+                raise UserError(f"{taken} Choose another name.")
+            _remove_companions(Store(target))
+            whole.rename(target)
+
+
+def create(request: CreateRequest, workspace: Workspace, author: str, listener: Listener = SILENT) -> Store:
+    if (request.taxonomy is None) == (request.from_run is None):
+        raise UserError("A collection starts from a taxonomy or from a run. Give one of the two.")
+    run = workspace.find(request.from_run) if request.from_run else None
+    usual = run.settings if run and run.settings.recipe.warm_start else Settings()
+    settings = anchored(usual.replacing(encoder=request.encoder or usual.encoder))
+    options = run.manifest.data.options if run else ReadOptions()
+    facts = Facts(id=uuid.uuid4().hex, encoder=settings.encoder, max_length=usual.max_length, options=options)
+    facts.from_run = run.manifest.id if run else None
+    with _making(request.name, workspace) as store:
+        database.create(store.file)
+        store.settle(facts)
+        with store.changing(author, undoable=False) as change:
+            if run:
+                _take_over(change, run)
+            elif request.taxonomy is not None:
+                revised_tree.plant(change, taxonomy_of(request.taxonomy, request.options, listener), {})
+            change.summary = f"Started with {count(len(change.tree.ids), 'label')}. {change.summary}".strip()
+        listener.note(change.summary)
+        if run and review_decisions.lacking(run, store.state()):
+            listener.note(review_decisions.take_over(Editor(store, workspace, author), run))
+        if request.texts:
+            with store.changing(author) as change:
+                add_file(change, request.texts, options, listener)
+            listener.note(change.summary)
+    return Store.find(request.name, workspace)
+
+
+def taxonomy_of(source: Path | Taxonomy, options: ReadOptions, listener: Listener) -> Taxonomy:
+    if not isinstance(source, Taxonomy):
+        found = read_tree(source, options)
+        listener.warn(*found.warnings)
+        source = found.taxonomy
+    if not len(source):
+        raise UserError("The taxonomy has no labels. Add some.")
+    return source
+
+
+def _take_over(change: Change, run: Run) -> None:
+    """Its tree, verdicts and documents. What it was scored on stays so."""
+    splits = run.splits()
+    parts: dict[SplitName, list[Document]] = {"train": splits.train}
+    parts |= {"dev": splits.dev, "test": splits.test} if splits.test else {"test": splits.dev}
+    paths = {path for documents in parts.values() for document in documents for path in document.labels}
+    ids: dict[LabelPath, int] = {}
+    revised_tree.plant(change, splits.taxonomy.extended(paths), ids)
+    for verdict in splits.taxonomy.verdicts:
+        tree_edits.judge(change, *verdict)
+    labelled = [
+        Arrival(0, document.text, tuple(ids[path] for path in document.labels), split=split)
+        for split, documents in parts.items()
+        for document in documents
+    ]
+    text_edits.add_texts(change, run.name, [*labelled, *(Arrival(0, text) for text in splits.pool)])
+
+
+def of_run(run: Run, workspace: Workspace) -> Store | None:
+    """The collection that it was trained from, or else one that was started from it."""
+    trained_from, started = (run.manifest.data.collection or {}).get("id"), None
+    for store in (Store.at(name, workspace) for name in names(workspace)):
+        with suppress(UserError):
+            if store.facts.id == trained_from:
+                return store
+            started = store if store.facts.from_run == run.manifest.id else started
+    return started
+
+
+def runs_of(store: Store, workspace: Workspace) -> list[Run]:
+    """The one that it was started from, and those trained from it."""
+    found = []
+    for run in workspace.runs():
+        with suppress(UserError):
+            trained_from = (run.manifest.data.collection or {}).get("id")
+            if trained_from == store.facts.id or run.manifest.id == store.facts.from_run:
+                found.append(run)
+    return found
+
+
+def free_name(stem: str, workspace: Workspace) -> str:
+    taken, stem = names(workspace), safe_name(stem)
+    return next(name for n in range(1, len(taken) + 2) if (name := stem + f"-{n}" * (n > 1)) not in taken)
+
+
+def for_run(run: Run, workspace: Workspace, author: str) -> Store:
+    """Its collection, which is made if need be."""
+    request = CreateRequest(name=free_name(run.name, workspace), from_run=run.folder)
+    return of_run(run, workspace) or create(request, workspace, author)
+
+
+def send_rows(run: Run, source: str, rows: Sequence[ResultRow], workspace: Workspace, author: str) -> Store:
+    """They were chosen, so none is held out."""
+    store = for_run(run, workspace, author)
+    arrivals = [
+        Arrival(0, prediction.text, (), columns, formats, "train", sent=True)
+        for columns, prediction, formats in rows
+        if prediction.text.strip()
+    ]
+    Editor(store, workspace, author).apply(text_edits.add_texts, source, arrivals)
+    return store
+
+
+def import_collection(source: Path | BinaryIO, name: str, workspace: Workspace) -> Store:
+    if isinstance(source, Path) and not source.is_file():
+        raise UserError(f"There is no file {source}. Check its name.")
+    with _making(name, workspace) as store:
+        with (
+            source.open("rb") if isinstance(source, Path) else source as given,
+            store.file.open("wb") as file,
+        ):
+            shutil.copyfileobj(given, file)
+        try:
+            sound = database.is_sound(store.file) and store.facts.settings and store.state().taxonomy
+        except WriteError:
+            raise
+        except (ValueError, TypeError):
+            sound = False
+        if not sound:
+            raise UserError("This file is no collection that this release can read. Download it again.")
+        store.settle(store.facts.model_copy(update={"copy_id": uuid.uuid4().hex}))
+    return Store.find(name, workspace)
+
+
+def _remove_companions(store: Store) -> None:
+    for file in (store.file, store.vector_file):
+        for ending in ("-wal", "-shm", "-journal"):
+            Path(f"{file}{ending}").unlink(missing_ok=True)
+    store.vector_file.unlink(missing_ok=True)
+
+
+def delete(store: Store, workspace: Workspace) -> None:
+    workspace.require_writable()
+    with atomic.writing(store.file):
+        store.file.unlink(missing_ok=True)
+        _remove_companions(store)

@@ -1,0 +1,184 @@
+"""Keeping a collection's model and queues fresh in the background, while people label."""
+
+import threading
+import time
+import uuid
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from htc_core.collection.state import OPEN, Answer, CollectionState, Text
+from htc_core.collection.store import Store
+from htc_core.domain.errors import UserError, first_line
+from htc_core.domain.taxonomy import LabelPath
+from htc_core.runs.workspace import Workspace
+from htc_core.scoring.intervals import Estimate
+from htc_core.services.collections import next_texts
+
+if TYPE_CHECKING:
+    from htc_core.teaching.cached_encoder import CachedEncoder
+    from htc_core.teaching.fitted_collection import FittedCollection
+    from htc_core.teaching.fitted_model import FittedModel, Suggestion
+
+QueueKind = Literal["useful", "likely", "search", "suspects", "sent"]
+
+DECK = 100  # texts that a page holds, so that it never waits for the next
+_FIRST_TEXTS, _BATCH = 192, 64
+_ENCODING_SECONDS = 2.0  # between two refits, or half as long as the last one took
+_UNWATCHED_SECONDS, _UNWANTED_SECONDS = 120, 20
+
+
+class Queue(NamedTuple):
+    kind: QueueKind = "useful"
+    label: LabelPath = ()
+    search: str = ""
+
+
+class Card(NamedTuple):
+    text: Text
+    answer: Answer  # as it was when the card was made
+    suggestion: "Suggestion | None"  # None for a held-out text
+    alike: Sequence[Text] = ()
+
+
+class Deck(NamedTuple):
+    id: str
+    state: CollectionState
+    cards: list[Card]
+
+
+class Refitter:
+    """One for each collection, shared by all its visitors. It works only while somebody is watching."""
+
+    def __init__(self, store: Store, workspace: Workspace) -> None:
+        self.store, self._keeps = store, not workspace.read_only
+        self.fitted: FittedCollection | None = None
+        self.score: tuple[int, Estimate | None] = (0, None)
+        self.encoded, self.failure = 0.0, ""  # the share of the texts; why the work has ended
+        self.prepared = 0.0  # the share of the labels' wordings that the first fit has encoded
+        self.judged = 0.0  # and of the labels that the search for suspects has been through
+        self._reader: CachedEncoder | None = None
+        self._ready: set[int] = set()
+        self._decks: dict[Queue, tuple[FittedCollection, Deck]] = {}
+        self._wanted: dict[Queue, float] = {}
+        self._watched = time.monotonic()
+        self._lock, self._thread = threading.Lock(), threading.Thread()
+
+    def watch(self) -> None:
+        with self._lock:
+            self._watched = time.monotonic()
+            if not (self._thread.is_alive() or self.failure):
+                self._thread = threading.Thread(target=self._work, name="htc-refitter", daemon=True)
+                self._thread.start()
+
+    def stop(self) -> None:
+        self._watched = -_UNWATCHED_SECONDS
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def deck(self, queue: Queue) -> Deck | None:
+        """The latest, at once. None until there is one."""
+        self._wanted[queue] = time.monotonic()
+        self.watch()
+        found = self._decks.get(queue)
+        return found and found[1]
+
+    def freshly_fitted(self) -> "FittedCollection":
+        """Waits for a fit to the collection as it is now."""
+        revision = self.store.revision()
+        while not (self.fitted and self.fitted.state.revision >= revision):
+            self.watch()
+            if self.failure:
+                raise UserError(self.failure)
+            time.sleep(0.05)
+        return self.fitted
+
+    def _work(self) -> None:
+        try:
+            self._reader = self._reader or next_texts.open_reader(self.store, keeps=self._keeps)
+            self._follow(self._reader)
+        except UserError as error:
+            self.failure = str(error)
+        except Exception as error:
+            self.failure = f"The model could not be fitted ({first_line(error)}). Your labels are safe."
+            raise
+
+    def _follow(self, reader: "CachedEncoder") -> None:
+        from htc_core.teaching.fitted_collection import FittedCollection
+        from htc_core.teaching.measures import running_score
+
+        state, unread, fitted_with, seconds = None, list[Text](), 0, 0.0
+        while time.monotonic() - self._watched < _UNWATCHED_SECONDS:
+            if state is None or state.revision != self.store.revision():
+                unread = self._unread(state := self.store.state())
+            self._encode(reader, state, unread, max(_ENCODING_SECONDS, seconds / 2))
+            began = time.monotonic()
+            grown = len(self._ready) > (2 * fitted_with if unread else fitted_with)
+            if refit := (self.fitted is None or self.fitted.state is not state or grown):
+                fitted_with, self.fitted = (
+                    len(self._ready),
+                    FittedCollection(reader, state, set(self._ready), self._preparing),
+                )
+            if self.fitted:
+                self._deal(self.fitted)
+                self.score = running_score(self.fitted) if refit else self.score
+            seconds = time.monotonic() - began
+            time.sleep(0 if unread else 0.1)
+
+    def _preparing(self, share: float) -> None:
+        self.prepared = share
+
+    def _judging(self, share: float) -> None:
+        self.judged = share
+
+    def _unread(self, state: CollectionState) -> list[Text]:
+        """The last is read first: enough to start on, then the labelled texts, then the rest."""
+        labelled = (state.texts[number] for number in state.labelled)
+        order = dict.fromkeys([*state.pool[:_FIRST_TEXTS], *labelled, *state.texts.values()])
+        return [text for text in reversed(order) if text.id not in self._ready]
+
+    def _encode(
+        self, reader: "CachedEncoder", state: CollectionState, unread: list[Text], seconds: float
+    ) -> None:
+        end = time.monotonic() + seconds
+        while unread and time.monotonic() < end:
+            batch = [unread.pop() for _ in range(min(_BATCH, len(unread)))]
+            reader.vectors(reader.tokens([text.text for text in batch], state.verdicts))
+            self._ready.update(text.id for text in batch)
+        self.encoded = 1 - len(unread) / max(1, len(state.texts))
+
+    def _deal(self, fitted: "FittedCollection") -> None:
+        for queue, asked in list(self._wanted.items()):
+            earlier = self._decks.get(queue)
+            if time.monotonic() - asked > _UNWANTED_SECONDS:
+                del self._wanted[queue]
+                self._decks.pop(queue, None)
+            elif queue.kind == "suspects":  # a fit for each fold, so only once the last deck is answered
+                if (earlier is None or _is_spent(*earlier, fitted)) and fitted.is_whole:
+                    suspects = fitted.suspects(self._judging)[:DECK]
+                    cards = [_cards(fitted, fit, [text])[0] for text, fit in suspects]
+                    self._decks[queue] = fitted, Deck(uuid.uuid4().hex, fitted.state, cards)
+            elif earlier is None or earlier[0] is not fitted:
+                cards = _cards(fitted, fitted.fit, _texts(fitted, queue))
+                self._decks[queue] = fitted, Deck(uuid.uuid4().hex, fitted.state, cards)
+
+
+def _is_spent(dealt_from: "FittedCollection", deck: Deck, now: "FittedCollection") -> bool:
+    return dealt_from is not now and all(now.state.answers.get(c.text.id) != c.answer for c in deck.cards)
+
+
+def _texts(fitted: "FittedCollection", queue: Queue) -> list[Text]:
+    state = fitted.state
+    if queue.kind == "likely":
+        return fitted.likely(queue.label, DECK) if queue.label in state.taxonomy else []
+    if queue.kind == "search":
+        return next_texts.searched(state, queue.search, DECK)
+    if queue.kind == "sent":
+        return [text for text in state.waiting if text.sent and not text.held_out][:DECK]
+    return [*fitted.useful(DECK), *next_texts.held_out_next(state, DECK // 5)]
+
+
+def _cards(fitted: "FittedCollection", fit: "FittedModel", texts: list[Text]) -> list[Card]:
+    shown = [text for text in texts if not text.held_out]
+    found = zip(shown, fit.suggestions([text.text for text in shown]), fitted.alike(shown), strict=True)
+    cards = [Card(text, fitted.state.answers.get(text.id, OPEN), best, alike) for text, best, alike in found]
+    return cards + [Card(text, OPEN, None) for text in texts if text.held_out]

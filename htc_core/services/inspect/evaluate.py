@@ -1,0 +1,98 @@
+"""Scoring a run on labelled texts, beside a baseline or another run."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from htc_core.datasets.splits import require_labels
+from htc_core.domain.documents import Dataset
+from htc_core.domain.errors import UserError, WriteError
+from htc_core.domain.progress import Listener, part
+from htc_core.domain.read_options import ReadOptions
+from htc_core.evaluation import comparison, report
+from htc_core.evaluation.baseline import baseline_answers, cross_validated_answers
+from htc_core.evaluation.html_report import report_html
+from htc_core.evaluation.predicted_documents import PredictedDocuments, held_out_predictions
+from htc_core.files.read import read_like
+from htc_core.runs import layout
+from htc_core.runs.run import Run
+from htc_core.scoring.precision import USUAL_PRECISIONS
+from htc_core.services.open_run import OpenRun
+from htc_core.services.requests import Labelled, Request, check_output
+from htc_core.storage import atomic
+
+
+class EvaluateRequest(Request):
+    source: Labelled | None = None  # None for the run's held-out split
+    options: ReadOptions = ReadOptions()
+    baseline: bool = True
+    precisions: tuple[float, ...] = USUAL_PRECISIONS
+    report: Path | None = None  # an HTML file to write too
+
+
+def evaluate(model: OpenRun, request: EvaluateRequest, listener: Listener) -> report.Evaluation:
+    check_output(request.report, request.source)
+    predicted = predict_labelled(model, request, listener)
+    result = report.evaluate(model.run, model.card, predicted, request.precisions)
+    listener.warn(*result.warnings)
+    if request.report:
+        atomic.write_text(request.report, report_html(model.run, result))
+    return result
+
+
+def predict_labelled(model: OpenRun, request: EvaluateRequest, listener: Listener) -> PredictedDocuments:
+    """The slow half of `evaluate`. For the held-out split, the run keeps what has been worked out."""
+    run, own_split = model.run, request.source is None
+    data = run.manifest.data
+    if own_split and not data.scored:
+        raise UserError(
+            f"The run {run.name!r} has no labelled texts to be scored on. Give it a labelled file."
+        )
+    folded = own_split and data.held_out == "train"  # then only the stored predictions are honest
+    tick = listener.tick("Predicting, and training the baseline" if request.baseline else "Predicting")
+    found = model.stored(
+        lambda run: held_out_predictions(run) if folded or (own_split and run.has_results) else None
+    )
+    if found is None:
+        if folded:
+            raise UserError(
+                f"The run {run.name!r} has saved another model since it was opened. Open it again."
+            )
+        split = run.manifest.data.held_out if own_split else None
+        documents, predictions = (
+            run.documents(split) if split else _read(run, request, listener).documents,
+            [],
+        )
+        for prediction in model.predictor().predict(document.text for document in documents):
+            predictions.append(prediction)
+            tick(len(predictions) / len(documents) / (1 + request.baseline))
+        found = PredictedDocuments(documents, predictions, split, taxonomy=run.taxonomy)
+        tick = part(tick, 0.5, 1)
+    if not (request.baseline and data.documents["train"]):
+        return replace(found, baseline=None)
+    if found.baseline is None:
+        if folded:
+            answers = cross_validated_answers(run.splits(), run.settings.seed, tick)
+        else:
+            answers = baseline_answers(run.splits(), [document.text for document in found.documents], tick)
+        found = replace(found, baseline=answers)
+        if own_split:
+            with suppress(WriteError):  # a read-only run can be evaluated all the same
+                atomic.write_lines(run.folder / layout.BASELINE, answers)
+    return found
+
+
+def _read(run: Run, request: EvaluateRequest, listener: Listener) -> Dataset:
+    data = request.source
+    assert data is not None
+    if not isinstance(data, Dataset):
+        data = read_like(data, run.taxonomy, request.options, run.manifest.data.options)
+    require_labels(data)
+    listener.warn(*data.warnings)
+    return data
+
+
+def compare(run: Run, other: Run, listener: Listener) -> comparison.Comparison:
+    result = comparison.compare(run, other)
+    listener.warn(*result.warnings)
+    return result

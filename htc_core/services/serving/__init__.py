@@ -1,0 +1,1 @@
+"""Keeping runs loaded for other programs."""

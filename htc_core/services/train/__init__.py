@@ -1,0 +1,1 @@
+"""Checking data, and planning, starting and resuming training."""

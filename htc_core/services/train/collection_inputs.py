@@ -1,0 +1,53 @@
+"""A collection's present state, as the data to train a run on."""
+
+from htc_core.collection.store import Store
+from htc_core.datasets.splits import MOST_POOL, SplitName, too_few_to_hold_out
+from htc_core.domain.documents import Dataset, Document, Origin
+from htc_core.domain.errors import count
+from htc_core.domain.settings import Settings
+from htc_core.services.train.check import TrainingInputs
+
+_FEW_HELD_OUT = 50
+
+
+def settings_for(store: Store, settings: Settings) -> Settings:
+    """With the collection's encoder, unless another is asked for."""
+    own = {"encoder": store.facts.encoder, "max_length": store.facts.max_length}
+    given = settings.model_fields_set
+    return settings.replacing(**{name: value for name, value in own.items() if name not in given})
+
+
+def read_collection(store: Store, settings: Settings) -> TrainingInputs:
+    """Every run is scored on the held-out texts. Dev is set aside only once there are examples to spare."""
+    state = store.state()
+
+    def documents(*splits: SplitName) -> list[Document]:
+        return list(state.labelled_in(*splits).values())
+
+    def part(name: str, own: list[Document]) -> Dataset | None:
+        return Dataset(f"{store.name} ({name})", own, state.taxonomy) if own else None
+
+    train, dev, test = documents("train", "dev"), [], documents("test")
+    if not (too_few_to_hold_out(train) and settings.recipe.warm_start):
+        train, dev = documents("train"), documents("dev")
+    few = f"Only {count(len(test), 'held-out text')} can score this run, so the score is rough. Label more."
+    if not test:
+        few = (
+            "No held-out text is labelled yet, so this run is scored on texts that were chosen, which can "
+            "mislead. Label the most useful texts: every tenth is a held-out one."
+        )
+    data = Dataset(
+        store.name,
+        train,
+        state.taxonomy,
+        state.taxonomy,
+        options=store.facts.options,
+        reading=[
+            f"Collection: {store.name}, at revision {state.revision}",
+            *(f"Keyword: {verdict}" for verdict in state.verdicts),
+        ],
+        warnings=[few] * (bool(train) and len(test) < _FEW_HELD_OUT),
+        origin=Origin(store.name, store.facts.id, state.revision),
+    )
+    pool = [Document(text.text) for text in state.pool[:MOST_POOL] if settings.recipe.warm_start]
+    return TrainingInputs(data, part("dev", dev), part("held out", test), pool=part("unlabelled", pool))

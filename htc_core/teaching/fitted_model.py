@@ -1,0 +1,92 @@
+"""The fast fit on a collection's examples, and what it makes of other texts."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from htc_core.datasets.splits import wants_several_paths
+from htc_core.domain.documents import Document
+from htc_core.domain.prediction import Candidate
+from htc_core.domain.progress import Tick, no_tick
+from htc_core.domain.taxonomy import LabelPath, Taxonomy
+from htc_core.domain.verdicts import as_example
+from htc_core.explain.keywords import read_words, score_readings
+from htc_core.explain.results import Mark
+from htc_core.fastfit.fitting import Snapshot, Wordings, fast_fit
+from htc_core.fastfit.logits import text_logits
+from htc_core.inference.predictor import Predictor
+from htc_core.scoring.candidates import candidates
+from htc_core.scoring.decoding import Decoded, decode
+from htc_core.scoring.tuning import initial_rule
+from htc_core.teaching.cached_encoder import CachedEncoder
+
+CANDIDATES = 5
+_SCORES_AT_ONCE = 2_000_000  # texts times labels
+
+
+class Suggestion(NamedTuple):
+    paths: list[LabelPath]  # the model's answer
+    candidates: list[Candidate]
+    spans: list[list[int]]  # each word's start and end
+    marks: list[Mark]  # the words that are kept for the answer
+
+
+class FittedModel:
+    """Depends on its arguments alone, and not on the order of the examples. It never changes."""
+
+    def __init__(
+        self,
+        reader: CachedEncoder,
+        taxonomy: Taxonomy,
+        examples: Sequence[Document],
+        pool: Sequence[str],
+        tick: Tick = no_tick,
+    ) -> None:
+        self.reader, self.taxonomy, self.examples, self.pool = reader, taxonomy, examples, pool
+        verdicts, several = taxonomy.verdicts, wants_several_paths(examples)
+        snapshot = Snapshot(
+            taxonomy,
+            Wordings.of(taxonomy, reader.tokenizer.obeying(verdicts)),
+            reader.tokens([as_example(d.text, d.labels, verdicts) for d in examples], verdicts),
+            [document.labels for document in examples],
+            reader.tokens(pool, verdicts),
+            several,
+        )
+        model = reader.model_for(taxonomy)
+        fast_fit(model, snapshot, reader.vectors(snapshot.texts, tick))
+        rule = initial_rule(examples, taxonomy, several, seen_only=False)
+        rule = rule.model_copy(update={"vote_weight": snapshot.vote_weight, "child_weight": 1.0})
+        with torch.no_grad():
+            self.predictor = Predictor(model, taxonomy, rule, model.label_vectors())
+
+    def vectors(self, texts: Sequence[str]) -> torch.Tensor:
+        return self.reader.vectors(self.reader.tokens(texts, self.taxonomy.verdicts))
+
+    def decoded(self, texts: Sequence[str]) -> Iterator[Decoded]:
+        """Some texts at a time, so that a large tree needs little memory."""
+        predictor, size = self.predictor, max(1, _SCORES_AT_ONCE // len(self.taxonomy))
+        for start in range(0, len(texts), size):
+            tokens = self.reader.tokens(texts[start : start + size], self.taxonomy.verdicts)
+            logits = text_logits(predictor.model, tokens, self.reader.vectors(tokens), predictor.keys)
+            yield decode(logits, self.taxonomy, predictor.rule)
+
+    def answers(self, texts: Sequence[str]) -> list[list[LabelPath]]:
+        return [paths for some in self.decoded(texts) for paths in some.paths]
+
+    def chances(self, texts: Sequence[str], label: LabelPath) -> np.ndarray:
+        columns = (some.probabilities[:, self.taxonomy.index(label)].copy() for some in self.decoded(texts))
+        return np.concatenate([np.zeros(0), *columns])
+
+    def suggestions(self, texts: Sequence[str]) -> list[Suggestion]:
+        predictor, found = self.predictor, list[tuple[list[LabelPath], list[Candidate]]]()
+        for probabilities, paths in self.decoded(texts):
+            best = candidates(probabilities, paths, self.taxonomy, predictor.rule, CANDIDATES)
+            found += zip(paths, best, strict=True)
+        tokens, suggestions = self.reader.tokens(texts, self.taxonomy.verdicts), []
+        for text, read, (answer, listed) in zip(texts, tokens, found, strict=True):
+            (words,) = score_readings(predictor, [text], [read_words(predictor, text, read)], [answer])
+            marks = words.marks(predictor.settings.gamma)
+            suggestions.append(Suggestion(answer, listed, words.spans.tolist(), marks))
+        return suggestions

@@ -1,0 +1,1 @@
+"""A package for each of the six pages."""

@@ -1,0 +1,181 @@
+"""Choosing the document. One that the URL names is shown, whatever the filters say."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from htc_core.datasets.demo import DEMO_NAME
+from htc_core.domain.documents import Document
+from htc_core.domain.errors import count
+from htc_core.domain.taxonomy import is_within, show_path, show_paths, with_ancestors
+from htc_core.evaluation.predicted_documents import PredictedDocuments
+from htc_core.evaluation.review import Review
+from htc_core.runs.tasks import find_task
+from htc_core.ui.pages.document import editor
+from htc_core.ui.shell import first_paint, frame
+from htc_core.ui.shell.run_view import RunView, open_scored
+from htc_core.ui.shell.state import DocumentState
+from htc_core.ui.widgets import tasks
+from htc_core.ui.widgets.text import literal, shorten
+
+HELD_OUT, TRAINING, TYPED, FILE = "Held-out", "Training", "Type a text", "File"
+_SPLITS = {HELD_OUT: "", TRAINING: "train", TYPED: "typed"}
+_LISTED = 500  # documents in the drop-down at once, around the chosen one
+
+
+def choose_document(view: RunView, bar: frame.Container) -> Document | None:
+    state = DocumentState.read()
+    task = find_task(view.run, state.task)
+    task = task if task and task.finished and task.order.source else None
+    gone = state.task and task is None
+    sizes = view.run.manifest.data.documents
+    cross_validated = view.held_out == "train"
+    sources = [HELD_OUT] * (not cross_validated) + [TRAINING] * bool(sizes["train"]) + [TYPED]
+    current = (
+        FILE if state.task else next((name for name in sources if _SPLITS[name] == state.split), sources[0])
+    )
+    frame.controlled(
+        bar.segmented_control,
+        "Document",
+        "source",
+        current,
+        lambda source: DocumentState.change(split=_SPLITS[source], task=None),
+        options=[*sources, *[FILE] * bool(state.task)],
+        required=True,
+        label_visibility="collapsed",
+    )
+    if gone:
+        st.warning(tasks.GONE)
+        return None
+    if current == TYPED:
+        return _typed(view)
+    scored = current == HELD_OUT or cross_validated
+    sample = open_scored(view, task).sample if task else view.sample if scored else None
+    documents = sample.documents if sample else view.documents("train")
+    judged = sample if documents[0].labels else None
+    where = task.order.source if task else f"the {view.held_out if sample else 'train'} split"
+    matches = _filter(documents, judged, where, f"{view.name}_{current}")
+    if isinstance(state.doc, int) and 1 <= state.doc <= len(documents):
+        index = state.doc - 1
+    elif state.doc is not None:
+        asked = shorten(str(state.doc), 20)
+        st.warning(literal(f"There is no document {asked} in {where}, which has {len(documents):,}."))
+        index = None
+    else:
+        index = next((i for i in matches if not judged or judged.is_right(i)), next(iter(matches), None))
+        if index is not None and any(getattr(state, name) for name in state.outdates["doc"]):
+            DocumentState.settle(doc=index + 1)  # those choices are about this one
+    if not matches:
+        st.info("No document fits these filters. Loosen them in the sidebar.")
+    elif index is not None and index not in matches:
+        st.info(f"Document {index + 1} does not fit the filters. Next leads to those that do.")
+    _pick(documents, judged, matches, index, bar)
+    if index is None:
+        return None
+    if current == TRAINING and (decision := Review(view.run, documents).decisions.get(index + 1)):
+        st.caption(literal(f"In the run's review it is now labelled {show_paths(decision.labels)}."))
+    if current == TRAINING and sample:
+        guess = show_paths(sample.predictions[index].labels)
+        st.caption(
+            literal(
+                f"The model has learned from this text. In cross-validation, without it, it answered {guess}."
+            )
+        )
+    if not task and view.run.manifest.data.name == DEMO_NAME:
+        st.caption(
+            "The demo's texts are Python docstrings, labelled by the part of the library that they come from."
+        )
+    return documents[index]
+
+
+def _typed(view: RunView) -> Document | None:
+    if not (document := editor.typed()):
+        examples = view.documents(view.held_out)
+        if not examples:
+            st.caption(
+                "This model has no documents of its own. It starts from its labels' names and descriptions."
+            )
+        leaf = view.taxonomy.paths[-1]
+        example = examples[0].text if examples else view.taxonomy.synonyms.get(leaf, leaf)[-1]
+        editor.draw(example[: editor.MOST_CHARACTERS], can_cancel=False)
+        first_paint.wait()
+        view.predictor()  # while the visitor types
+    return document
+
+
+def _filter(
+    documents: Sequence[Document], judged: PredictedDocuments | None, where: str, key: str
+) -> list[int]:
+    label, outcome = None, "All"
+    with st.sidebar:
+        st.subheader("Find a document")
+        words = DocumentState.control(st.text_input, "Search", "search", placeholder="Words in the text")
+        words = words.casefold().split()
+        if documents[0].labels:
+            label = DocumentState.control(
+                st.selectbox,
+                "Gold label",
+                "gold",
+                options=sorted(with_ancestors({path for document in documents for path in document.labels})),
+                index=None,
+                format_func=show_path,
+                placeholder="Any label",
+                filter_mode="contains",
+                key=f"label_filter_{key}",
+            )
+        if judged:
+            outcome = DocumentState.control(
+                st.segmented_control,
+                "Prediction",
+                "outcome",
+                "All",
+                options=["All", "Right", "Wrong"],
+                required=True,
+                help="Right means that the predicted paths are exactly the gold ones.",
+            )
+        matches = [
+            index
+            for index, document in enumerate(documents)
+            if (label is None or any(is_within(path, label) for path in document.labels))
+            and (not judged or outcome == "All" or judged.is_right(index) == (outcome == "Right"))
+            and all(word in document.text.casefold() for word in words)
+        ]
+        seen = " The model has learned from these." if documents[0].labels and not judged else ""
+        st.caption(literal(f"{len(matches):,} of {count(len(documents), 'document')} in {where}.{seen}"))
+    return matches
+
+
+def _pick(
+    documents: Sequence[Document],
+    judged: PredictedDocuments | None,
+    matches: list[int],
+    index: int | None,
+    bar: frame.Container,
+) -> None:
+    def go(index: int | None) -> None:
+        DocumentState.change(doc=None if index is None else index + 1)
+
+    def describe(index: int) -> str:
+        outcome = "" if not judged else "✓ " if judged.is_right(index) else "✗ "
+        return f"{outcome}{index + 1}. {shorten(documents[index].text, 110)}"
+
+    listed = matches if index is None else sorted({*matches, index})
+    if not listed:
+        return
+    position = 0 if index is None else listed.index(index)
+    first = position // _LISTED * _LISTED
+    frame.controlled(
+        bar.selectbox,
+        "Which document",
+        "document",
+        index,
+        go,
+        options=listed[first : first + _LISTED],
+        index=None if index is None else 0,
+        placeholder="Choose a document",
+        format_func=describe,
+        label_visibility="collapsed",
+    )
+    for name, icon, step in (("Previous", "chevron_left", -1), ("Next", "chevron_right", 1)):
+        target = listed[0 if index is None else (position + step) % len(listed)]
+        bar.button(name, icon=f":material/{icon}:", key=name.lower(), on_click=go, args=(target,))

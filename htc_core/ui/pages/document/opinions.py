@@ -1,0 +1,52 @@
+"""Integrated Gradients and occlusion beside the generator."""
+
+import numpy as np
+import streamlit as st
+
+from htc_core.domain.taxonomy import show_path
+from htc_core.explain.trust import METHOD_NAMES
+from htc_core.ui.pages.document.shown_document import ShownDocument
+from htc_core.ui.shell import frame
+from htc_core.ui.shell.state import DocumentState
+from htc_core.ui.widgets import bars
+from htc_core.ui.widgets.text import literal
+
+_ABOUT = {
+    "generator": "The highlights' scores, added up for each word.",
+    "integrated_gradients": "Each word's part in the logit, traced through the whole model.",
+    "occlusion": "How far the logit falls when the word is deleted.",
+}
+
+
+def draw(case: ShownDocument) -> None:
+    from htc_core.explain.attribution import TOP_WORDS, second_opinions
+
+    path, text = case.questioned[0], case.report.text
+    st.caption(f"Do two slower methods pick the same words for **{literal(show_path(path))}**?")
+    if not DocumentState.read().opinion:
+        st.button(
+            "Ask for a second opinion",
+            key="ask_opinion",
+            icon=":material/play_arrow:",
+            on_click=lambda: DocumentState.change(opinion=True),
+        )
+        return
+    asked, found = st.session_state.get("opinions", (None, None))
+    if asked != (case.view.name, text, path):
+        with frame.progress("Running the model once for each different word…") as tick:
+            found = second_opinions(case.view.predictor(), text, path, tick)
+        st.session_state["opinions"] = ((case.view.name, text, path), found)
+    for column, (method, scores) in zip(
+        st.columns(len(found.scores), gap="large"), found.scores.items(), strict=True
+    ):
+        top = [
+            (found.words[i], float(scores[i])) for i in np.argsort(-scores)[:TOP_WORDS] if scores[i] >= 0.005
+        ]
+        column.markdown(f"**{METHOD_NAMES[method]}**")
+        column.html(bars.amounts(top, case.legend.colour(path)))
+        column.caption(_ABOUT[method])
+        if method != (first := next(iter(found.scores))):
+            shared, size, correlation = found.agreement(first, method)
+            other = "the generator" if first == "generator" else METHOD_NAMES[first]
+            ranks = "" if correlation is None else f" Rank correlation over all words: {correlation:.2f}."
+            column.markdown(f"Shares **{shared} of its top {size}** with {other}.{ranks}")

@@ -1,0 +1,80 @@
+"""The measurement behind the verdict on a run's keywords."""
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from htc_core.domain.errors import count
+from htc_core.explain import trust
+from htc_core.runs.layout import FAITHFULNESS
+from htc_core.services.background import task_for
+from htc_core.services.inspect.explain import FaithfulnessRequest
+from htc_core.ui.shell import frame
+from htc_core.ui.shell.run_view import RunView
+from htc_core.ui.widgets import tasks
+from htc_core.ui.widgets.colours import GREY, PALETTE
+
+_MEASURES = {
+    "overturned": (
+        "Predictions overturned",
+        "How often deleting the top words changes the label. Higher is better.",
+    ),
+    "comprehensiveness": (
+        "Comprehensiveness",
+        "The label's fall in probability without the top words. Higher is better.",
+    ),
+    "sufficiency": ("Sufficiency", "Its fall with only the top words left. Lower is better."),
+}
+_LINES = {
+    "generator": (PALETTE[0], "solid"),
+    "integrated_gradients": (PALETTE[1], "dash"),
+    "random": (GREY, "dot"),
+}
+
+
+def draw(view: RunView) -> None:
+    result = view.run.read_record(view.run.model_folder / FAITHFULNESS, trust.Faithfulness)
+    if result is None:
+        st.markdown(
+            "The verdict above comes from a quick check. The full measurement tries five shares of words on "
+            f"up to {trust.FULL_DOCUMENTS} held-out documents, and adds Integrated Gradients. "
+            "Long texts take a few minutes."
+        )
+        tasks.offer(task_for(view.run, FaithfulnessRequest()), "Measure faithfulness")
+        return
+    if not result.methods:
+        st.caption("No held-out document has two words, so there is nothing to delete.")
+        return
+    for column, (name, (title, about)) in zip(st.columns(3, gap="medium"), _MEASURES.items(), strict=True):
+        with column:
+            st.markdown(f"**{title}**")
+            frame.chart(_figure(result, name), name)
+            st.caption(about)
+    ours, theirs = (result.methods[method].seconds * 1000 for method in ("generator", "integrated_gradients"))
+    st.caption(
+        f"Means over {count(result.documents, 'held-out document')}, for the predicted label, "
+        "with the words really "
+        f"deleted. For one document the generator takes {ours:,.1f} ms, "
+        f"and Integrated Gradients {theirs:,.0f} ms."
+    )
+
+
+def _figure(result: trust.Faithfulness, name: str) -> go.Figure:
+    traces = [
+        go.Scatter(
+            x=[f"{share:.0%}" for share in result.shares],
+            y=getattr(curves, name),
+            name=trust.METHOD_NAMES[method],
+            mode="lines+markers",
+            line={"color": _LINES[method][0], "dash": _LINES[method][1]},
+        )
+        for method, curves in result.methods.items()
+    ]
+    style = ".0%" if name == "overturned" else ".2f"
+    return go.Figure(traces).update_layout(
+        height=290,
+        margin={"l": 0, "r": 6, "t": 28, "b": 0},
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 11}},
+        hovermode="x unified",
+        xaxis={"title": "Top words", "type": "category", "fixedrange": True},
+        yaxis={"tickformat": style, "rangemode": "tozero", "fixedrange": True},
+    )

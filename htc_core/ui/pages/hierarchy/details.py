@@ -1,0 +1,151 @@
+"""One label: its path, children, top keywords and example documents."""
+
+from collections import Counter
+from html import escape
+
+import streamlit as st
+
+from htc_core.datasets.splits import SplitName
+from htc_core.domain.documents import Document
+from htc_core.domain.errors import count, some
+from htc_core.domain.taxonomy import LabelPath, lineage
+from htc_core.runs.records import Keyword
+from htc_core.ui.auth import policy
+from htc_core.ui.shell.run_view import RunView
+from htc_core.ui.shell.state import HierarchyState
+from htc_core.ui.widgets import html_buttons, links, verdicts
+from htc_core.ui.widgets.text import shorten
+
+_CHILDREN = 12
+_KEYWORDS = 14
+_SYNONYMS = 8
+_EXAMPLES = 3
+
+
+def draw(view: RunView, label: LabelPath) -> None:
+    keywords = _top_keywords(view, label) if view.ready and view.settings.has_generator else None
+    parts = [_title(view, label), _description(view, label), _figures(view, label)]
+    parts += [_mistaken(view, label) if view.ready else "", _children(view, label)]
+    parts += ["" if keywords is None else _keywords(view, label, keywords)]
+    html_buttons.draw(f'<div class="htc-details">{"".join(parts)}</div>', "details", HierarchyState.change)
+    if not view.ready:
+        return
+    with st.container():
+        verdicts.draw(view, label)
+    if keywords and not view.model.trust.trusted:
+        st.warning(str(view.model.trust), icon=":material/warning:")
+    _examples(view, label)
+
+
+def _button(label: LabelPath, look: str, length: int) -> str:
+    name = escape(shorten(label[-1], length)) if label else "All labels"
+    return html_buttons.button(f"<bdi>{name}</bdi>", {"label": label}, label, look)
+
+
+def _title(view: RunView, label: LabelPath) -> str:
+    trail = "".join(f"{_button(above, 'htc-up', 30)} › " for above in ((), *lineage(label[:-1])))
+    return (
+        f'<div>{trail}</div><div class="htc-node htc-title" style="--colour: {view.colour(label)}">'
+        '<span class="htc-dot"></span>'
+        f'<span class="htc-name" role="heading" aria-level="2">{escape(label[-1])}</span></div>'
+    )
+
+
+def _description(view: RunView, label: LabelPath) -> str:
+    taxonomy = view.taxonomy
+    code, synonyms = taxonomy.codes.get(label), taxonomy.synonyms.get(label)
+    lines = [
+        code and f"Code <code>{escape(code)}</code>",
+        escape(taxonomy.descriptions.get(label, "")),
+        synonyms and escape(f"Also called {some(synonyms, _SYNONYMS)}."),
+    ]
+    paragraphs = "".join(f'<p dir="auto">{line}</p>' for line in lines if line)
+    return paragraphs and f'<div class="htc-description" tabindex="0">{paragraphs}</div>'
+
+
+def _figures(view: RunView, label: LabelPath) -> str:
+    f1 = view.f1(label)
+    figures = {"Training texts": f"{view.training_counts[label]:,}"}
+    if view.held_out != "train":
+        figures["Held out"] = f"{view.held_out_counts[label]:,}"
+    if f1 is not None:
+        figures["F1 in cross-validation" if view.held_out == "train" else "F1 on those"] = f"{f1:.2f}"
+    listed = "".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in figures.items())
+    return f'<dl class="htc-figures">{listed}</dl>'
+
+
+def _mistaken(view: RunView, label: LabelPath) -> str:
+    sample, missed = view.sample, view.missed.get(label, [])
+    taken = Counter(
+        path[: len(label)]
+        for index in missed
+        for path in set(sample.predictions[index].labels) - set(sample.gold[index])
+    )
+    listed = ", ".join(
+        html_buttons.button(
+            f"<bdi>{escape(view.short_name(other))}</bdi>", {"label": other}, other, "htc-link"
+        )
+        + f" ({times:,})"
+        for other, times in taken.most_common(3)
+    )
+    instead = listed and f", where the model most often answers {listed}"
+    return f"<p><b>Missed in {count(len(missed), 'text')}</b>{instead}.</p>" * bool(missed)
+
+
+def _children(view: RunView, label: LabelPath) -> str:
+    children = sorted(view.taxonomy.children(label), key=lambda child: -view.training_counts[child])
+    chips = "".join(_button(child, "htc-chip", 60) for child in children[:_CHILDREN])
+    more = f'<span class="htc-muted">and {len(children) - _CHILDREN:,} more</span>' * (
+        len(children) > _CHILDREN
+    )
+    return chips and f'<div><h3>Children</h3><div class="htc-chips">{chips}{more}</div></div>'
+
+
+def _top_keywords(view: RunView, label: LabelPath) -> list[Keyword]:
+    """Of its training texts, or else of what the tree says about it."""
+    if view.training_counts[label]:
+        return view.keywords[label].keywords[:_KEYWORDS] if label in view.keywords else []
+    predictor, said = view.predictor(), [view.taxonomy.wording(label), *view.taxonomy.synonyms.get(label, ())]
+    from htc_core.explain.corpus import corpus_keywords
+
+    found = corpus_keywords(predictor, [Document(". ".join(said), (label,))]).labels
+    return next((own.keywords[:_KEYWORDS] for own in found if own.path == label), [])
+
+
+def _keywords(view: RunView, label: LabelPath, keywords: list[Keyword]) -> str:
+    if not keywords:
+        return '<p class="htc-muted">The model keeps no word for this label.</p>'
+    marks, phrase, trained = [], HierarchyState.read().phrase, bool(view.training_counts[label])
+    for keyword in keywords:
+        mark = (
+            f'<mark style="--shade: {12 + 48 * keyword.score**0.5:.0f}%" '
+            f'title="Mean score {keyword.score:.2f}">'
+            f"<bdi>{escape(shorten(keyword.word, 40))}</bdi>"
+            f"{f'<small>{keyword.documents:,}</small>' * trained}</mark>"
+        )
+        chosen = keyword.word == phrase
+        choice = {"phrase": None if chosen else keyword.word}
+        marks.append(
+            mark if policy.read_only() else html_buttons.button(mark, choice, keyword.word, "", chosen)
+        )
+    note = "Each with the training texts that keep it." if trained else "From what the tree says about it."
+    note += " Click one to correct it." * (not policy.read_only())
+    return (
+        f'<div><h3>Top keywords</h3><div class="htc-keywords" style="--colour: {view.colour(label)}">'
+        f"{''.join(marks)}</div>"
+        f'<p class="htc-note">{note}</p></div>'
+    )
+
+
+def _examples(view: RunView, label: LabelPath) -> None:
+    """Held-out documents, or training ones where the label has none."""
+    split: SplitName = view.held_out if view.held_out_counts[label] else "train"
+    documents, found = view.documents(split), view.members(split).get(label)
+    if not found:
+        return
+    with st.container(key="links_examples", gap="xxsmall"):
+        st.markdown(f"**{'Training' if split == 'train' else 'Held-out'} examples**")
+        for index in found[:: max(1, len(found) // _EXAMPLES)][:_EXAMPLES]:
+            place = links.place(view, index, training=split == "train")
+            icon = "article" if split == "train" else "check" if view.sample.is_right(index) else "close"
+            links.link(documents[index].text, icon, place, 100)

@@ -1,0 +1,115 @@
+"""What the Graphormer's attention is made of, and what training changed."""
+
+import numpy as np
+import plotly.graph_objects as go
+import streamlit as st
+
+from htc_core.domain.taxonomy import LabelPath, show_path
+from htc_core.ui.pages.hierarchy.attention import choose_head
+from htc_core.ui.shell import frame
+from htc_core.ui.shell.run_view import RunView
+from htc_core.ui.widgets.colours import GREY, PALETTE
+from htc_core.ui.widgets.legend import distinct_names
+from htc_core.ui.widgets.text import chart_text, literal, shorten
+
+_STRONGEST = 12
+_ELSEWHERE = 6
+_LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
+
+
+def draw(view: RunView, label: LabelPath) -> None:
+    st.subheader(f"The attention of {literal(label[-1])}, term by term", anchor=False)
+    head = choose_head(view)
+    from htc_core.explain.attention import label_attention, other_branches, spatial_term
+
+    found, paths = label_attention(view.predictor(), [label], head), view.taxonomy.paths
+    weights, prior = found.weights[0], found.prior[0]
+    top = np.argsort(-weights, kind="stable")[:_STRONGEST].tolist()
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        st.markdown("**The three terms**")
+        terms = {"Content": found.content[0], "Spatial": found.spatial[0], "Edge": found.edge[0]}
+        ends = distinct_names(paths[i] for i in top)
+        names = [
+            f"{chart_text(shorten(show_path(ends[paths[i]]), 28))} · {weights[i]:.1%} (was {prior[i]:.1%})"
+            for i in top
+        ]
+        frame.chart(
+            _terms_figure({name: values[top] for name, values in terms.items()}, names), "attention_terms"
+        )
+        st.caption(
+            "For the labels most attended to. Content compares the two labels' vectors, "
+            "spatial depends on their distance, and "
+            "edge on the links between them. Their sum, after a softmax, "
+            "is the attention; “was” is the starting prior's."
+        )
+    with right:
+        st.markdown("**The spatial term, by distance**")
+        frame.chart(_spatial_figure(*spatial_term(view.predictor())), "spatial_term")
+        st.caption(
+            "The gap between the lines is what training changed. With all three terms, "
+            f"{np.abs(weights - prior).sum() / 2:.0%} of this label's attention has moved from where the "
+            "prior put it."
+        )
+    st.markdown("**Most attended to in other branches**")
+    if not (elsewhere := other_branches(paths, weights, label, _ELSEWHERE)):
+        st.caption("The tree has no other branch.")
+        return
+    table = {
+        "Label": [show_path(paths[i]) for i in elsewhere],
+        "Attention": [f"{weights[i]:.2%}" for i in elsewhere],
+        "Starting prior": [f"{prior[i]:.2%}" for i in elsewhere],
+        "Times the prior": [f"{weights[i] / prior[i]:.1f}" for i in elsewhere],
+    }
+    st.dataframe(table, hide_index=True)
+    st.caption("Only a label well above its prior is a finding; the others are merely near.")
+
+
+def _terms_figure(terms: dict[str, np.ndarray], names: list[str]) -> go.Figure:
+    rows = list(range(len(names)))
+    traces = [
+        go.Bar(
+            x=values.tolist(),
+            y=rows,
+            orientation="h",
+            name=name,
+            marker={"color": colour, "pattern": {"shape": pattern}},
+            hovertemplate=f"{name}: %{{x:+.2f}}<extra></extra>",
+        )
+        for (name, values), colour, pattern in zip(
+            terms.items(), (PALETTE[0], GREY, PALETTE[1]), ("", "", "/"), strict=True
+        )
+    ]
+    return go.Figure(traces).update_layout(
+        barmode="relative",
+        height=360,
+        margin={"l": 0, "r": 0, "t": 28, "b": 0},
+        legend=_LEGEND,
+        xaxis={"title": "Part of the attention logit", "fixedrange": True, "zeroline": True},
+        yaxis={
+            "tickvals": rows,
+            "ticktext": names,
+            "autorange": "reversed",
+            "fixedrange": True,
+            "automargin": True,
+        },
+    )
+
+
+def _spatial_figure(start: np.ndarray, now: np.ndarray) -> go.Figure:
+    traces = [
+        go.Scatter(
+            y=start.tolist(), name="Starting prior", mode="lines", line={"color": GREY, "dash": "dash"}
+        ),
+        go.Scatter(
+            y=now.tolist(), name="Learned", mode="lines+markers", line={"color": PALETTE[0]}, fill="tonexty"
+        ),
+    ]
+    return go.Figure(traces).update_layout(
+        height=360,
+        margin={"l": 0, "r": 6, "t": 28, "b": 0},
+        legend=_LEGEND,
+        hovermode="x unified",
+        xaxis={"title": "Steps apart in the tree", "dtick": 1, "fixedrange": True},
+        yaxis={"fixedrange": True, "hoverformat": ".2f"},
+    )

@@ -1,0 +1,99 @@
+"""Verdicts on keywords, each with what it would change."""
+
+from typing import cast
+
+import streamlit as st
+
+from htc_core.collection.tree_edits import checked_verdict
+from htc_core.domain.errors import count
+from htc_core.domain.taxonomy import LabelPath
+from htc_core.domain.verdicts import Verdict, VerdictKind
+from htc_core.ui.auth import policy
+from htc_core.ui.pages.teach.open_collection import OpenCollection
+from htc_core.ui.shell import frame
+from htc_core.ui.shell.state import TeachState
+from htc_core.ui.widgets.text import literal, path_ends, shorten
+
+_OUTCOMES = {1: "better", 0: "as good", -1: "worse"}
+STORE = "Store this verdict"
+KINDS = {
+    "ignore-all": "Is ignored by all labels",
+    "ignore": "Is ignored for this label",
+    "for": "Speaks for it",
+    "against": "Speaks against it",
+}
+
+
+def draw(collection: OpenCollection) -> None:
+    st.caption(
+        "A verdict removes a shortcut, or helps a label that has few examples. It seldom lifts the score "
+        "otherwise. Clicking a word in a text brings it here."
+    )
+    with st.container(horizontal=True):
+        phrase = TeachState.control(st.text_input, "Word or phrase", "phrase")
+        label = collection.choose_label("Label", "Choose a label")
+    kind = TeachState.control(
+        st.radio, "Verdict", "verdict", options=list(KINDS), format_func=KINDS.get, horizontal=True
+    )
+    offer = st.container()
+    _standing(collection)
+    if phrase.strip():
+        with offer, frame.plain_errors():
+            if kind != "ignore-all" and not label:
+                st.caption("Choose the label above.")
+                return
+            verdict = verdict_for(collection, phrase, kind, label)
+            store = collection.doing(collection.editor.keyword, *verdict, phrase=None)
+            st.button(STORE, key="judge", type="primary", on_click=store, disabled=policy.read_only())
+            preview(collection, verdict)
+
+
+def verdict_for(collection: OpenCollection, phrase: str, kind: str, label: LabelPath) -> Verdict:
+    """`kind` is one of `KINDS`."""
+    if kind == "ignore-all":
+        return checked_verdict(phrase, "ignore", ())
+    return checked_verdict(
+        phrase, cast(VerdictKind, kind), collection.tree.paths[collection.tree.find(label)]
+    )
+
+
+def preview(collection: OpenCollection, verdict: Verdict) -> None:
+    with st.spinner("Trying it…"):
+        from htc_core.teaching.measures import effect_of
+
+        effect = effect_of(verdict, fitted := collection.refitter.freshly_fitted())
+    gains = [shift.gain for shift in effect.shifts if shift.gain is not None]
+    better, worse = sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)
+    st.markdown(
+        f"**{count(len(effect.shifts), 'answer')} would change: {better:,} for better and {worse:,} for "
+        f"worse.** {len(effect.shifts) - len(gains):,} of them have no label to judge by."
+    )
+    st.caption(
+        f"It is in {count(effect.holding, 'text')}. Tried on {effect.tried:,}: those, and labelled ones. The "
+        "model has learned its examples by heart, shortcuts too, so “worse” can mean that one is gone."
+    )
+    if not fitted.is_whole:
+        st.caption(
+            f"Texts are still being encoded, so this model has {count(len(fitted.examples), 'example')}."
+        )
+    rows = [
+        {
+            "Outcome": "no label" if gain is None else _OUTCOMES[(gain > 0) - (gain < 0)],
+            "Text": shorten(text, 200),
+            "Now": path_ends(before),
+            "Then": path_ends(after),
+        }
+        for text, before, after, gain in effect.shifts
+    ]
+    if rows:
+        st.dataframe(rows, hide_index=True, height=min(320, 38 + 35 * len(rows)))
+
+
+def _standing(collection: OpenCollection) -> None:
+    if verdicts := collection.store.state().verdicts:
+        st.subheader("Verdicts that stand", anchor=False)
+    for verdict in verdicts:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(literal(str(verdict)), width="stretch")
+            withdraw = collection.doing(collection.editor.keyword, verdict.phrase, None, verdict.label)
+            st.button("Withdraw", key=f"withdraw_{verdict!r}", on_click=withdraw, disabled=policy.read_only())

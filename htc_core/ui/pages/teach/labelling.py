@@ -1,0 +1,198 @@
+"""One text at a time. assets/teach.js owns the keys and holds a deck; this stores what it sends."""
+
+from typing import Any
+
+import streamlit as st
+
+from htc_core.collection.text_edits import HELD_OUT_ONE_IN
+from htc_core.collection.tree import StoredTree
+from htc_core.domain.errors import UserError, WriteError, count
+from htc_core.services.collections import lifecycle, review_decisions
+from htc_core.services.collections.answer_events import AnswerEvent, store_event
+from htc_core.services.collections.refitter import Card, Deck, Queue
+from htc_core.ui.auth import policy
+from htc_core.ui.pages.teach.open_collection import OpenCollection
+from htc_core.ui.pages.teach.progress import score_text
+from htc_core.ui.shell import frame, wording
+from htc_core.ui.shell.state import TeachState
+from htc_core.ui.widgets.colours import PALETTE
+from htc_core.ui.widgets.legend import Legend
+from htc_core.ui.widgets.marked_text import MarkedText
+from htc_core.ui.widgets.text import literal, shorten
+
+_QUEUES = {
+    "useful": "Most useful next",
+    "likely": "A label's likely texts",
+    "search": "Search",
+    "suspects": "Suspect labels",
+    "sent": "Sent from Classify",
+}
+_EMPTY = {
+    "useful": "Every text has an answer.",
+    "suspects": "No label is left that looks wrong.",
+    "sent": "No row is waiting. On the Classify page, a button under a file's results sends its rows here.",
+}
+_SHOWN_CHARACTERS = 20_000
+
+
+def draw(collection: OpenCollection) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        kind = TeachState.control(
+            st.segmented_control,
+            "Queue",
+            "queue",
+            options=list(_QUEUES),
+            format_func=_QUEUES.get,
+            required=True,
+            label_visibility="collapsed",
+        )
+        label = collection.choose_label("Likely texts of", "Choose a label") if kind == "likely" else ()
+        search = TeachState.control(st.text_input, "Texts that hold", "search") if kind == "search" else ""
+    if kind == "suspects" and not policy.read_only():
+        _offer_decisions(collection)
+    if kind in ("likely", "search") and not (label or search.strip()):
+        st.caption("Choose a label above." if kind == "likely" else "Type a word above.")
+    else:
+        _table(collection, Queue(kind, label, search))
+
+
+def _offer_decisions(collection: OpenCollection) -> None:
+    for run in lifecycle.runs_of(collection.store, policy.workspace()):
+        if lacking := review_decisions.lacking(run, collection.store.state()):
+            with st.container(horizontal=True, vertical_alignment="center", border=True):
+                said = f"This collection lacks {count(len(lacking), 'decision')} from {run.name}'s review."
+                st.markdown(literal(said), width="stretch")
+                take = collection.doing(review_decisions.take_over, collection.editor, run)
+                st.button("Take them over", key=f"decisions_{run.name}", on_click=take)
+
+
+@st.fragment(run_every=1)
+def _table(collection: OpenCollection, queue: Queue) -> None:
+    if st.session_state.pop("teach_leaving", False):
+        st.rerun()
+    with frame.plain_errors():
+        key = f"teach_{collection.store.facts.key}"
+        _receive(collection, key)
+        tree, deck, counts = collection.tree, collection.refitter.deck(queue), collection.store.counts()
+        sent = _sent(key)
+        tree_id = str(hash(tuple((label.id, label.revision) for label in tree.labels.values())))
+        frame.component("teach", '<div class="htc-root htc-teach"></div>')(
+            key=key,
+            data={
+                "collection": collection.store.facts.key,
+                "queue": repr(queue),
+                "answered": counts["texts"] - counts["open"],
+                "blindOneIn": HELD_OUT_ONE_IN,
+                "readOnly": policy.read_only(),
+                "reviewing": queue.kind == "suspects" and not policy.read_only(),
+                "treeId": tree_id,
+                "labels": None if sent.get("treeId") == tree_id else _labels(tree),
+                "deckId": deck and deck.id,
+                "cards": _cards(deck, deck.id) if deck and sent.get("deckId") != deck.id else None,
+                "fresh": bool(deck and deck.state.revision == collection.store.revision()),
+                "gone": _gone(collection, deck) if deck else [],
+                "idle": _idle(collection, queue, deck, counts),
+                "tally": f"{counts['labelled']:,} of {count(counts['texts'], 'text')} labelled. "
+                + score_text(*collection.refitter.score),
+                "encoded": collection.refitter.encoded,
+                "receipts": {e["id"]: r for e in sent.get("events", ()) if (r := _receipts().get(e["id"]))},
+                "trouble": st.session_state.get("teach_trouble", ""),
+            },
+            on_sent_change=frame.callback(_receive, collection, key),
+            on_phrase_change=lambda: _judge(tree, st.session_state[key]["phrase"]),
+        )
+    if collection.refitter.failure:
+        st.error(wording.message(collection.refitter.failure), icon=":material/error:")
+        st.button("Try again", key="retry", on_click=setattr, args=(collection.refitter, "failure", ""))
+
+
+def _sent(key: str) -> dict[str, Any]:
+    return (st.session_state.get(key) or {}).get("sent") or {}
+
+
+def _receipts() -> dict[str, dict[str, Any]]:
+    return st.session_state.setdefault("teach_receipts", {})
+
+
+def _receive(collection: OpenCollection, key: str) -> None:
+    """The browser sends each event until it has a receipt. One that could not be written gets none."""
+    receipts, trouble = _receipts(), ""
+    for event in (AnswerEvent(**own) for own in _sent(key).get("events", ()) if own["id"] not in receipts):
+        try:
+            store_event(collection.editor, event)
+            receipts[event.id] = {"refusal": ""}
+        except WriteError as error:
+            trouble = str(error)
+            break
+        except UserError as error:
+            now = collection.store.answers(event.seen)
+            receipts[event.id] = {"refusal": str(error), "seen": {n: own.revision for n, own in now.items()}}
+    st.session_state["teach_trouble"] = trouble
+
+
+def _judge(tree: StoredTree, clicked: dict[str, Any]) -> None:
+    TeachState.change(panel="keywords", phrase=clicked["text"], label=tree.paths.get(clicked["label"]))
+    st.session_state["teach_leaving"] = True
+
+
+def _colour(label: int) -> str:
+    """By its id, so that it outlasts a rename or a move."""
+    return PALETTE[label % len(PALETTE)]
+
+
+def _labels(tree: StoredTree) -> list[list[Any]]:
+    taxonomy, rows = tree.taxonomy, []
+    for path in taxonomy:
+        label, synonyms = tree.labels[tree.ids[path]], " ".join(taxonomy.synonyms.get(path, ()))
+        about = shorten(label.description or "", 240)
+        rows.append([label.id, label.parent, label.name, label.code or "", about, synonyms])
+    return rows
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _cards(_deck: Deck, deck_id: str) -> list[dict[str, Any]]:
+    return [_card(card, _deck.state.tree) for card in _deck.cards]
+
+
+def _card(card: Card, tree: StoredTree) -> dict[str, Any]:
+    text, found = card.text.text, card.suggestion
+    text = text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"
+    spans = [span for span in (found.spans if found else ()) if span[1] <= _SHOWN_CHARACTERS]
+    marks = [mark for mark in (found.marks if found else ()) if mark.position < len(spans)]
+    candidates = found.candidates if found else ()
+    shown = [*(mark.label for mark in marks), *(candidate.path for candidate in candidates)]
+    legend = Legend(shown, lambda path: _colour(tree.ids[path]))
+    return {
+        "id": card.text.id,
+        "html": MarkedText(text, spans, marks, legend).html(),
+        "blind": found is None,
+        "seen": card.answer.revision,
+        "given": card.answer.labels,
+        "answer": [tree.ids[path] for path in found.paths] if found else [],
+        "candidates": [[tree.ids[c.path], c.probability] for c in candidates],
+        "colours": {tree.ids[path]: colour for path, colour in legend.colours.items()},
+        "alike": [[other.id, shorten(other.text, 120)] for other in card.alike],
+    }
+
+
+def _gone(collection: OpenCollection, deck: Deck) -> list[int]:
+    """Those that somebody has answered since the deck was made."""
+    now = collection.store.answers(card.text.id for card in deck.cards)
+    return [c.text.id for c in deck.cards if c.text.id in now and now[c.text.id] != c.answer]
+
+
+def _idle(collection: OpenCollection, queue: Queue, deck: Deck | None, counts: dict[str, int]) -> str:
+    """What to say while there is no text to show."""
+    if not counts["texts"]:
+        return "There are no texts yet. Add some under “Files”."
+    if collection.refitter.fitted is None and collection.refitter.prepared:
+        return f"Reading the labels' names and descriptions: {collection.refitter.prepared:.0%}"
+    stale = deck is None or deck.state.revision < collection.store.revision()
+    if queue.kind == "suspects":
+        judging = (
+            f"Judging each label by a model that has not seen its text: {collection.refitter.judged:.0%}"
+        )
+        return judging if stale else _EMPTY["suspects"]
+    if stale or collection.refitter.encoded < 1:
+        return "Getting more texts…" if deck else "Getting the first suggestions…"
+    return _EMPTY.get(queue.kind, "This queue has no more texts.")

@@ -1,0 +1,56 @@
+"""An uploaded taxonomy, or pile of texts, with how it is read."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from htc_core.domain.documents import Dataset
+from htc_core.domain.errors import count
+from htc_core.domain.read_options import ReadOptions
+from htc_core.domain.taxonomy import Taxonomy
+from htc_core.files.read import read_texts, read_tree
+from htc_core.services.collections.incoming_files import AddRequest
+from htc_core.ui.shell import frame
+from htc_core.ui.uploads import doubts, read_form
+from htc_core.ui.uploads.draft import Draft
+from htc_core.ui.widgets.text import literal
+
+_cached = st.cache_resource(
+    max_entries=2, show_spinner="Reading the file…", hash_funcs={Taxonomy: hash, ReadOptions: repr}
+)
+_read_tree, _read_texts = _cached(read_tree), _cached(read_texts)
+
+
+def _report(draft: Draft, data: Dataset, *facts: str) -> None:
+    doubts.ask(draft, data.doubts)
+    st.caption(literal(" · ".join([*facts, *data.reading]).replace("Not used", "Other columns")))
+    frame.warnings(doubts.unasked(data.warnings, data.doubts))
+
+
+def taxonomy(draft: Draft, title: str) -> Dataset | None:
+    if (path := draft.upload(title, "taxonomy")) is None:
+        return None
+    tree = None
+    with frame.plain_errors():
+        tree = _read_tree(path, read_form.chosen_options(draft, None))
+        _report(draft, tree, count(len(tree.taxonomy), "label"))
+    read_form.draw_taxonomy(draft, tree)
+    return tree
+
+
+def texts(draft: Draft, known: Taxonomy | None, remembered: ReadOptions) -> AddRequest | None:
+    path: Path | None = draft.upload("Texts, with or without labels", "data")
+    if path is None or known is None:
+        return None
+    options, data = read_form.chosen_options(draft, path), None
+    labels = draft.field(st.checkbox, "Look for labels in the file", "labels", True)
+    with frame.plain_errors():
+        data = _read_texts(path, known if labels else None, options, remembered)
+    read_form.draw(draft, path, data.options if data else None, labels)
+    if data is None:
+        return None
+    labelled = sum(bool(document.labels) for document in data.documents)
+    _report(draft, data, f"{count(len(data.documents), 'text')}, {labelled:,} labelled")
+    lacking = any(label not in known for label in data.taxonomy)
+    new = lacking and draft.field(st.checkbox, "Add labels that the tree lacks", "new_labels", False)
+    return AddRequest(source=path, options=options, labels=labels, new_labels=new)

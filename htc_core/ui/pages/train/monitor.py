@@ -1,0 +1,130 @@
+"""One run's progress, curves and stop button. All of it comes from the run folder."""
+
+import streamlit as st
+
+from htc_core.domain.errors import UserError
+from htc_core.domain.taxonomy import show_path
+from htc_core.jobs.status import Status, duration
+from htc_core.runs import lineage, pretraining
+from htc_core.runs.layout import LINEAGE
+from htc_core.runs.records import Lineage
+from htc_core.runs.run import Run
+from htc_core.services.train import training
+from htc_core.ui.auth import policy
+from htc_core.ui.pages.train import curves, forecasts
+from htc_core.ui.shell import frame, wording
+from htc_core.ui.shell.state import DocumentState
+from htc_core.ui.widgets.tasks import stoppable
+from htc_core.ui.widgets.text import literal
+
+_REFRESH_SECONDS = 2
+
+
+def resume_button(run: Run, status: Status) -> None:
+    if st.button(
+        "Try again" if status.encoder_failed else "Resume", key="resume", icon=":material/play_arrow:"
+    ):
+        with st.spinner("Starting…"):
+            training.start_again(run, policy.workspace())
+        st.rerun()
+
+
+def draw(run: Run) -> None:
+    status = run.status()
+    _lineage(run)
+    if status.active:
+        _follow(run, status.state)
+        return
+    if status.state != "finished":
+        best = " The best model so far is kept." if run.has_model else ""
+        (st.error if status.state == "failed" else st.warning)(
+            f"{status.state.capitalize()}. {wording.message(status.message)}{best}"
+        )
+    elif status.held_out:
+        st.success(
+            f"Finished in {duration(status.seconds)} on {literal(status.device)}: micro-F1 "
+            f"**{status.held_out.micro_f1:.3f}** and macro-F1 **{status.held_out.macro_f1:.3f}** "
+            f"{run.manifest.data.scored_on}."
+        )
+    else:
+        st.success(
+            f"Finished in {duration(status.seconds)} on {literal(status.device)}. "
+            "There is no score, as there are no labelled texts to measure one on."
+        )
+    for caveat in run.caveats():
+        st.caption(caveat)
+    with st.container(horizontal=True):
+        if run.has_results and st.button("Inspect this model", type="primary", key="inspect"):
+            DocumentState(run=run.name).go(frame.DOCUMENT_PAGE)
+        if status.state != "finished" and not policy.read_only():
+            resume_button(run, status)
+    _curves(run, status)
+
+
+def _lineage(run: Run) -> None:
+    if not (descent := run.read_record(run.folder / LINEAGE, Lineage)):
+        return
+    parent = lineage.find_parent(run)
+    if parent is None:
+        since = f" {descent.parent} is gone."
+    else:
+        since = f" {descent.parent} is now named {parent.name}." * (parent.name != descent.parent)
+    st.caption(literal(f"{descent}{since}"))
+    with st.expander("Which labels were carried over"):
+        kinds = {"Carried over": descent.carried, "New": descent.added, "Dropped": descent.dropped}
+        rows = [{"Label": show_path(path), "Is": kind} for kind, paths in kinds.items() for path in paths]
+        st.dataframe(rows, hide_index=True)
+
+
+@st.fragment(run_every=_REFRESH_SECONDS)
+def _follow(run: Run, state: str) -> None:
+    try:
+        status = run.status()
+    except UserError:  # deleted from outside
+        st.rerun()
+    if status.state != state:
+        st.rerun()  # the whole page, so that the list and the model picker follow
+    stoppable(run, status, "stop")
+    if status.device:
+        st.caption(literal(f"On {status.device}, for {duration(status.seconds)} so far."))
+    _curves(run, status)
+
+
+def _curves(run: Run, status: Status) -> None:
+    for notice in status.notices:
+        st.caption(wording.message(notice))
+    if earlier := pretraining.behind(run):
+        with st.expander(
+            "Pre-training on unlabelled text", expanded=status.phase == "pretraining" or not status.active
+        ):
+            forecasts.draw(earlier)
+    if not (points := run.metrics()):
+        return
+    losses, f1, kept = st.columns([4, 3, 3], gap="medium")
+    with losses:
+        st.markdown("**Loss terms**")
+        frame.chart(
+            curves.by_step(points, curves.LOSSES, type="log", dtick=1, exponentformat="none"), "losses"
+        )
+        contrast = " The contrastive term is shown before its weight." * run.manifest.settings.second_pass
+        st.caption(f"Lower is better, on a log scale.{contrast}")
+    with f1:
+        st.markdown("**F1 on dev**")
+        if any("dev_micro_f1" in point for point in points):
+            frame.chart(curves.dev_f1(points), "dev_f1")
+            warm = run.manifest.settings.recipe.warm_start
+            st.caption(
+                "The best epoch is kept"
+                + ", or the last in a near tie. Epoch 0 is the warm start" * warm
+                + "."
+            )
+        else:
+            st.caption("Not measured yet.")
+    with kept:
+        if not any("share_kept" in point for point in points):
+            return
+        st.markdown("**Share of tokens kept**")
+        frame.chart(
+            curves.by_step(points, {"share_kept": "Kept"}, tickformat=".0%", rangemode="tozero"), "kept"
+        )
+        st.caption("What the generator keeps of a training text, for its gold labels.")

@@ -1,0 +1,150 @@
+"""The workspace's runs: watch, rename, delete, download and import."""
+
+import io
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from htc_core.domain.errors import UserError
+from htc_core.runs import archive
+from htc_core.runs.run import Run
+from htc_core.runs.workspace import Workspace
+from htc_core.services import manage
+from htc_core.ui.auth import policy
+from htc_core.ui.pages.train import monitor
+from htc_core.ui.pages.train.sections import ANY_RUN
+from htc_core.ui.shell import frame, run_picker
+from htc_core.ui.shell.state import TrainState
+from htc_core.ui.widgets import lists
+from htc_core.ui.widgets.text import literal
+
+
+def draw() -> None:
+    workspace = policy.workspace()
+    runs = {run.name: run for run in workspace.runs()}
+    name = TrainState.read().job
+    if name in ("", ANY_RUN):
+        name = next(iter(runs), ANY_RUN)
+        TrainState.settle(job=name)
+    if name not in (ANY_RUN, *runs):
+        run_picker.say_gone(name)
+    if runs:
+        with st.container(border=True):
+            _watch(runs, runs.get(name), workspace)
+        st.subheader("All runs", anchor=False)
+        scores = {column: st.column_config.NumberColumn(format="%.3f") for column in ("Micro-F1", "Macro-F1")}
+        table = pd.DataFrame(map(_row, runs.values()), index=list(runs))
+        lists.table(table, "runs", lambda new: TrainState.change(job=new), name, column_config=scores)
+    else:
+        st.info("There are no runs.")
+    if not policy.read_only():
+        _import(workspace)
+
+
+def _watch(runs: dict[str, Run], run: Run | None, workspace: Workspace) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        TrainState.control(
+            st.selectbox,
+            "Run",
+            "job",
+            options=list(runs),
+            index=0 if run else None,
+            placeholder="Choose a run",
+            label_visibility="collapsed",
+        )
+        if run is None:
+            return
+        if not policy.read_only():
+            _actions(run, workspace)
+    with frame.plain_errors():
+        st.caption(literal(_describe(run)))
+        monitor.draw(run)
+
+
+def _describe(run: Run) -> str:
+    settings = run.manifest.settings
+    changes = [f"{name} {value}" for name, value in settings.changes().items() if name != "encoder"]
+    return " · ".join([run.manifest.data.name, f"{settings.preset} preset", settings.encoder, *changes])
+
+
+def _row(run: Run) -> dict[str, Any]:
+    try:
+        manifest, status = run.manifest, run.status()
+    except UserError:
+        return {"Run": run.name, "State": "cannot be opened"}
+    return {
+        "Run": run.name,
+        "State": status.state,
+        "Data": manifest.data.name,
+        "Preset": manifest.settings.preset,
+        "Micro-F1": status.held_out.micro_f1 if status.held_out else None,
+        "Macro-F1": status.held_out.macro_f1 if status.held_out else None,
+        "Started": f"{manifest.created.astimezone():%Y-%m-%d %H:%M}",
+    }
+
+
+def _zipped(run: Run) -> io.BytesIO:
+    if run_picker.is_sound(run):  # a damaged run may be downloaded too
+        run.require_unreplaced()
+    archive.export_run(run, content := io.BytesIO())
+    return content
+
+
+def _actions(run: Run, workspace: Workspace) -> None:
+    busy = False
+    with suppress(UserError):
+        busy = run.status().active
+    if shown := frame.bound_button("Rename", "rename", lambda: run, icon=":material/edit:", disabled=busy):
+        _rename(shown, workspace)
+    st.download_button(
+        "Download",
+        lambda: _zipped(run),
+        f"{run.name}.zip",
+        "application/zip",
+        key="download",
+        on_click="rerun",  # so that the page says it, if the run is gone
+        icon=":material/download:",
+        disabled=busy,
+        help="A zip file with the model and its documents.",
+    )
+    if shown := frame.bound_button("Delete", "delete", lambda: run, icon=":material/delete:", disabled=busy):
+        _delete(shown, workspace)
+
+
+@st.dialog("Rename the run")
+def _rename(run: Run, workspace: Workspace) -> None:
+    with st.form("rename_form", border=False):
+        name = st.text_input("New name", run.name, key=f"new_name_{run.name}").strip()
+        if st.form_submit_button("Save", type="primary", key="confirm_rename"):
+            with frame.plain_errors():
+                name = manage.rename(run, name, workspace).name
+                chosen = TrainState.read().run
+                TrainState.change(job=name, run=name if chosen == run.name else chosen)
+                st.rerun()
+
+
+@st.dialog("Delete the run?")
+def _delete(run: Run, workspace: Workspace) -> None:
+    st.markdown(f"This removes **{literal(run.name)}**, with its model and its splits, for good.")
+    if st.button("Delete for good", type="primary", key="confirm_delete"):
+        with frame.plain_errors():
+            manage.delete(run, workspace)
+            if run_picker.wanted() == run.name:
+                run_picker.choose(None)
+            TrainState.change(job=ANY_RUN)
+            st.rerun()
+
+
+def _import(workspace: Workspace) -> None:
+    key = f"import_{st.session_state.setdefault('imports', 0)}"
+    with st.expander("Import a run"):
+        file = st.file_uploader(
+            "A run's zip file", type="zip", key=key, max_upload_size=archive.UPLOAD_MEGABYTES
+        )
+        if file:
+            with frame.plain_errors(), st.spinner("Unpacking…"):
+                TrainState.change(job=manage.import_run(file, file.name, workspace).name)
+                st.session_state["imports"] += 1  # a new key empties the uploader
+                st.rerun()

@@ -1,0 +1,83 @@
+"""What the pages show until there is a model. An empty workspace trains the demo."""
+
+import streamlit as st
+
+from htc_core.collection.store import names as collection_names
+from htc_core.datasets.demo import DEMO_NAME
+from htc_core.runs.run import Run
+from htc_core.runs.workspace import Workspace
+from htc_core.services.train.demo import start_demo
+from htc_core.ui.auth import policy
+from htc_core.ui.pages.train.monitor import resume_button
+from htc_core.ui.shell import frame, run_picker, wording
+from htc_core.ui.shell.run_view import RunView, open_view
+from htc_core.ui.widgets.tasks import progress_bar
+from htc_core.ui.widgets.text import literal
+
+
+def wait_for_model() -> RunView:
+    """The run to wait for, with its progress drawn. Stops the page where there is none."""
+    workspace = policy.workspace()
+    runs = [
+        run for run in workspace.runs() if run_picker.wanted() in ("", run.name) and run_picker.is_sound(run)
+    ]
+    if not runs and policy.read_only():
+        st.info("There is no trained model to show yet.")
+        st.stop()
+    st.page_link(frame.TEACH_PAGE, label="Teach a model your own labels", icon=":material/school:")
+    if not runs and collection_names(workspace):  # whose work the demo would slow down
+        st.info("There is no trained model yet. Press “Train” on the Teach page.")
+        if not st.button("Train the demo instead", key="start_demo"):
+            st.stop()
+    if not runs:
+        with st.spinner("Welcome. Building a demo corpus from the docstrings of installed libraries…"):
+            runs = [start_demo(workspace)]
+    run = next((run for run in runs if run.status().active), runs[0])
+    is_demo = run.manifest.data.name == DEMO_NAME
+    with st.container(border=True):
+        if run.status().active or run.has_results:
+            st.subheader("Training the demo model" if is_demo else f"Training {literal(run.name)}")
+            _follow(run)
+        else:
+            _offer_remedy(run, is_demo, workspace)
+        if is_demo:
+            st.caption(
+                "The demo sorts Python docstrings by the part of the library that they come from. "
+                "To use your own texts, open the Teach or the Train page."
+            )
+    return open_view(run)
+
+
+@st.fragment(run_every=1)
+def _follow(run: Run) -> None:
+    status = run.status() if run_picker.is_sound(run) else None
+    if status is None or not status.active:
+        st.rerun()
+    progress_bar(status)
+
+
+def _offer_remedy(run: Run, is_demo: bool, workspace: Workspace) -> None:
+    status = run.status()
+    st.subheader(f"{literal(run.name)} has no model yet")
+    if is_demo and status.state == "interrupted" and collection_names(workspace):
+        st.info(
+            "The demo has paused, to leave the cores to your collection. Press “Train” on the Teach page."
+        )
+    else:
+        st.error(wording.message(status.message), icon=":material/error:")
+    if policy.read_only():
+        return
+    if is_demo and status.encoder_failed:
+        with st.form("local_encoder", border=False):
+            folder = st.text_input(
+                "Local encoder folder",
+                key="encoder_folder",
+                placeholder="A folder on this machine with config.json, the weights and the tokenizer",
+            )
+            if st.form_submit_button("Train the demo with this folder", type="primary") and folder.strip():
+                with st.spinner("Starting…"):
+                    start_demo(workspace, folder.strip())
+                st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        resume_button(run, status)
+        st.page_link(frame.TRAIN_PAGE, label="Open the Train page", icon=":material/model_training:")

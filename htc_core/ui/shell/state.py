@@ -1,0 +1,109 @@
+"""What a visitor has chosen on each page. The URL holds it, and docs/dashboard.md lists it."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from htc_core.domain.taxonomy import LabelPath
+from htc_core.ui.shell.url import UrlState
+
+_OF_DOCUMENT = ("label", "more", "word", "removed", "editing", "opinion", "phrase")
+_OF_PANEL = ("sort", "row", "group", "page", "cell", "pair_page")
+_OF_DOCUMENTS = ("doc", "gold", *_OF_DOCUMENT, *_OF_PANEL)
+
+
+class PageState(UrlState):
+    run: str = ""
+    panel: str = ""
+    label: LabelPath = ()  # in focus
+
+    outdates = {  # noqa: RUF012
+        "run": ("split", "task", "gamma", "temperature", "head", "other", *_OF_DOCUMENTS),
+        "split": ("task", *_OF_DOCUMENTS),
+        "task": _OF_DOCUMENTS,
+        "doc": _OF_DOCUMENT,
+        "labels": ("label", "word"),
+        "label": ("word", "cell", "group", "page"),
+        "panel": _OF_PANEL,
+        **dict.fromkeys(("sort", "group", "cell", "precision"), ("page",)),
+        "row": ("pair_page",),
+    }
+
+
+class FormState(PageState):
+    """The pages that take a file and show a table."""
+
+    draft: str = Field(default="", pattern=r"^([0-9a-f]{12}|new)$")  # the file with the form's entries
+    sort: str = ""  # a column, after a minus sign for the largest first
+    page: int = Field(default=1, ge=1)
+
+
+class FileState(FormState):
+    """The pages that apply the model to a file."""
+
+    task: str = ""
+    precision: str = ""  # a share, or "off"
+    group: str = ""  # of the rows or documents
+
+
+class KeywordState(PageState):
+    """The pages on which a click on a word offers verdicts on it."""
+
+    phrase: str = ""
+
+
+class DocumentState(KeywordState):
+    split: Literal["", "train", "typed"] = ""
+    task: str = ""
+    doc: int | str | None = Field(default=None, union_mode="left_to_right")  # from 1; a text names none
+    search: str = ""
+    gold: LabelPath = ()
+    outcome: Literal["All", "Right", "Wrong"] = "All"
+    labels: Literal["gold", "predicted"] = "gold"  # whose words are marked, where no label is in focus
+    more: int | None = None  # the label whose children are all listed, by its index
+    word: int | None = None  # whose logit is split among the labels, by its place in the text
+    gamma: float | None = Field(default=None, gt=0, lt=1)
+    sample: bool = False
+    temperature: float | None = Field(default=None, ge=0.01, le=100)
+    seed: int = Field(default=0, ge=0, le=2**31)
+    removed: tuple[int, ...] = ()  # words, by their place in the text
+    editing: bool = False
+    opinion: bool = False
+
+
+class HierarchyState(KeywordState):
+    shape: Literal["Treemap", "Icicle", "Tree"] = "Treemap"
+    head: str = "Average"
+    search: str = ""  # in a tree too large for a drop-down
+    group: str = ""  # the open kind of finding
+
+    outdates = PageState.outdates | {"label": (*PageState.outdates["label"], "phrase")}
+
+
+class TrainState(FormState):
+    job: str = ""  # the run being watched
+
+
+class EvaluateState(FileState):
+    row: int | None = None  # of the confused pairs, from 1
+    pair_page: int = Field(default=1, ge=1)
+    cell: tuple[LabelPath | None, LabelPath | None] | None = None  # gold and predicted
+    other: str = ""
+    ablations: tuple[str, ...] | None = None
+    seeds: int = Field(default=3, ge=1, le=20)
+
+
+class ClassifyState(FileState):
+    """A file's results need nothing more."""
+
+
+class TeachState(FormState):
+    collection: str = ""  # "-" to make a new one
+    source: Literal["files", "run", "copy"] = "files"  # of the new one
+    queue: Literal["useful", "likely", "search", "suspects", "sent"] = "useful"
+    search: str = ""
+    phrase: str = ""
+    verdict: Literal["ignore-all", "ignore", "for", "against"] = "ignore-all"
+    edit: Literal["add", "rename", "describe", "move", "merge", "remove"] = "add"
+
+    outdates = PageState.outdates | {"collection": ("panel", "label", "queue", "search", "phrase")}

@@ -1,0 +1,1 @@
+"""Forms that take a file, and how that file is read."""

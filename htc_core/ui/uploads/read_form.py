@@ -1,0 +1,224 @@
+"""How the uploaded file is read: each guess, beside the file's first rows, ready to be changed."""
+
+from contextlib import suppress
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from htc_core.domain.documents import Dataset
+from htc_core.domain.errors import UserError
+from htc_core.domain.read_options import ReadOptions, word_for_separator
+from htc_core.files.formats.delimited import SEPARATORS
+from htc_core.files.labels.separators import ARROWS, LIST_SEPARATORS, OTHER_PATH_SEPARATORS
+from htc_core.files.read import FirstRows, read_top
+from htc_core.files.taxonomy.shapes import shapes
+from htc_core.ui.uploads.draft import Draft
+
+_TREE_NAMES = ("taxonomy_shape", "taxonomy_encoding", "taxonomy_sheet", "language")
+_FILE_NAMES = tuple(option.name for option in fields(ReadOptions) if option.name not in _TREE_NAMES)
+FORMATS = "CSV, Excel, JSON, Parquet, an annotation tool's export, or a zip with a folder for each class"
+_LAYOUT_NAMES = ("layout", "path_separator", "list_separator")
+_COLUMN_NAMES = ("text_columns", "label_columns", *_LAYOUT_NAMES)
+_LAYOUTS = {
+    "levels": "A column for each level",
+    "paths": "Paths in a cell",
+    "flat": "Flat labels",
+    "names": "Names or codes from the taxonomy",
+    "one-hot": "A column of 1 and 0 for each label",
+    "vector": "A row of 1 and 0 in a cell",
+}
+_ENCODINGS = (
+    "utf-8",
+    "utf-16",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "mac-roman",
+    "cp850",
+    "gb18030",
+    "shift_jis",
+    "euc_kr",
+)
+_QUOTES = {"csv": "Enclose cells", "text": "Are part of the text"}
+_REPEATS = {"keep": "Are a document each", "merge": "Are one document, with all their labels"}
+_SAMPLE_ROWS = 50
+
+
+def chosen_options(draft: Draft, path: Path | None, labelled: bool = True) -> ReadOptions:
+    """Choices outlast their file, as the next is often its mended copy. Those that do not fit it go."""
+    if draft.get("tree_chosen_for") != draft.get("taxonomy"):
+        draft.set(tree_chosen_for=draft.get("taxonomy"), **dict.fromkeys(_TREE_NAMES))
+    if path is None:
+        return ReadOptions(**{name: draft.get(name) for name in _TREE_NAMES})
+    if draft.get("chosen_for") != str(path):
+        draft.set(chosen_for=str(path), **dict.fromkeys(_unfit_for_file(draft, path, labelled)))
+    table = _table(path, _options(draft), labelled)
+    if table and table.columns != draft.get("columns"):
+        draft.set(columns=table.columns, **dict.fromkeys(_unfit_for_columns(draft, set(table.columns))))
+    return _options(draft)
+
+
+def _options(draft: Draft) -> ReadOptions:
+    values: dict[str, Any] = {}
+    for name in _FILE_NAMES + _TREE_NAMES:
+        if (value := draft.get(name)) not in (None, []):
+            values[name] = tuple(value) if isinstance(value, list) else value
+    return ReadOptions(**values)
+
+
+def _unfit_for_file(draft: Draft, path: Path, labelled: bool) -> tuple[str, ...]:
+    """The sheet, separator and header row fit if they lead to a column that the earlier file had."""
+    if (guessed := _table(path, ReadOptions(), labelled)) is None:
+        return ()
+    # Any bytes pass for a one-byte encoding, so a copy saved as Unicode would be garbled in silence.
+    unicode = (guessed.options.encoding or "utf").lower().startswith("utf")
+    chosen = _options(draft)
+    kept = _table(path, replace(chosen, encoding=None) if unicode else chosen, labelled)
+    fits = kept and set(kept.columns) & set(draft.get("columns", kept.columns))
+    return ("encoding",) * unicode if fits else ("encoding", "separator", "sheet", "header_row", "quotes")
+
+
+def _unfit_for_columns(draft: Draft, columns: set[str]) -> list[str]:
+    unfit = [name for name in ("text_columns", "label_columns") if set(draft.get(name, ())) - columns]
+    labels = draft.get("label_columns") or draft.get("columns", ())
+    return unfit + [*_LAYOUT_NAMES, "repeated_texts"] * bool(set(labels) - columns)
+
+
+def _table(path: Path, chosen: ReadOptions, labelled: bool) -> FirstRows | None:
+    of_file = ReadOptions(
+        chosen.encoding, chosen.separator, chosen.sheet, chosen.header_row, quotes=chosen.quotes
+    )
+    with suppress(UserError):  # the form shows it
+        return _first_rows(path, of_file, labelled)
+    return None
+
+
+@st.cache_data(max_entries=8, show_spinner=False)
+def _first_rows(path: Path, options: ReadOptions, labelled: bool) -> FirstRows:
+    return read_top(path, options, labelled, _SAMPLE_ROWS)
+
+
+def draw(draft: Draft, path: Path, detected: ReadOptions | None, labelled: bool = True) -> None:
+    """`detected` is None where reading failed. The controls are then needed most."""
+    table = _table(path, _options(draft), labelled)
+    if detected is None:  # and open they stay, as the first of several columns may be enough to read it
+        st.session_state["unreadable"] = path
+    with st.expander("Change how the file is read", expanded=st.session_state.get("unreadable") == path):
+        _file_controls(draft, table)
+        if table:
+            _column_controls(draft, table, detected or ReadOptions(), labelled)
+            cells = list(table.rows.values())
+            rows = pd.DataFrame(cells, columns=table.columns, index=pd.Index(list(table.rows), name="Row"))
+            st.dataframe(rows, height=210)
+        st.button(
+            "Back to the guesses", key="reset_reading", on_click=draft.setter(**dict.fromkeys(_FILE_NAMES))
+        )
+
+
+def _file_controls(draft: Draft, table: FirstRows | None) -> None:
+    found = table.options if table else ReadOptions()
+    with st.container(horizontal=True):
+        if table and table.sheets:
+            resets = ("header_row", *_COLUMN_NAMES)
+            draft.field(st.selectbox, "Sheet or split", "sheet", found.sheet, resets, options=table.sheets)
+        if not table or found.encoding:
+            encodings = list(dict.fromkeys([found.encoding or "utf-8", *_ENCODINGS]))
+            draft.field(
+                st.selectbox, "Encoding", "encoding", found.encoding, _COLUMN_NAMES, options=encodings
+            )
+        if not table or found.separator is not None:
+            _separator(draft, "Column separator", "separator", found.separator, SEPARATORS, _COLUMN_NAMES)
+            _choice(draft, "Quotation marks", "quotes", found.quotes, _QUOTES)
+        if not table or found.header_row is not None:
+            draft.field(
+                st.number_input,
+                "Header row",
+                "header_row",
+                found.header_row,
+                _COLUMN_NAMES,
+                min_value=0,
+                step=1,
+                help="0 if the file has no header.",
+            )
+
+
+def _column_controls(draft: Draft, table: FirstRows, found: ReadOptions, labelled: bool) -> None:
+    with st.container(horizontal=True):
+        draft.field(
+            st.multiselect,
+            "Text columns",
+            "text_columns",
+            list(found.text_columns or ()),
+            options=table.columns,
+            help="Several are joined, in this order.",
+        )
+        if not labelled:
+            return
+        draft.field(
+            st.multiselect,
+            "Label columns",
+            "label_columns",
+            list(found.label_columns or ()),
+            _LAYOUT_NAMES,
+            options=table.columns,
+            help="The top level first.",
+        )
+    with st.container(horizontal=True):
+        _choice(draft, "Label layout", "layout", found.layout, _LAYOUTS)
+        paths = (*ARROWS, *OTHER_PATH_SEPARATORS)
+        _separator(
+            draft, "Between a path's names", "path_separator", found.path_separator, paths, ("layout",)
+        )
+        _separator(
+            draft,
+            "Between several labels",
+            "list_separator",
+            found.list_separator,
+            (*LIST_SEPARATORS, " "),
+            (),
+        )
+        _choice(draft, "Rows with the same text", "repeated_texts", found.repeated_texts or "keep", _REPEATS)
+    draft.field(st.checkbox, "Keep labels apart that differ only in case or spaces", "keep_spellings", False)
+
+
+def draw_taxonomy(draft: Draft, data: Dataset | None) -> None:
+    """`data` is None where reading failed."""
+    found = data.options if data else ReadOptions()
+    with (
+        st.expander("Change how the taxonomy is read"),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        words = {name: text[0].upper() + text[1:] for name, text in shapes().items()}
+        _choice(draft, "Taxonomy's shape", "taxonomy_shape", found.taxonomy_shape, words)
+        if data and len(data.languages) > 1:
+            _choice(
+                draft,
+                "Language of the names",
+                "language",
+                found.language,
+                {tag: tag for tag in data.languages},
+            )
+        _choice(draft, "Taxonomy's encoding", "taxonomy_encoding", None, {name: name for name in _ENCODINGS})
+        st.button(
+            "Back to the guesses", key="reset_taxonomy", on_click=draft.setter(**dict.fromkeys(_TREE_NAMES))
+        )
+
+
+def _choice(draft: Draft, label: str, name: str, found: str | None, words: dict[str, str]) -> None:
+    draft.field(
+        st.selectbox, label, name, found, options=list(words), format_func=words.get, placeholder="Detected"
+    )
+
+
+def _separator(
+    draft: Draft, label: str, name: str, found: str | None, usual: tuple[str, ...], resets: tuple[str, ...]
+) -> None:
+    def describe(separator: str) -> str:
+        word = word_for_separator(separator)
+        return word if word != separator else f"a{separator}b"
+
+    options = list(dict.fromkeys(["", *usual, found or ""]))
+    draft.field(st.selectbox, label, name, found, resets, options=options, format_func=describe)

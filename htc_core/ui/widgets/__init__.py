@@ -1,0 +1,1 @@
+"""Figures and controls that several pages use."""

@@ -1,0 +1,46 @@
+"""Small bar lists and label rows, as HTML."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from htc_core.ui.widgets.text import shorten
+
+
+def percent(probability: float) -> str:
+    return "<1%" if probability < 0.005 else ">99%" if probability >= 0.995 else f"{probability:.0%}"
+
+
+def label_row(name: str, colour: str, number: str = "") -> str:
+    figure = f'<span class="htc-number">{escape(number)}</span>' if number else ""
+    return (
+        f'<div class="htc-node" style="--colour: {colour}"><span class="htc-dot"></span>'
+        f'<span class="htc-name">{escape(name)}</span>{figure}</div>'
+    )
+
+
+def _rows(rows: Iterable[tuple[str, float, float, str]], colour: str, kind: str = "") -> str:
+    """Each row is a name, where its bar starts and how long it is, both from 0 to 1, and its figure."""
+    cells = "".join(
+        f'<bdi>{escape(shorten(name, 40))}</bdi><span><i style="margin-left: {start:.1%}; width: '
+        f'{width:.1%}"></i></span>'
+        f"<small>{escape(figure)}</small>"
+        for name, start, width, figure in rows
+    )
+    return f'<div class="htc-bars {kind}" style="--colour: {colour}">{cells}</div>'
+
+
+def shares(values: Sequence[tuple[str, float]], colour: str, top: float = 1.0) -> str:
+    return _rows(((name, 0, max(0, value) / top, percent(value)) for name, value in values), colour)
+
+
+def amounts(values: Sequence[tuple[str, float]], colour: str) -> str:
+    top = max((value for _, value in values), default=1)
+    return _rows(((name, 0, value / top, f"{value:.2f}") for name, value in values), colour)
+
+
+def signed(values: Sequence[tuple[str, float]], colour: str, top: float) -> str:
+    """Bars to the left and to the right of zero."""
+    half = 2 * max(top, 1e-9)
+    return _rows(
+        ((name, 0.5 + min(0, v) / half, abs(v) / half, f"{v:+.2f}") for name, v in values), colour, "signed"
+    )

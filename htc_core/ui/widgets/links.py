@@ -1,0 +1,38 @@
+"""Lists of documents, each of which opens on the Document page."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from htc_core.evaluation.predicted_documents import PredictedDocuments
+from htc_core.runs.tasks import Task
+from htc_core.ui.shell import frame
+from htc_core.ui.shell.run_view import RunView
+from htc_core.ui.shell.state import DocumentState
+from htc_core.ui.widgets import lists
+from htc_core.ui.widgets.text import literal, shorten
+
+_PAGE = 8
+
+
+def place(view: RunView, index: int, task: Task | None = None, training: bool = False) -> DocumentState:
+    """Of a held-out or training document, or of a row of a task's file."""
+    return DocumentState(
+        run=view.name, doc=index + 1, task=task.key if task else "", split="train" if training else ""
+    )
+
+
+def link(text: str, icon: str, to: DocumentState, length: int = 110) -> None:
+    label = literal(shorten(text, length)) or "(blank)"
+    st.page_link(frame.DOCUMENT_PAGE, label=label, icon=f":material/{icon}:", query_params=to.query())
+
+
+def documents(
+    view: RunView, sample: PredictedDocuments, task: Task | None, indices: Sequence[int], key: str
+) -> None:
+    box = st.container(key=f"links_{key}", gap="xxsmall")
+    shown = indices[lists.page_of(len(indices), _PAGE, "pair_page" if key == "pair" else "page")]
+    with box:
+        for index in shown:
+            icon = "check" if sample.is_right(index) else "close"
+            link(sample.documents[index].text, icon, place(view, index, task))

@@ -1,0 +1,93 @@
+"""A text as it was typed, with its kept words marked. assets/marked_text.js makes the words answer."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from html import escape
+
+import streamlit as st
+
+from htc_core.explain.results import Mark
+from htc_core.ui.shell import frame
+from htc_core.ui.widgets.legend import Legend
+
+_FRAME = (
+    '<div class="htc-frame"><div class="htc-root"></div>'
+    '<div class="htc-tip" role="tooltip" hidden></div></div>'
+)
+_HYPHENS = ("-", "‐", "/")
+
+
+def _plain(text: str) -> str:
+    return escape(text).replace("\r", "&#13;")  # a browser would turn a bare one into a line feed
+
+
+@dataclass(frozen=True)
+class MarkedText:
+    text: str
+    spans: Sequence[Sequence[int]]  # each word's start and end
+    marks: Sequence[Mark]
+    legend: Legend
+    window_end: int | None = None  # the character at which the encoder stops reading
+    reads_on: bool = False  # whether the keywords past it still vote
+
+    def phrases(self) -> list[list[Mark]]:
+        """Neighbours of one label, with a space or a hyphen between them at most."""
+        phrases: list[list[Mark]] = []
+        for mark in self.marks:
+            if phrases and (last := phrases[-1][-1]).label == mark.label:
+                gap = self.text[self.spans[last.position][1] : self.spans[mark.position][0]]
+                if gap.strip(" ") in ("", *_HYPHENS):
+                    phrases[-1].append(mark)
+                    continue
+            phrases.append([mark])
+        return phrases
+
+    def html(self, pressed: Collection[int] = ()) -> str:
+        tips = {m.position: f"Kept for {self.legend.name(m.label)}, score {m.score:.2f}" for m in self.marks}
+        opening, closing = {}, set()
+        for phrase in self.phrases():
+            shade = 16 + 34 * max(mark.score for mark in phrase) ** 0.5
+            style = f"{self.legend.style(phrase[0].label)}; --shade: {shade:.0f}%"
+            opening[phrase[0].position] = f'<mark style="{style}">'
+            closing.add(phrase[-1].position)
+        note = "Keywords below still vote." if self.reads_on else "The rest is unread."
+        divider = f'<span class="htc-window-end" data-note="The encoder stops reading here. {note}"></span>'
+        limit = len(self.text) if self.window_end is None else self.window_end
+        first: dict[str, int] = {}
+        parts, done = [], 0
+        for position, (start, end) in enumerate(self.spans):
+            word = self.text[start:end]
+            more = f' title="{escape(tips[position])}"' if position in tips else ""
+            more += ' aria-pressed="true"' * (position in pressed)
+            same = first.setdefault(word.casefold(), position)
+            parts += [
+                _plain(self.text[done:start]),
+                divider * (done <= limit <= start),
+                opening.get(position, ""),
+                f'<span data-word="{position}" data-same="{same}" tabindex="-1"{more}>{_plain(word)}</span>',
+                "</mark>" * (position in closing),
+            ]
+            done = end
+        rest = _plain(self.text[done:])
+        if done <= limit < len(self.text):
+            rest = f'{divider}<span class="htc-muted">{rest}</span>'
+        return f'<div class="htc-passage" dir="auto">{"".join(parts)}{rest}</div>'
+
+    def draw(
+        self, key: str, pressed: Collection[int], changed: Callable[[tuple[int, ...], str], None]
+    ) -> None:
+        """A click switches a word wherever it stands.
+
+        `changed` is given all that are then on, and the phrase just switched on or selected, if any.
+        """
+
+        def report() -> None:
+            news = st.session_state[key]["pressed"]
+            spans = [
+                (a, b) for a, b in self.spans[slice(*news["phrase"])] if any(map(str.isalnum, self.text[a:b]))
+            ]
+            changed(tuple(sorted(news["words"])), self.text[spans[0][0] : spans[-1][1]] if spans else "")
+
+        frame.component("marked_text", _FRAME)(
+            data=frame.packed(html=self.html(), pressed=list(pressed)), key=key, on_pressed_change=report
+        )

@@ -1,0 +1,123 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+
+import htc_core
+from htc_core import Document
+from htc_core.collection.store import Store
+from htc_core.domain.verdicts import Verdict, as_example, finder
+from htc_core.runs.run import Run
+from htc_core.services.collections.answer_events import AnswerEvent, store_event
+from htc_core.services.collections.editor import Editor
+from htc_core.teaching.ordering import most_useful
+from tests import support
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+GOLD = support.planted_documents(60)
+REFUND = ("Billing", "Refund")
+
+
+def teach(collection, numbers):
+    collection.label({"id": number, "labels": GOLD[number - 1].labels} for number in numbers)
+
+
+def test_a_phrase_is_found_as_whole_words():
+    assert finder("senior", "c++").findall("SENIOR, seniority, C++ dev") == ["SENIOR", "C++"]
+    assert finder("late fee").search("a Late\n fee") and finder("包裹").search("我的包裹没有到")
+    verdicts = [Verdict("senior", "ignore", ("A",)), Verdict("clerk", "for", ("A",))]
+    assert as_example("a Senior clerk", [("A", "x")], verdicts) == "a clerk"
+    assert as_example("a Senior clerk", [("B",)], verdicts) == "a Senior clerk"
+
+
+def test_one_text_of_each_unlabelled_doubtful_group_comes_first():
+    vectors = torch.eye(4).repeat_interleave(torch.tensor([5, 4, 3, 1]), 0)
+    groups = vectors.argmax(1).tolist()
+    assert [groups[row] for row in most_useful(vectors, np.ones(13), vectors[:1], 3)] == [1, 2, 3]
+    doubt = np.array([0.1] * 9 + [1.0] * 4)
+    assert [groups[row] for row in most_useful(vectors, doubt, vectors[:0], 2)] == [2, 3]
+
+
+def test_next_offers_each_text_once_and_hides_suggestions_for_the_held_out(tickets, call):
+    teach(tickets, range(1, 11))
+    rows = [*map(json.loads, call("collection", "next", "tickets", "--count", 99)[1].splitlines())]
+    assert sorted(row["id"] for row in rows) == list(range(11, 61))
+    assert [row["held_out"] for row in rows[:10]] == [False] * 9 + [True]
+    assert {(row["held_out"], len(row["candidates"])) for row in rows} == {(True, 0), (False, 5)}
+    assert not any(row["held_out"] for row in tickets.next(60, search=" "))
+
+
+def test_texts_that_were_passed_over_make_room_in_the_sample(tickets, monkeypatch):
+    monkeypatch.setattr("htc_core.teaching.fitted_collection._MOST_TEXTS", 4)
+    first = [row["id"] for row in tickets.next(4)]
+    teach(tickets, first[:1])
+    assert not {row["id"] for row in tickets.next(4)} & set(first)
+
+
+def test_the_fit_depends_on_the_present_state_alone(tickets, workspace):
+    teach(tickets, range(1, 31))
+    first = tickets.next(5)
+    tickets.undo()
+    for number in range(30, 0, -1):
+        teach(tickets, [number])
+    Store.find("tickets", workspace).vector_file.unlink()
+    assert tickets.next(5) == first
+
+
+def test_the_queues_find_a_labels_texts_and_a_wrong_label(tickets, tmp_path, workspace):
+    tickets.add(support.write_jsonl(tmp_path / "more.jsonl", support.planted_documents(150, seed=1)))
+    assert all("apricot" in row["text"] for row in tickets.next(3, label="Refund"))
+    wrong = next(r["id"] for r in tickets.rows() if "apricot" in r["text"] and not r["held_out"])
+    tickets.label([{"id": wrong, "labels": ["Account"]}])
+    assert wrong in [row["id"] for row in tickets.next(3, suspects=True)]
+    given = (store := Store.find("tickets", workspace)).state().answers[wrong]
+    store_event(
+        Editor(store, workspace, ""), AnswerEvent(id="a", seen={wrong: given.revision}, labels=given.labels)
+    )
+    assert wrong not in [row["id"] for row in tickets.next(suspects=True)]  # its label has been vouched for
+    score = tickets.score()
+    assert score["held_out"] == sum(row["held_out"] for row in tickets.rows()[60:])
+    assert score["micro_f1"]["low"] <= 1 - 3 / score["held_out"]
+    assert score["curve"][0]["value"] < score["curve"][-1]["value"] == score["micro_f1"]["value"]
+
+
+def test_a_new_label_is_suggested_from_its_description(tickets):
+    tickets.add_label("Music", "violin")
+    assert [row["candidates"][0]["path"] for row in tickets.next(3, search="violin")] == [["Music"]] * 3
+
+
+@pytest.mark.parametrize("label", [None, "Refund"])
+def test_an_ignored_word_no_longer_fools_a_run(tickets, tmp_path, quick, label):
+    def planted(document):
+        return Document(f"{document.text} z z", document.labels)
+
+    documents = [planted(d) if d.labels == (REFUND,) else d for d in support.planted_documents(50, seed=1)]
+    tickets.add(support.write_jsonl(tmp_path / "more.jsonl", documents))
+    others = [d for d in support.planted_documents(100, seed=2) if d.labels != (REFUND,)]
+
+    def fooled():
+        model = tickets.train(quick)
+        plain, tampered = (model.predict(d.text for d in own) for own in (others, map(planted, others)))
+        return np.mean([a.labels != (REFUND,) == b.labels for a, b in zip(plain, tampered, strict=True)])
+
+    assert fooled() > 0.2
+    tickets.keyword("Z", "ignore", label)
+    assert fooled() <= 0.02
+
+
+def test_runs_share_their_held_out_texts_and_obey_verdicts(tickets, call, workspace, quick):
+    teach(tickets, range(1, 41))
+    first = Run(tickets.train(quick).folder)
+    teach(tickets, range(41, 61))
+    tickets.keyword("meteor", "against", "Account")
+    tickets.keyword("q", "for", "Refund")
+    status, out, _ = call("train", "--collection", "tickets", "--preset", "quick")
+    second = Run(workspace.home / "tickets-2")
+    assert (status, out.strip()) == (0, str(second.folder))
+    assert set() < set(first.documents("test")) <= set(second.documents("test"))
+    assert second.manifest.data.collection["revision"] == 6
+    assert "Keyword: 'q' speaks for Billing › Refund" in second.manifest.data.reading
+    tickets.delete()
+    before, after = (htc_core.load(run.folder).predict(["the meteor", "the q"]) for run in (first, second))
+    assert before[0].labels == (("Account",),) != after[0].labels and after[1].labels == (REFUND,)

@@ -1,0 +1,37 @@
+import re
+
+from htc_core.explain.results import Mark
+from htc_core.ui.widgets.colours import GREY, PALETTE, apart
+from htc_core.ui.widgets.legend import Legend, distinct_names
+from htc_core.ui.widgets.marked_text import MarkedText
+from tests.ui.reading import words
+
+
+def test_neighbours_of_one_label_join_into_a_phrase():
+    text, one, other = "deep-sea fish, <cod> oil", ("A",), ("B",)
+    spans = [match.span() for match in re.finditer(r"\w+|\S", text)]
+    marks = [Mark(place, label, 0.5) for place, label in ((0, one), (2, one), (3, one), (6, one), (8, other))]
+    html = MarkedText(text, spans, marks, Legend([one, other], lambda _: GREY)).html()
+    assert [words(phrase) for phrase in re.findall("<mark.*?</mark>", html)] == [
+        "deep-sea fish",
+        "cod",
+        "oil",
+    ]
+    assert words(html) == text
+
+
+def test_no_two_labels_on_a_screen_share_a_colour():
+    labels = [(str(number),) for number in range(40)]
+    legend = Legend(labels, lambda _: PALETTE[3])
+    assert len({*map(legend.colour, labels), GREY}) == 41 and legend.colour(labels[0]) == PALETTE[3]
+
+
+def test_two_blues_or_two_oranges_meet_only_once_no_other_colour_is_left():
+    blue, orange, green, pink, sky, vermilion, violet, yellow = PALETTE
+    assert apart([sky, blue, vermilion]) == [sky, orange, green]
+    assert apart([blue] * 8) == [blue, orange, green, pink, violet, yellow, sky, vermilion]
+
+
+def test_a_name_gets_as_many_ancestors_as_set_it_apart():
+    labels = [("x",), ("A", "x"), ("A", "y"), ("A", "b", "z"), ("C", "b", "z"), ("C", "d", "z")]
+    assert [*map(distinct_names(labels).get, labels)] == [*labels[:2], ("y",), *labels[3:5], ("d", "z")]
