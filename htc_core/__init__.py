@@ -4,7 +4,7 @@ The names in `__all__` are public. Everything else in the package is internal.
 """
 
 from htc_core.api.collection import Collection
-from htc_core.api.model import Model, doctor, load, resume, train
+from htc_core.api.model import Model, doctor, load, read_dataset, resume, train
 from htc_core.domain.devices import Machine
 from htc_core.domain.documents import Dataset, Document
 from htc_core.domain.errors import UserError
@@ -17,7 +17,6 @@ from htc_core.evaluation.report import Evaluation
 from htc_core.evaluation.review import Review
 from htc_core.explain.results import Explanation
 from htc_core.explain.trust import Faithfulness
-from htc_core.files.read import read_dataset
 
 __all__ = [
     "Collection",

@@ -44,6 +44,7 @@ class Collection:
         *,
         from_run: str | Path | None = None,
         encoder: str | None = None,
+        prefix: str | None = None,
         options: ReadOptions | None = None,
     ) -> Self:
         request = lifecycle.CreateRequest(
@@ -51,6 +52,7 @@ class Collection:
             taxonomy=Path(taxonomy) if isinstance(taxonomy, str) else taxonomy,
             from_run=Path(from_run) if from_run else None,
             encoder=encoder,
+            prefix=prefix,
             options=options or ReadOptions(),
         )
         return cls(lifecycle.create(request, Workspace(), _AUTHOR, WARN).name)

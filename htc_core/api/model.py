@@ -4,13 +4,15 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from htc_core.domain.devices import Dtype, Machine
-from htc_core.domain.documents import Document
+from htc_core.domain.documents import Dataset, Document
 from htc_core.domain.errors import Stopped, UserError, printable
+from htc_core.domain.messages import for_python
 from htc_core.domain.prediction import Prediction
 from htc_core.domain.progress import Listener
 from htc_core.domain.read_options import ReadOptions
@@ -22,6 +24,8 @@ from htc_core.evaluation.report import Evaluation
 from htc_core.evaluation.review import Review
 from htc_core.explain.results import Explanation
 from htc_core.explain.trust import FULL_DOCUMENTS, Faithfulness
+from htc_core.files import read
+from htc_core.files.read import Source, TaxonomySource
 from htc_core.scoring.precision import USUAL_PRECISIONS
 from htc_core.services.collections import review
 from htc_core.services.inspect import classify, evaluate, explain
@@ -42,7 +46,7 @@ class _Warnings(Listener):
         while frame.f_back and frame.f_globals.get("__name__", "").startswith("htc_core."):
             frame, level = frame.f_back, level + 1  # up to the caller's own line
         for text in texts:
-            warnings.warn(printable(text), stacklevel=level)
+            warnings.warn(printable(for_python(text)), stacklevel=level)
 
 
 WARN = _Warnings()
@@ -165,6 +169,14 @@ class Model:
         return review.open_review(self._open, WARN)
 
 
+def read_dataset(
+    path: "Source | None" = None, taxonomy: TaxonomySource = None, options: ReadOptions | None = None
+) -> Dataset:
+    """Labelled texts with their tree, from a file or a DataFrame. With no `path`, the taxonomy alone."""
+    data = read.read_dataset(path, taxonomy, options)
+    return replace(data, warnings=[*map(for_python, data.warnings)])
+
+
 def load(run: str | Path, device: str = "auto", dtype: Dtype | None = None) -> Model:
     """Open a run by its folder, or by its name in the workspace."""
     return Model(OpenRun.named(run, device, WARN, dtype))
@@ -226,4 +238,5 @@ def _unfinished_raises() -> Iterator[None]:
 
 def doctor() -> Machine:
     """This machine's devices, each tried with a tiny model."""
-    return examining.doctor(examining.DoctorRequest(), WARN)
+    machine = examining.doctor(examining.DoctorRequest(), WARN)
+    return machine.model_copy(update={"problems": [*map(for_python, machine.problems)]})

@@ -38,10 +38,10 @@ def main() -> None:
     except Stopped as stop:
         if isinstance(stop, TrainingStopped):
             print_text(stop.folder)
-        say(str(stop) or "Stopped. The same command goes on from here.")
+        say(stop.message or "Stopped. The same command goes on from here.")
         sys.exit(130)
     except UserError as error:
-        say(f"Error: {error}")
+        say(f"Error: {error.message}")
         if isinstance(error, WriteError) and sys.stdout is sys.__stdout__:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try to flush it again as it exits
         sys.exit(2)

@@ -1,12 +1,22 @@
 """The commands that look at the data, and at the machine, before any training."""
 
-from typing import Annotated
+from typing import Any
 
-from typer import Exit, Option
+from typer import Exit
 
-from htc_core.cli.flags import AsJson, Dev, OptionalData, TaxonomyOption, Test, read_options, with_flags
+from htc_core.cli.flags import (
+    READ_FLAGS,
+    AsJson,
+    Dev,
+    OptionalData,
+    TaxonomyOption,
+    Test,
+    setting_flags,
+    with_flags,
+)
 from htc_core.cli.terminal import Terminal, print_json, print_table, print_text
 from htc_core.domain.errors import count
+from htc_core.domain.messages import for_terminal
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import LabelPath
@@ -14,21 +24,20 @@ from htc_core.services.train import check as checking
 from htc_core.services.train import doctor as examining
 
 
-@with_flags(options=read_options)
+@with_flags(values=setting_flags("encoder", "max_length"), options=READ_FLAGS)
 def check(
     data: OptionalData = None,
     dev: Dev = None,
     test: Test = None,
     taxonomy: TaxonomyOption = None,
-    encoder: Annotated[str | None, Option(help="The encoder whose tokenizer to check with.")] = None,
-    max_length: Annotated[int | None, Option(help="Tokens that the encoder will read.")] = None,
     as_json: AsJson = False,
     *,
+    values: dict[str, Any],
     options: ReadOptions,
 ) -> None:
     """Show how a file or a taxonomy is read, and what is wrong with it."""
     request = checking.DataRequest(data=data, dev=dev, test=test, taxonomy=taxonomy, options=options)
-    report = checking.check(request, Settings(encoder=encoder, max_length=max_length))
+    report = checking.check(request, Settings(**values))
     if as_json:
         print_json(report.to_json())
         return
@@ -54,7 +63,7 @@ def doctor(as_json: AsJson = False) -> None:
     with Terminal() as terminal:
         machine = examining.doctor(examining.DoctorRequest(), terminal)
     if as_json:
-        print_json(machine.model_dump())
+        print_json(machine.model_dump() | {"problems": [*map(for_terminal, machine.problems)]})
     else:
         first = machine.devices[0]
         print_text(

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from htc_core.cli.flags import DeviceOption, TaxonomyOption, read_options, with_flags
+from htc_core.cli.flags import READ_FLAGS, DeviceOption, TaxonomyOption, setting_flags, with_flags
 from htc_core.cli.terminal import Terminal, print_json, print_json_lines, print_text, say
 from htc_core.collection import export as exporting
 from htc_core.collection.store import Store, names
@@ -35,24 +35,24 @@ def _editor(name: str) -> Editor:
 
 
 @app.command()
-@with_flags(options=read_options)
+@with_flags(values=setting_flags("encoder", "prefix"), options=READ_FLAGS)
 def create(
     name: Name,
     taxonomy: TaxonomyOption = None,
     from_run: Annotated[Path | None, Option(help="Take this run's tree and documents.")] = None,
-    encoder: Annotated[str | None, Option(help="A Hugging Face name, or a folder.")] = None,
     *,
+    values: dict[str, Any],
     options: ReadOptions,
 ) -> None:
     """Start a collection from a taxonomy or a run."""
     request = lifecycle.CreateRequest(
-        name=name, taxonomy=taxonomy, from_run=from_run, encoder=encoder, options=options
+        name=name, taxonomy=taxonomy, from_run=from_run, options=options, **values
     )
     lifecycle.create(request, Workspace(), AUTHOR, Terminal())
 
 
 @app.command()
-@with_flags(options=read_options)
+@with_flags(options=READ_FLAGS)
 def add(
     name: Name,
     file: Annotated[Path, Argument(help="Texts, with or without labels.")],
@@ -150,7 +150,7 @@ def remove(name: Name, path: LabelName) -> None:
 
 
 @app.command()
-@with_flags(options=read_options)
+@with_flags(options=READ_FLAGS)
 def revise(
     name: Name,
     taxonomy: Annotated[Path, Argument(help="The revised taxonomy.")],

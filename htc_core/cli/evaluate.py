@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from htc_core.cli.flags import Arithmetic, AsJson, DeviceOption, RunName, read_options, with_flags
+from htc_core.cli.flags import READ_FLAGS, Arithmetic, AsJson, DeviceOption, RunName, with_flags
 from htc_core.cli.terminal import Terminal, print_json, print_table, print_text, say
 from htc_core.domain.errors import count
 from htc_core.domain.read_options import ReadOptions
@@ -24,7 +24,7 @@ from htc_core.services.train import ablate as ablating
 _LISTED = 5
 
 
-@with_flags(options=read_options)
+@with_flags(options=READ_FLAGS)
 def evaluate(
     run: RunName,
     data: Annotated[Path | None, Argument(help="Labelled texts. Default: the run's held-out split.")] = None,

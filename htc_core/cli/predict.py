@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from htc_core.cli.flags import Arithmetic, DeviceOption, RunName, read_options, with_flags
+from htc_core.cli.flags import READ_FLAGS, Arithmetic, DeviceOption, RunName, with_flags
 from htc_core.cli.terminal import Terminal, print_json_lines, say
 from htc_core.domain.read_options import ReadOptions
 from htc_core.services.inspect import classify
@@ -22,7 +22,7 @@ def _terminal(out: Path | None) -> Terminal:
     return Terminal(bar=bool(out) or not sys.stdout.isatty())  # a bar would garble the results
 
 
-@with_flags(options=read_options)
+@with_flags(options=READ_FLAGS)
 def predict(
     run: RunName,
     source: Input,
@@ -57,7 +57,7 @@ def predict(
             print_json_lines(row.to_json() for row in classify.classify(model, request, terminal))
 
 
-@with_flags(options=read_options)
+@with_flags(options=READ_FLAGS)
 def explain(
     run: RunName,
     source: Input,

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from htc_core.domain.errors import printable
+from htc_core.domain.messages import for_terminal
 from htc_core.domain.progress import Listener
 from htc_core.jobs.status import duration
 from htc_core.storage import atomic
@@ -20,7 +21,7 @@ _LOG_SECONDS = 30
 
 
 def say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    print(printable(for_terminal(text)), file=sys.stderr, flush=True)
 
 
 def _write(pieces: Iterable[str]) -> None:
@@ -30,7 +31,7 @@ def _write(pieces: Iterable[str]) -> None:
 
 
 def print_text(*lines: object) -> None:
-    _write(f"{printable(str(line))}\n" for line in lines)
+    _write(f"{printable(for_terminal(str(line)))}\n" for line in lines)
 
 
 def print_json(*values: dict[str, Any]) -> None:

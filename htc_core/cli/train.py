@@ -6,15 +6,13 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from htc_core.cli.flags import (
-    Arithmetic,
+    READ_FLAGS,
     Dev,
-    DeviceOption,
     OptionalData,
     RunName,
     TaxonomyOption,
     Test,
-    read_options,
-    setting_values,
+    setting_flags,
     with_flags,
 )
 from htc_core.cli.terminal import Terminal, print_text, say
@@ -34,7 +32,7 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace the run that --o
 FromRun = Annotated[Path | None, Option(help="A run whose weights to start from.")]
 
 
-@with_flags(values=setting_values, options=read_options)
+@with_flags(values=setting_flags(), options=READ_FLAGS)
 def train(
     data: OptionalData = None,
     dev: Dev = None,
@@ -70,7 +68,7 @@ def train(
     carry_out(request, out, overwrite)
 
 
-@with_flags(values=setting_values)
+@with_flags(values=setting_flags())
 def demo(
     out: Out = None, overwrite: Overwrite = False, from_run: FromRun = None, *, values: dict[str, Any]
 ) -> None:
@@ -78,35 +76,24 @@ def demo(
     carry_out(demo_request(from_run, **values), out, overwrite)
 
 
-@with_flags(options=read_options)
+@with_flags(values=setting_flags("encoder", "prefix", "device", "dtype", "seed"), options=READ_FLAGS)
 def pretrain(
     texts: Annotated[Path, Argument(help="Documents of several sentences. Labels are not needed.")],
     out: Annotated[Path, Option(help="A new folder, which then serves as --encoder.")],
     exclude: Annotated[
         list[Path] | None, Option(help="Texts to keep out, such as a test split. Repeatable.")
     ] = None,
-    encoder: Annotated[str | None, Option(help="A Hugging Face name, or a folder.")] = None,
-    device: DeviceOption = "auto",
-    dtype: Arithmetic = None,
-    epochs: int = 1,
+    epochs: Annotated[int, Option(help="Epochs over the texts.")] = 1,
     batch_size: Annotated[int | None, Option(min=2, help="Documents in a step, for each process.")] = None,
-    learning_rate: float = LEARNING_RATE,
-    seed: int = 0,
+    learning_rate: Annotated[float, Option(help="The learning rate of the encoder.")] = LEARNING_RATE,
     *,
+    values: dict[str, Any],
     options: ReadOptions,
 ) -> None:
     """Adapt an encoder to unlabelled texts with Contrastive Predictive Coding, and print its folder."""
-    if training.followed(device):
+    settings = Settings(epochs=epochs, batch_size=batch_size, learning_rate=learning_rate, **values)
+    if training.followed(settings.device):
         return
-    settings = Settings(
-        encoder=encoder,
-        device=device,
-        dtype=dtype,
-        epochs=epochs,
-        batch_size=batch_size,
-        learning_rate=learning_rate,
-        seed=seed,
-    )
     request = pretraining.PretrainRequest(
         source=texts, settings=settings, exclude=tuple(exclude or ()), options=options
     )

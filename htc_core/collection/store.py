@@ -26,6 +26,7 @@ class Facts(BaseModel):
     id: str
     copy_id: str = ""  # new with each import, as copies share the id
     encoder: str
+    prefix: str | None = None
     max_length: int
     from_run: str | None = None  # the id of the run that it was started from
     options: ReadOptions = ReadOptions()  # how that run read its file
@@ -36,7 +37,7 @@ class Facts(BaseModel):
 
     @property
     def settings(self) -> Settings:
-        return Settings(preset="quick", encoder=self.encoder, max_length=self.max_length)
+        return Settings(preset="quick", encoder=self.encoder, prefix=self.prefix, max_length=self.max_length)
 
 
 class Store:

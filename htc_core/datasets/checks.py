@@ -7,6 +7,7 @@ from typing import Any
 
 from htc_core.domain.documents import Dataset, label_counts, text_key
 from htc_core.domain.errors import count, some
+from htc_core.domain.messages import for_terminal, setting
 from htc_core.domain.settings import MULTILINGUAL_ENCODER, Settings
 from htc_core.domain.taxonomy import LabelPath, show_path
 from htc_core.encoders.token_coverage import Coverage, measure_coverage
@@ -44,7 +45,7 @@ class Check:
         return {
             "documents": len(self.data.documents),
             "labels": labels,
-            "warnings": self.warnings,
+            "warnings": [*map(for_terminal, self.warnings)],
             "reading": self.data.reading,
             "notes": self.notes,
             "choices": [choice._asdict() for choice in self.data.choices],
@@ -79,7 +80,7 @@ def check_data(data: Dataset, dev: Dataset | None, test: Dataset | None, setting
     cut = f"The encoder cuts off {texts:.0%} of the texts, and {tokens:.0%} of all tokens."
     if tokens > CUT_OFF_SHARE:
         rest = "The keywords still come from the whole text. " if settings.votes else ""
-        warnings.append(f"{cut} {rest}A higher --max-length reads more, and takes longer.")
+        warnings.append(f"{cut} {rest}A higher {setting('max_length')} reads more, and takes longer.")
     else:
         notes.append(cut if texts else "The encoder reads every text whole.")
     return Check(data, counts, warnings + _unreadable(coverage, settings), notes, coverage)
@@ -98,7 +99,7 @@ def _unreadable(coverage: Coverage, settings: Settings) -> list[str]:
     other_one = "" if settings.encoder == MULTILINGUAL_ENCODER else f", such as {MULTILINGUAL_ENCODER}"
     return [
         f"{settings.encoder} cannot read {coverage.unknown_share:.0%} of the characters. "
-        f"Choose an --encoder for this language, or a multilingual one{other_one}."
+        f"Set {setting('encoder')} to one for this language, or to a multilingual one{other_one}."
     ]
 
 

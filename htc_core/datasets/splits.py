@@ -10,6 +10,7 @@ from typing import Literal
 from htc_core.datasets.fingerprints import fingerprint
 from htc_core.domain.documents import Dataset, Document, text_key
 from htc_core.domain.errors import UserError, count
+from htc_core.domain.messages import setting
 from htc_core.domain.settings import PathCount, Settings
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
 
@@ -66,7 +67,8 @@ class Splits:
         if not self.dev:
             notes.append(
                 "There are too few documents to hold a dev split out, so all of them train, with no "
-                "fine-tuning, and cross-validation stands in. To carve one anyway, set --dev-share."
+                "fine-tuning, and cross-validation stands in. "
+                f"To carve one anyway, set {setting('dev_share')}."
             )
         return notes
 
@@ -147,13 +149,13 @@ def make_splits(
     if needs_dev and not (train and tuning):
         raise UserError(
             f"{data.name} has too few documents for the {settings.preset} preset, which must hold some out. "
-            "Add examples, or use --preset quick."
+            f"Add examples, or use {setting('preset', 'quick')}."
         )
     several = wants_several_paths(train, settings.paths)
     if not several and (odd := sum(len(document.labels) > 1 for document in train)):
         warnings.append(
             f"The model will give each text one path, though {odd:,} of the training documents came with "
-            "several. To change that, set --paths to several."
+            f"several. To change that, use {setting('paths', 'several')}."
         )
     reporting = test.documents if test else carved[1] if len(carved) > 1 else []
     splits = Splits(train, tuning, reporting, taxonomy, several, warnings)

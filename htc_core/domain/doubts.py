@@ -1,13 +1,10 @@
 """What a reader chose, and where it could not be sure."""
 
-import shlex
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from htc_core.domain.errors import clipped
-from htc_core.domain.read_options import flag_values
-
-_MOST_FLAGS = 6
+from htc_core.domain.messages import Reference, for_terminal
 
 
 class Choice(NamedTuple):
@@ -24,12 +21,13 @@ class Alternative:
     preview: list[str]  # a few rows, as they would then be read
 
     @property
-    def flags(self) -> str:
-        flags = [
-            f"--{name.replace('_', '-')} {shlex.quote(clipped(str(value)))}"
-            for name, value in flag_values(self.options)
-        ]
-        return " ".join(flags[:_MOST_FLAGS]) + " and so on" * (len(flags) > _MOST_FLAGS)
+    def reference(self) -> str:
+        """To those options, for a message."""
+        short = {
+            name: [*map(clipped, value)] if isinstance(value, tuple) else value
+            for name, value in self.options.items()
+        }
+        return str(Reference("ReadOptions", short))
 
 
 @dataclass(frozen=True)
@@ -41,12 +39,15 @@ class Doubt:
 
     def __str__(self) -> str:
         taken, *others = self.answers
-        rest = "".join(f" For {other.words}, use {other.flags}." for other in others)
+        rest = "".join(f" For {other.words}, use {other.reference}." for other in others)
         return (
             f"{self.file}: {self.question} The guess is {taken.words}, as {self.reason}; "
-            f"{taken.flags} confirms it.{rest}"
+            f"{taken.reference} confirms it.{rest}"
         )
 
     def to_json(self) -> dict[str, Any]:
-        answers = [{"answer": a.words, "flags": a.flags, "preview": a.preview} for a in self.answers]
+        answers = [
+            {"answer": a.words, "flags": for_terminal(a.reference), "preview": a.preview}
+            for a in self.answers
+        ]
         return {"file": self.file, "question": self.question, "reason": self.reason, "answers": answers}

@@ -3,10 +3,20 @@
 import re
 from collections.abc import Sequence
 
+from htc_core.domain.messages import for_python
+
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-class UserError(ValueError):
+class _WithMessage(Exception):
+    """Python callers see `str(error)`. Any other front end writes the options in `message` in its own way."""
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(for_python(message))
+        self.message = message
+
+
+class UserError(_WithMessage, ValueError):
     """Bad input. The message names the cause and the remedy."""
 
 
@@ -18,7 +28,7 @@ class WriteError(UserError, OSError):
     """A file could not be written."""
 
 
-class Stopped(Exception):
+class Stopped(_WithMessage):
     """The user asked the work to stop."""
 
     by_signal = False  # such as Ctrl-C, and not a page's button
@@ -26,7 +36,7 @@ class Stopped(Exception):
 
 def first_line(error: BaseException) -> str:
     """A library's error, cut to what fits inside one of our messages."""
-    lines = str(error).strip().splitlines()
+    lines = (error.message if isinstance(error, UserError) else str(error)).strip().splitlines()
     return lines[0].rstrip(".") if lines else type(error).__name__
 
 

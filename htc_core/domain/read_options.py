@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from htc_core.domain.options import About
 
 LayoutKind = Literal["levels", "paths", "flat", "names", "one-hot", "vector"]
 Quotes = Literal["csv", "text"]
@@ -11,26 +13,82 @@ RepeatedTexts = Literal["merge", "keep"]
 # Words that stand for separators which are awkward to type.
 SEPARATOR_WORDS = {"tab": "\t", "newline": "\n", "space": " ", "none": ""}
 
+_LAYOUTS = {
+    "levels": "A column for each level",
+    "paths": "Paths in a cell",
+    "flat": "Flat labels",
+    "names": "Names or codes from the taxonomy",
+    "one-hot": "A column of 1 and 0 for each label",
+    "vector": "A row of 1 and 0 in a cell",
+}
+
 
 @dataclass(frozen=True)
 class ReadOptions:
-    encoding: str | None = None
-    separator: str | None = None  # between columns; "" for a file of one column
-    sheet: str | None = None  # or the split, of a JSON file or a folder
-    header_row: int | None = None  # as a spreadsheet numbers it; 0 for no header
-    text_columns: tuple[str, ...] | None = None  # joined with a blank line
-    label_columns: tuple[str, ...] | None = None  # top level first
-    layout: LayoutKind | None = None
-    path_separator: str | None = None  # between the names of a path; "" for none
-    list_separator: str | None = None  # between a document's labels; "" for none
-    keep_spellings: bool = False  # keep siblings apart that differ only in case or spaces
-    quotes: Quotes | None = None  # whether quotation marks enclose cells, or are text
-    repeated_texts: RepeatedTexts | None = None  # "merge" reads a row for each label
-    taxonomy_shape: str | None = None
-    taxonomy_encoding: str | None = None
-    taxonomy_sheet: str | None = None
-    language: str | None = None  # of a SKOS file's names
-    strict: bool = False  # refuse a file that leaves a doubt
+    """Where the command takes the word none for a separator, this takes "".
+
+    >>> ReadOptions(text_columns=("subject", "body"), list_separator="").strict
+    False
+    """
+
+    encoding: Annotated[str | None, About("Encoding", "The file's encoding, such as utf-8 or cp1252.")] = None
+    separator: Annotated[
+        str | None, About("Column separator", "What stands between columns: a character, tab or none.")
+    ] = None
+    sheet: Annotated[
+        str | None, About("Sheet or split", "The workbook's sheet, or the split of a JSON file or a folder.")
+    ] = None
+    header_row: Annotated[
+        int | None, About("Header row", "The number of the row with the headings, or 0 if there is none.")
+    ] = None
+    text_columns: Annotated[
+        tuple[str, ...] | None,
+        About("Text columns", "The column that holds the text. Several are joined, in the order given."),
+    ] = None
+    label_columns: Annotated[
+        tuple[str, ...] | None,
+        About("Label columns", "The column that holds the labels, or one for each level, the top one first."),
+    ] = None
+    layout: Annotated[LayoutKind | None, About("Label layout", "What the label cells hold.", _LAYOUTS)] = None
+    path_separator: Annotated[
+        str | None, About("Between a path's names", "What stands between the names of a path, or none.")
+    ] = None
+    list_separator: Annotated[
+        str | None, About("Between several labels", "What stands between the labels in one cell, or none.")
+    ] = None
+    keep_spellings: Annotated[
+        bool, About("Keep similar labels apart", "Do not merge labels that differ only in case or spaces.")
+    ] = False
+    quotes: Annotated[
+        Quotes | None,
+        About(
+            "Quotation marks",
+            "Whether quotation marks enclose cells, or are part of the text.",
+            {"csv": "Enclose cells", "text": "Are part of the text"},
+        ),
+    ] = None
+    repeated_texts: Annotated[
+        RepeatedTexts | None,
+        About(
+            "Rows with the same text",
+            "Whether rows with the same text stay apart, or become one document with all their labels.",
+            {"keep": "Are a document each", "merge": "Are one document, with all their labels"},
+        ),
+    ] = None
+    taxonomy_shape: Annotated[
+        str | None,
+        About("Taxonomy's shape", "How the taxonomy shows its hierarchy, such as links, levels or codes."),
+    ] = None
+    taxonomy_encoding: Annotated[
+        str | None, About("Taxonomy's encoding", "The encoding of the taxonomy file.")
+    ] = None
+    taxonomy_sheet: Annotated[
+        str | None, About("Taxonomy's sheet", "The sheet of the workbook that holds the taxonomy.")
+    ] = None
+    language: Annotated[
+        str | None, About("Language of the names", "Which names to take from a SKOS taxonomy, such as en.")
+    ] = None
+    strict: Annotated[bool, About("Strict reading", "Refuse a file that can be read in two ways.")] = False
 
     def for_any_file(self) -> "ReadOptions":
         """Without what describes one file's format."""
@@ -45,14 +103,18 @@ def word_for_separator(separator: str) -> str:
     return next((word for word, value in SEPARATOR_WORDS.items() if value == separator), separator)
 
 
+def flag_name(option: str) -> str:
+    """A flag names one column, and is repeated for several."""
+    return "--" + option.replace("_columns", "_column").replace("_", "-")
+
+
 def flag_values(options: Mapping[str, Any]) -> list[tuple[str, Any]]:
-    """Fields of `ReadOptions` as a command takes them: a flag's name, and its value."""
-    values: list[tuple[str, Any]] = []
-    for name, value in options.items():
-        if isinstance(value, tuple):
-            values += [(name.removesuffix("s"), column) for column in value]
-        elif name.endswith("separator") and value is not None:
-            values.append((name, word_for_separator(value)))
-        else:
-            values.append((name, value))
-    return values
+    """Options as a command takes them: each flag, with one value."""
+    return [
+        (
+            flag_name(name),
+            word_for_separator(item) if name.endswith("separator") and item is not None else item,
+        )
+        for name, value in options.items()
+        for item in (value if isinstance(value, tuple | list) else [value])
+    ]

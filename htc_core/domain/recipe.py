@@ -17,6 +17,7 @@ def merged_length(tokens: int) -> int:
 
 class Recipe(NamedTuple):
     warm_start: bool  # the generator and the head are fitted first, on word embeddings that then stay fixed
+    trains_encoder: bool  # in joint epochs
     pooling: Literal["sentence", "first_token"]  # how the encoder's states become one vector for a text
     attention_dropout: bool
     normalised_names: bool
@@ -25,9 +26,14 @@ class Recipe(NamedTuple):
     steps: Literal["scheduled", "plain"]  # scheduled: batches of like length, clipping, and a rate that moves
     decoding: Literal["paths", "each_label"]
 
+    def can_start_from(self, other: "Recipe") -> bool:
+        """Whether weights that the other trained mean the same here."""
+        return self == other._replace(trains_encoder=self.trains_encoder)
+
 
 OURS = Recipe(
     warm_start=True,
+    trains_encoder=True,
     pooling="sentence",
     attention_dropout=False,
     normalised_names=True,
@@ -36,8 +42,10 @@ OURS = Recipe(
     steps="scheduled",
     decoding="paths",
 )
+FROZEN = OURS._replace(trains_encoder=False)
 PUBLISHED = Recipe(
     warm_start=False,
+    trains_encoder=True,
     pooling="first_token",
     attention_dropout=True,
     normalised_names=False,

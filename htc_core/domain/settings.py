@@ -1,12 +1,14 @@
 """Validated training settings, and the presets."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from htc_core.domain.devices import Dtype
 from htc_core.domain.errors import UserError
-from htc_core.domain.recipe import OURS, PUBLISHED, Recipe
+from htc_core.domain.messages import setting
+from htc_core.domain.options import About
+from htc_core.domain.recipe import FROZEN, OURS, PUBLISHED, Recipe
 
 Preset = Literal["standard", "quick", "paper"]
 GraphEncoder = Literal["graphormer", "gcn", "gat", "ancestors", "none"]
@@ -37,6 +39,23 @@ PRESETS: dict[str, dict[str, Any]] = {
         "generator": "paper",
         "keyword_vote": False,
     },
+}
+
+_RECIPES = {"standard": OURS, "quick": FROZEN, "paper": PUBLISHED}
+
+_GRAPH_ENCODERS = {
+    "graphormer": "Graphormer",
+    "gcn": "GCN",
+    "gat": "GAT",
+    "ancestors": "Average of ancestors",
+    "none": "None",
+}
+_GENERATORS = {"aligned": "Aligned", "paper": "As in the paper", "authors": "As in the authors' code"}
+_POSITIVES = {
+    "generator": "From the generator",
+    "dropout": "By dropout",
+    "random": "By random masking",
+    "none": "None",
 }
 
 # From each width up, the default learning rate. Adam moves each weight alike, so wide layers move more.
@@ -75,37 +94,132 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    preset: Preset = "standard"
-    encoder: str = Field(default=DEFAULT_ENCODER, min_length=1)
-    device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
-    dtype: Dtype = "auto"  # of the encoder's arithmetic
-    epochs: int = Field(default=3, ge=0)
-    patience: int = Field(default=2, ge=1)
-    max_length: int = Field(default=256, ge=8)
-    batch_size: int = Field(default=16, ge=1)
-    seed: int = Field(default=0, ge=0, lt=2**32)
-    learning_rate: float = Field(default=2e-4, gt=0)
-    head_learning_rate: float = Field(default=1e-3, gt=0)
-    frozen_share: float = Field(default=0.5, ge=0, lt=1)  # of the encoder's layers, from the bottom
-    gamma: float = Field(default=0.02, gt=0, lt=1)
-    contrastive_weight: float = Field(default=0.001, ge=0)
-    contrastive_temperature: float = Field(default=0.2, gt=0)
-    gumbel_temperature: float = Field(default=1.0, gt=0)
-    pretrain_epochs: int = Field(default=1, ge=1)  # of CPC, where there is unlabelled text
-    dev_share: float | None = Field(default=None, gt=0, lt=0.5)  # of a split that is carved
-    test_share: float | None = Field(default=None, gt=0, lt=0.5)
-    paths: PathCount = "auto"  # that the model gives a text
-    seen_labels_only: bool = False  # else every leaf can be predicted, with or without examples
-    raw_scores: bool = False  # a word's score is the generator's share as it is; no prediction depends on it
+    preset: Annotated[
+        Preset, About("Preset", "The way to train, which gives the other settings their defaults.")
+    ] = "standard"
+    encoder: Annotated[
+        str, About("Encoder", "The text encoder: a Hugging Face name, or a folder with a tokenizer.json.")
+    ] = Field(default=DEFAULT_ENCODER, min_length=1)
+    prefix: Annotated[
+        str | None,
+        About(
+            "Prefix",
+            'Words that the encoder reads before every text, such as "query: " for e5. '
+            "By default, those that the encoder's own files name.",
+        ),
+    ] = None
+    device: Annotated[
+        str, About("Device", "Where to compute: cpu, mps, cuda or cuda:N. auto takes a GPU if there is one.")
+    ] = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
+    dtype: Annotated[
+        Dtype,
+        About("Arithmetic", "The precision in which the encoder computes. auto is the device's fastest."),
+    ] = "auto"
+    epochs: Annotated[
+        int, About("Joint epochs", "The most epochs of fine-tuning, which follow any warm start.")
+    ] = Field(default=3, ge=0)
+    patience: Annotated[
+        int, About("Patience", "Training stops after this many epochs without a better F1 on dev.")
+    ] = Field(default=2, ge=1)
+    max_length: Annotated[int, About("Maximum length", "How many tokens of each text the encoder reads.")] = (
+        Field(default=256, ge=8)
+    )
+    batch_size: Annotated[
+        int, About("Batch size", "The number of documents in a step, for each process.")
+    ] = Field(default=16, ge=1)
+    seed: Annotated[int, About("Seed", "Decides the splits, and every random choice in training.")] = Field(
+        default=0, ge=0, lt=2**32
+    )
+    learning_rate: Annotated[
+        float,
+        About(
+            "Encoder's learning rate",
+            "The learning rate of the encoder. Unless you give one or the preset is paper, it falls to 5e-5 "
+            "for an encoder 768 wide, and to 2e-5 from 1,024.",
+        ),
+    ] = Field(default=2e-4, gt=0)
+    head_learning_rate: Annotated[
+        float, About("Other learning rate", "The base learning rate of the head, Graphormer and generator.")
+    ] = Field(default=1e-3, gt=0)
+    frozen_share: Annotated[
+        float,
+        About(
+            "Share of layers frozen",
+            "The share of the encoder's layers, from the bottom, that fine-tuning leaves alone. "
+            "0 fine-tunes them all, more slowly.",
+        ),
+    ] = Field(default=0.5, ge=0, lt=1)
+    merge_tokens: Annotated[
+        bool,
+        About(
+            "Merge similar tokens",
+            "Fine-tune faster on long texts by merging their similar tokens, which may cost a point of F1. "
+            "It acts only with a BERT on a CPU, above frozen layers.",
+        ),
+    ] = True
+    gamma: Annotated[
+        float, About("Gamma", "A token is kept when its score for the gold labels is above this.")
+    ] = Field(default=0.02, gt=0, lt=1)
+    contrastive_weight: Annotated[
+        float, About("Contrastive weight", "Weight of the contrastive loss, which the paper calls lambda.")
+    ] = Field(default=0.001, ge=0)
+    contrastive_temperature: Annotated[
+        float, About("Contrastive temperature", "Temperature of the contrastive (NT-Xent) loss.")
+    ] = Field(default=0.2, gt=0)
+    gumbel_temperature: Annotated[
+        float, About("Gumbel temperature", "Temperature of the generator's Gumbel-softmax.")
+    ] = Field(default=1.0, gt=0)
+    pretrain_epochs: Annotated[
+        int, About("Pre-training epochs", "Epochs of pre-training (CPC), if you give unlabelled text.")
+    ] = Field(default=1, ge=1)
+    dev_share: Annotated[
+        float | None,
+        About("Dev share", "The share of the documents to tune on. By default it goes by their number."),
+    ] = Field(default=None, gt=0, lt=0.5)
+    test_share: Annotated[
+        float | None,
+        About("Test share", "The share of the documents to report on. By default it goes by their number."),
+    ] = Field(default=None, gt=0, lt=0.5)
+    paths: Annotated[
+        PathCount,
+        About(
+            "Paths for each text",
+            "Whether a text gets its likeliest path, or every path that passes a threshold. By default it "
+            "gets several if at least 5% of the training documents, and at least two, have several.",
+            {"auto": "Automatic", "one": "One", "several": "Several"},
+        ),
+    ] = "auto"
+    seen_labels_only: Annotated[
+        bool,
+        About(
+            "Keep to labels that have examples",
+            "Never predict a label that has no example. Otherwise any leaf can be predicted from its name "
+            "and description, except with the paper preset.",
+        ),
+    ] = False
 
-    graph_encoder: GraphEncoder = "graphormer"
-    name_encoding: bool = True
-    spatial_encoding: bool = True
-    edge_encoding: bool = True
-    generator: GeneratorKind = "aligned"
-    positives: Positives = "generator"
-    keyword_vote: bool = True  # only the aligned generator has one
-    flat: bool = False  # the encoder and its head alone
+    graph_encoder: Annotated[
+        GraphEncoder,
+        About("Graph encoder", "What mixes the labels' vectors along the tree.", _GRAPH_ENCODERS),
+    ] = "graphormer"
+    name_encoding: Annotated[bool, About("Name encoding", "Let the model read the labels' names.")] = True
+    spatial_encoding: Annotated[
+        bool, About("Spatial encoding", "Let the Graphormer weigh the distance between two labels.")
+    ] = True
+    edge_encoding: Annotated[
+        bool, About("Edge encoding", "Let the Graphormer weigh the edges between two labels.")
+    ] = True
+    generator: Annotated[
+        GeneratorKind,
+        About("Generator", "Which generator picks the keywords: ours, or a published one.", _GENERATORS),
+    ] = "aligned"
+    positives: Annotated[
+        Positives, About("Positives", "What makes each text's positive for the contrastive loss.", _POSITIVES)
+    ] = "generator"
+    keyword_vote: Annotated[
+        bool, About("Keyword vote", "Let the aligned generator's keywords share in the decision.")
+    ] = True
+    flat: Annotated[bool, About("Plain flat classifier", "Train only the encoder and its head.")] = False
 
     def __init__(self, **values: Any) -> None:
         given = {name: value for name, value in values.items() if value is not None}
@@ -116,19 +230,22 @@ class Settings(BaseModel):
 
     @model_validator(mode="after")
     def _some_need_an_epoch(self) -> "Settings":
-        if self.preset == "paper" and self.epochs == 0:
-            raise ValueError("The paper preset has no warm start, so epochs must be at least 1.")
+        if not self.recipe.warm_start and self.epochs == 0:
+            raise ValueError(
+                f"The {self.preset} preset has no warm start, so {setting('epochs')} must be at least 1."
+            )
         if self.epochs == 0 and (self.generator != "aligned" or self.positives != "generator"):
             raise ValueError(
-                "That generator, or those positives, act only in joint epochs. Set epochs to 1 or more."
+                "That generator, or those positives, act only in joint epochs. "
+                f"Set {setting('epochs')} to 1 or more."
             )
-        if self.preset == "quick" and self.positives == "dropout":
-            raise ValueError("The quick preset's frozen encoder has no dropout. Use the standard preset.")
+        if not self.recipe.trains_encoder and self.positives == "dropout":
+            raise ValueError(f"A frozen encoder has no dropout. Use {setting('preset', 'standard')}.")
         return self
 
     @property
     def recipe(self) -> Recipe:
-        return PUBLISHED if self.preset == "paper" else OURS
+        return _RECIPES[self.preset]
 
     @property
     def aligned(self) -> bool:
@@ -177,8 +294,8 @@ def _describe(error: ValidationError) -> str:
     problem = error.errors()[0]
     if not problem["loc"]:
         return problem["msg"].removeprefix("Value error, ")
-    name = problem["loc"][0]
+    name = str(problem["loc"][0])
     if problem["type"] == "extra_forbidden":
         return f"There is no setting {name!r}. The settings are {', '.join(Settings.model_fields)}."
     remedy = "use auto, cpu, mps, cuda or cuda:N" if name == "device" else problem["msg"].lower()
-    return f"The setting {name} cannot be {problem['input']!r}: {remedy}."
+    return f"{setting(name)} cannot be {problem['input']!r}: {remedy}."

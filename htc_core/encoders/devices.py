@@ -11,6 +11,7 @@ import torch
 
 from htc_core.domain.devices import Device
 from htc_core.domain.errors import UserError, first_line
+from htc_core.domain.messages import action
 
 _HALVES = {"bf16": torch.bfloat16, "fp16": torch.float16}
 _PROBE_SECONDS = 0.6  # idle cores take a while to reach their speed
@@ -62,7 +63,7 @@ def choose_device(name: str) -> torch.device:
     if wanted not in devices:
         raise UserError(
             f"This machine has no device {name!r}. Use auto or {', '.join(devices)}. "
-            "If a GPU is missing, `htc doctor` says why."
+            f"If a GPU is missing, {action('doctor')} says why."
         )
     return torch.device(wanted)
 

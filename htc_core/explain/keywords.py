@@ -126,7 +126,7 @@ def score_readings(
     skip_faint: bool = False,
 ) -> list[WordScores]:
     """The generator reads the texts end to end."""
-    raw = predictor.settings.raw_scores or not predictor.settings.aligned
+    raw = not predictor.settings.aligned
     labels = [sorted(with_ancestors(some)) for some in paths]
     contexts = [in_context(reading.ids) for reading in readings]
     places = [

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from htc_core.domain.doubts import Alternative, Choice, Doubt
 from htc_core.domain.errors import UserError, clipped
+from htc_core.domain.messages import read_option
 
 Value = TypeVar("Value")
 SAMPLE_LINES = 500  # on which rivals are compared
@@ -68,7 +69,7 @@ class Choices:
 
     def _report(self, doubt: Doubt) -> None:
         if self.strict:
-            raise UserError(f"{doubt} With --strict, nothing is guessed.")
+            raise UserError(f"{doubt} With {read_option('strict', True)}, nothing is guessed.")
         self.doubts.append(doubt)
 
 

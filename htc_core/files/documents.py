@@ -8,6 +8,7 @@ from typing import Literal
 
 from htc_core.domain.documents import Dataset, Document
 from htc_core.domain.errors import UserError, count, some
+from htc_core.domain.messages import read_option
 from htc_core.domain.read_options import ReadOptions, word_for_separator
 from htc_core.domain.taxonomy import LabelPath, Paths, Taxonomy, deepest, with_ancestors
 from htc_core.files import limits, tools
@@ -110,7 +111,7 @@ def _label_rows(table: Table, names: ColumnNames) -> tuple[list[LabelRow], bool]
                 are_sets = are_sets or any(isinstance(cell, Several) for cell in cells)
             rows.append(cells)
     except LabelError as error:
-        raise UserError(f"{table.place(len(rows))}: {error}") from None
+        raise UserError(f"{table.place(len(rows))}: {error.message}") from None
     return rows, are_sets
 
 
@@ -135,7 +136,7 @@ def _labels(
         except layouts.TooLarge as large:
             limits.enforce_path(table.place(rows.index(row)), large.path)
         except LabelError as error:
-            raise UserError(f"{table.place(rows.index(row))}: {error}") from None
+            raise UserError(f"{table.place(rows.index(row))}: {error.message}") from None
         counts.update(dict.fromkeys(parsed[row], times))
         limits.enforce_labels(table.name, len(counts))
     if layout.path_separator in OTHER_PATH_SEPARATORS and not (index or table.options.path_separator):
@@ -173,7 +174,7 @@ def _spelled(table: Table, counts: Counter[LabelPath], known: Taxonomy | None) -
     if merges:
         table.warnings.append(
             f"{table.name}: labels that differ only in case or spaces were merged, "
-            f"reading {some(merges, 10)}. --keep-spellings keeps them apart."
+            f"reading {some(merges, 10)}. {read_option('keep_spellings', True)} keeps them apart."
         )
     return {path: tuple(map(str, spelled.get(path, path))) for path in counts}
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from htc_core.domain.documents import Dataset
 from htc_core.domain.errors import UserError, clipped, count, some
+from htc_core.domain.messages import argument, read_option
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.taxonomy import Taxonomy, show_path
 from htc_core.files import tools
@@ -54,7 +55,10 @@ def read_dataset(
     """
     if path is None:
         if taxonomy is None:
-            raise UserError("There is nothing to read. Give a file of labelled texts, a --taxonomy, or both.")
+            raise UserError(
+                "There is nothing to read. "
+                f"Give a file of labelled texts, a tree with {argument('taxonomy')}, or both."
+            )
         if isinstance(taxonomy, Taxonomy):
             return Dataset("taxonomy", [], taxonomy, taxonomy, options=options or ReadOptions())
         return read_tree(Path(taxonomy), options or ReadOptions(), remembered)
@@ -197,6 +201,7 @@ def _warn_of_unread(table: Table, wanted: Wanted, also_read: list[str] | None = 
     in_doubt = any("sheet" in doubt.answers[0].options for doubt in table.choices.doubts)
     if unread and read[0] is not None and wanted.options.sheet is None and not in_doubt:
         table.warnings.append(
-            f"{table.name}: only {some(list(map(repr, read)))} was read, not {some(unread)}. --sheet chooses."
+            f"{table.name}: only {some(list(map(repr, read)))} was read, not {some(unread)}. "
+            f"Choose another with {read_option('sheet')}."
         )
     return table

@@ -35,7 +35,7 @@ def attempt(live: LiveStatus) -> Iterator[None]:
     except Exception as error:
         failure = _explain(error, job)
         job.tidy()
-        message = str(failure) if failure else f"An unexpected error stopped it: {first_line(error)}."
+        message = failure.message if failure else f"An unexpected error stopped it: {first_line(error)}."
         with suppress(OSError):
             live.set(state="failed", message=message, encoder_failed=isinstance(error, EncoderError))
         if failure is None or failure is error:

@@ -91,7 +91,7 @@ class HGCLR(nn.Module):
         if settings.recipe.warm_start:  # the generator reads these, and what it has learned must stay true
             encoder.word_embeddings.requires_grad_(False)
         encoder.freeze_lowest(settings.frozen_share)
-        if settings.preset == "quick":
+        if not settings.recipe.trains_encoder:
             encoder.requires_grad_(False)
 
     @property

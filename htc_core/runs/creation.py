@@ -10,6 +10,7 @@ from htc_core.datasets.sentences import Corpus
 from htc_core.datasets.splits import Splits
 from htc_core.domain.documents import Dataset
 from htc_core.domain.errors import UserError
+from htc_core.domain.messages import argument, for_terminal
 from htc_core.domain.settings import Settings
 from htc_core.jobs.status import Status
 from htc_core.runs import layout, replacement
@@ -56,7 +57,7 @@ def make_manifest(data: Dataset, splits: Splits, settings: Settings, started_fro
         several_paths=splits.several_paths,
         options=data.options,
         reading=data.reading,
-        warnings=data.warnings,
+        warnings=[*map(for_terminal, data.warnings)],
         collection=data.origin._asdict() if data.origin else None,
     )
     return Manifest(
@@ -74,7 +75,10 @@ def require_free(folder: Path, overwrite: bool) -> None:
     run = Run(folder)
     if run.exists and (folder / layout.SPLITS).is_dir():
         if not overwrite:
-            raise UserError(f"{folder} already holds a run. Choose another --out, or add --overwrite.")
+            raise UserError(
+                f"{folder} already holds a run. "
+                f"Choose another folder with {argument('out')}, or add {argument('overwrite', True)}."
+            )
         return
     with atomic.writing(folder):
         names = {entry.name for entry in folder.iterdir()} if folder.exists() else set()
@@ -84,7 +88,7 @@ def require_free(folder: Path, overwrite: bool) -> None:
     )
     left = names.intersection(layout.LOCAL).union(begun) if begun else {layout.LAUNCH_LOCK, layout.LOG}
     if any(name not in left and not name.endswith(atomic.PARTIAL) for name in names):
-        raise UserError(f"{folder} is not empty. Choose a new or empty folder with --out.")
+        raise UserError(f"{folder} is not empty. Choose a new or empty folder with {argument('out')}.")
 
 
 def create(run: Run, blueprint: Blueprint) -> Run:

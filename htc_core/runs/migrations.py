@@ -14,7 +14,7 @@ from htc_core.domain.read_options import separator_from_word
 from htc_core.runs import layout
 from htc_core.storage import atomic
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Stored = dict[str, Any]
 
@@ -48,12 +48,21 @@ def _manifest_from_1(stored: Stored, folder: Path) -> Stored:
         several = any(
             len(row["labels"]) > 1 for row in atomic.read_lines(folder / layout.split_file("train"))
         )
-    # So that it answers and explains exactly as it did.
-    stored["settings"] |= {"dtype": "fp32", "seen_labels_only": True, "raw_scores": True}
+    # So that it answers exactly as it did.
+    stored["settings"] |= {"dtype": "fp32", "seen_labels_only": True}
     return stored | {"data": stored["data"] | {"options": columns, "several_paths": several}}
 
 
-_MANIFEST_STEPS: dict[int, Callable[[Stored, Path], Stored]] = {1: _manifest_from_1}
+def _manifest_from_2(stored: Stored, folder: Path) -> Stored:
+    return upgrade_settings(stored)
+
+
+_MANIFEST_STEPS: dict[int, Callable[[Stored, Path], Stored]] = {1: _manifest_from_1, 2: _manifest_from_2}
+
+
+def upgrade_settings(stored: Stored) -> Stored:
+    """Of a run or a pre-training. Format 2 has `raw_scores`, on which no prediction depended."""
+    return stored | {"settings": {name: v for name, v in stored["settings"].items() if name != "raw_scores"}}
 
 
 def upgrade_order(stored: Stored) -> Stored:

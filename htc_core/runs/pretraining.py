@@ -8,10 +8,11 @@ from pydantic import BaseModel
 
 from htc_core.datasets.fingerprints import fingerprint
 from htc_core.datasets.sentences import Corpus
+from htc_core.domain.messages import argument
 from htc_core.domain.settings import Settings
 from htc_core.jobs.job import TrainingJob
 from htc_core.runs import layout
-from htc_core.runs.migrations import FORMAT_VERSION, refuse_newer
+from htc_core.runs.migrations import FORMAT_VERSION, refuse_newer, upgrade_settings
 from htc_core.runs.records import without_unknown_settings
 from htc_core.runs.run import Run
 from htc_core.storage import atomic
@@ -36,8 +37,8 @@ class Example(BaseModel):
 
 def pretraining_settings(settings: Settings) -> Settings:
     """For the pre-training that is part of a run."""
-    own = settings.model_dump(include={"encoder", "device", "dtype", "seed"})
-    return Settings(**own, epochs=settings.pretrain_epochs, learning_rate=LEARNING_RATE)
+    shared = settings.model_dump(include={"encoder", "prefix", "device", "dtype", "seed"})
+    return Settings(**shared, epochs=settings.pretrain_epochs, learning_rate=LEARNING_RATE)
 
 
 class Pretraining(TrainingJob):
@@ -63,7 +64,7 @@ class Pretraining(TrainingJob):
         with self.reading(layout.PLAN):
             stored = json.loads((self.folder / layout.PLAN).read_bytes())
             refuse_newer(stored, self.name)
-            return PretrainingPlan.model_validate(without_unknown_settings(stored))
+            return PretrainingPlan.model_validate(without_unknown_settings(upgrade_settings(stored)))
 
     @property
     def settings(self) -> Settings:
@@ -96,5 +97,6 @@ def leak_warnings(encoder: str, held_out: list[str]) -> list[str]:
         return []
     return [
         f"The encoder was pre-trained on {leaked:,} of the held-out texts, which may flatter the scores. "
-        "Pre-train with --exclude, or train with --unlabelled, which leaves them out."
+        f"To leave them out, give the text to pre-train on with {argument('unlabelled')}, "
+        "or exclude them when you pre-train."
     ]

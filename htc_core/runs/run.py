@@ -11,6 +11,7 @@ from typing import TypeVar
 from htc_core.datasets.splits import SplitName, Splits
 from htc_core.domain.documents import Document
 from htc_core.domain.errors import UserError
+from htc_core.domain.messages import action
 from htc_core.domain.prediction import Prediction
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
@@ -131,7 +132,7 @@ class Run(TrainingJob):
     def require_model(self) -> None:
         if not self.has_model:
             status = self.status()
-            remedy = "Wait for it" if status.active else f"Continue it with htc resume {self.folder}"
+            remedy = "Wait for it" if status.active else f"Continue it with {action('resume', self.folder)}"
             raise UserError(f"The run {self.name!r} has no trained model (it is {status.state}). {remedy}.")
 
     def model_card(self) -> ModelCard:

@@ -8,6 +8,7 @@ from pathlib import Path
 import platformdirs
 
 from htc_core.domain.errors import UserError
+from htc_core.domain.messages import action
 from htc_core.runs import layout
 from htc_core.runs.run import Run
 from htc_core.storage import atomic
@@ -62,7 +63,7 @@ class Workspace:
         names = ", ".join(other.name for other in self.runs()[:10])
         raise UserError(
             f"There is no run {str(run)!r}. Give the path of a run folder, which holds {layout.MANIFEST}"
-            + (f", or one of these names: {names}." if names else ", or train one with htc train.")
+            + (f", or one of these names: {names}." if names else f", or train one with {action('train')}.")
         )
 
     def queue_folder(self) -> Path:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from htc_core.domain.errors import Stopped, UserError, printable
+from htc_core.domain.messages import for_terminal
 from htc_core.runs import layout
 from htc_core.runs.run import Run
 from htc_core.runs.tasks import Task
@@ -35,4 +36,4 @@ if __name__ == "__main__":
         with suppress(Stopped):
             work(Path(sys.argv[1]))
     except UserError as error:
-        sys.exit(printable(str(error)))
+        sys.exit(printable(for_terminal(error.message)))

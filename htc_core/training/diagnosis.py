@@ -22,7 +22,7 @@ def examine(train: bool, tick: Tick = no_tick) -> Machine:
     try:
         names, problems = list(devices.available_devices()), list(_unused_cards())
     except UserError as error:
-        names, problems = ["cpu"], [str(error)]
+        names, problems = ["cpu"], [error.message]
     for done, name in enumerate(names):
         tick(done / len(names))
         try:

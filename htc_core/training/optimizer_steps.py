@@ -59,7 +59,7 @@ class Stepper(ABC):
 
     def advance(self, steps: int) -> Tensor:
         """Take some steps, and return the mean of each term."""
-        self.model.train(self.settings.preset != "quick")
+        self.model.train(self.settings.recipe.trains_encoder)
         return self.group.mean(torch.stack([self._take_step() for _ in range(steps)]).mean(0))
 
     def own_batch(self) -> list[int]:

@@ -133,7 +133,7 @@ def plan_seconds(
     reread = 0.0
     if settings.epochs and splits.trains_by_steps:
         kept = min(1.0, 6 / float(window.mean()) + 1 / 8)  # the kept-only text, beside the whole one
-        trained = 0 if settings.preset == "quick" else 1 - settings.frozen_share
+        trained = 1 - settings.frozen_share if settings.recipe.trains_encoder else 0
         alone = device.name == "cpu" and processes == 1
         whole, reread = 1 + 2 * trained, 1
         if trained and alone and shape.can_remember((documents + dev) * window.mean()):

@@ -3,6 +3,7 @@
 import pytest
 
 from htc_core import ReadOptions, UserError, read_dataset
+from htc_core.domain.messages import for_python, for_terminal
 from htc_core.files.choices import Choices, Grade, Guess
 from htc_core.files.read import read_like, read_texts
 from tests.files.saving import cells, labels, lines, table
@@ -46,7 +47,6 @@ DOUBTFUL = {
         "--repeated-texts merge",
     ),
     "header": (table(zip(SENTENCES, "abc", strict=True)), "--header-row 1"),
-    "encoding": (cells("café", "thé").encode("cp1252"), "--encoding mac-roman"),
 }
 
 
@@ -55,13 +55,22 @@ def test_a_doubt_warns_is_refused_when_strict_and_is_settled_by_each_answer(save
     content, flag = DOUBTFUL[name]
     data = read_dataset(file := save(content, "data"))
     doubt = data.doubts[0]
-    assert flag in data.warnings[0] and data.warnings[0] == str(doubt)
-    with pytest.raises(UserError, match="--strict"):
+    assert flag in for_terminal(str(doubt)) and data.warnings[0] == for_python(str(doubt))
+    with pytest.raises(UserError, match="strict=True"):
         read_dataset(file, options=ReadOptions(strict=True))
     results = [read_dataset(file, options=ReadOptions(**answer.options)) for answer in doubt.answers]
     assert results[0].documents == data.documents
     assert len({tuple(result.documents) for result in results}) == len(results) > 1
     assert doubt.question not in [other.question for result in results for other in result.doubts]
+
+
+def test_an_encoding_that_is_not_unicode_is_a_doubt_that_shows_its_guess(save):
+    file = save(cells("crème brûlée", "thé à la menthe").encode("cp1252"))
+    (answer,) = read_dataset(file).doubts[0].answers
+    assert answer.options == {"encoding": "cp1252"} and "crème" in answer.preview
+    with pytest.raises(UserError, match="strict=True"):
+        read_dataset(file, options=ReadOptions(strict=True))
+    assert read_dataset(file, options=ReadOptions(encoding="cp1252", strict=True)).doubts == []
 
 
 def test_initials_and_tags_are_not_taken_for_paths(save):

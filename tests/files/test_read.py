@@ -180,7 +180,7 @@ def test_two_stray_quotes_that_swallow_rows_are_a_doubt(save):
     file = save('text,label\nfirst,a\n"open,a\nnext,b\nends with 5",b\n')
     data = read_dataset(file)
     assert [document.text for document in data.documents] == ["first", '"open', "next", 'ends with 5"']
-    assert "--quotes csv" in data.warnings[0]
+    assert "ReadOptions(quotes='csv')" in data.warnings[0]
     assert len(read_dataset(file, options=ReadOptions(quotes="csv", strict=True)).documents) == 2
 
 

@@ -26,5 +26,13 @@ def assert_holds(now, before):
         assert now == pytest.approx(before, abs=1e-3)
 
 
+def without_word_scores(value):
+    """For a run that scored words by the generator's raw shares, as none does now."""
+    if isinstance(value, dict):
+        scored = ("keywords", "score", "kept", "without", "without_all")
+        return {key: without_word_scores(item) for key, item in value.items() if key not in scored}
+    return [*map(without_word_scores, value)] if isinstance(value, list) else value
+
+
 def files(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

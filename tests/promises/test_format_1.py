@@ -8,13 +8,14 @@ from htc_core.evaluation.predicted_documents import held_out_predictions, saved_
 from htc_core.runs import archive
 from htc_core.runs.tasks import file_tasks
 from htc_core.services.inspect.evaluate import EvaluateRequest
-from tests.promises.stored import assert_holds, files
+from tests.promises.stored import assert_holds, files, without_word_scores
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("name", ["tickets", "paper"])
 def test_a_run_answers_as_it_did_and_is_not_rewritten(released, tmp_path, name):
     expected, before = json.loads((tmp_path / "expected.json").read_text())[name], files(released.home)
+    expected = without_word_scores(expected) if name == "tickets" else expected
     model, texts = htc_core.load(name), [row["text"] for row in expected["predictions"]]
     assert_holds([found.to_json() for found in model.predict(texts, keywords=True)], expected["predictions"])
     assert_holds(model.explain(texts[0])[0].to_json(), expected["explanation"])

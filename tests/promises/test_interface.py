@@ -25,4 +25,6 @@ def test_all_that_a_release_offered_is_still_there(offered):
         for file in Path(__file__).parent.glob("interface_*.txt")
         for line in file.read_text().splitlines()
     }
-    assert len(promised) > 1000 and sorted(promised - offered) == []
+    # No doc showed them, or CHANGELOG.md has the upgrade step.
+    withdrawn = Path(__file__).with_name("withdrawn.txt").read_text().splitlines()
+    assert len(promised) > 1000 and sorted(promised - offered) == sorted(withdrawn)

@@ -3,7 +3,7 @@ import pytest
 import htc_core
 from htc_core.evaluation.predicted_documents import saved_predictions
 from htc_core.runs.tasks import file_tasks
-from tests.promises.stored import assert_holds, files, unpack
+from tests.promises.stored import assert_holds, files, unpack, without_word_scores
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -23,6 +23,7 @@ def expected(workspace, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["tickets", "raw", "from-desk"])
 def test_a_run_answers_as_it_did_and_is_not_rewritten(expected, workspace, name):
     then, before = expected[name], files(workspace.home)
+    then = without_word_scores(then) if name == "raw" else then
     model, texts = htc_core.load(name, dtype="fp32"), [row["text"] for row in then["predictions"]]
     assert_holds(model.taxonomy.to_json(), then["taxonomy"])
     assert_holds([one.to_json() for one in model.predict(texts, keywords=True, top=3)], then["predictions"])

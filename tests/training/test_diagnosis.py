@@ -75,7 +75,7 @@ def test_a_card_that_torch_cannot_see_is_explained(card, monkeypatch, cuda, answ
 def test_an_old_driver_leaves_the_cpu_usable(card, monkeypatch):
     card("13.0")
     assert devices.choose_device("auto").type == "cpu"
-    with pytest.raises(UserError, match=r"no device 'cuda'.* `htc doctor` says why"):
+    with pytest.raises(UserError, match=r"no device 'cuda'.* htc_core\.doctor\(\) says why"):
         devices.choose_device("cuda")
     monkeypatch.setattr(torch.cuda, "is_available", refuse)
     assert devices.choose_device("cpu").type == "cpu"

@@ -67,7 +67,10 @@ def test_a_stopped_run_can_be_inspected_and_goes_on_to_the_same_end(unbroken, tm
         if values.get("epoch", 0) > 1:
             self.run.request_stop()
 
-    with monkeypatch.context() as patch, pytest.raises(UserError, match=r"Stopped on request.*htc resume"):
+    with (
+        monkeypatch.context() as patch,
+        pytest.raises(UserError, match=r"Stopped on request.*htc_core\.resume"),
+    ):
         patch.setattr(Progress, "log", stop_in_the_second_epoch)
         htc_core.train(data, reference.manifest.settings, out=tmp_path / "run")
     run = Run(tmp_path / "run")

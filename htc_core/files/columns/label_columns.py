@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from htc_core.domain.errors import UserError, clipped, some
+from htc_core.domain.messages import read_option
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.taxonomy import show_path
 from htc_core.files import limits
@@ -46,7 +47,8 @@ def choose_label_columns(
     if not found and required:
         raise UserError(
             f"{table.name}: cannot tell which columns hold the labels, among {some(table.columns, 12)}. "
-            "Name them 'label', or 'level1', 'level2' and so on, or choose them with --label-column."
+            "Name them 'label', or 'level1', 'level2' and so on, "
+            f"or choose them with {read_option('label_columns')}."
         )
 
     def sample(names: ColumnNames) -> list[str]:
@@ -57,7 +59,7 @@ def choose_label_columns(
     return (
         chosen
         if len(chosen) > _MOST_COMPARED
-        else tuple(only(table, name, "--label-column") for name in chosen)
+        else tuple(only(table, name, "label_columns") for name in chosen)
     )
 
 

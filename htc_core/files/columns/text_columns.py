@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from htc_core.domain.errors import UserError, clipped, some
+from htc_core.domain.messages import read_option
 from htc_core.domain.read_options import ReadOptions
 from htc_core.files.choices import SAMPLE_LINES, Grade, Guess
 from htc_core.files.columns import known_names
@@ -31,7 +32,7 @@ def choose_text_columns(table: Table, columns: dict[str, Profile], remembered: R
     if not found:
         raise UserError(
             f"{table.name} has no text column: its columns are {some(table.columns, 12)}. "
-            "Name the column 'text', or choose it with --text-column."
+            f"Name the column 'text', or choose it with {read_option('text_columns')}."
         )
 
     def sample(names: ColumnNames) -> list[str]:
@@ -39,7 +40,7 @@ def choose_text_columns(table: Table, columns: dict[str, Profile], remembered: R
         return [" ".join(cell[:200] for cell in row if cell) for row in rows]
 
     chosen = table.choices.choose("Which column is the text?", found, sample)
-    return tuple(only(table, name, "--text-column") for name in chosen)
+    return tuple(only(table, name, "text_columns") for name in chosen)
 
 
 def is_remembered(table: Table, earlier: ColumnNames, likely: list[ColumnNames]) -> bool:
@@ -56,14 +57,16 @@ def named(table: Table, wanted: ColumnNames) -> ColumnNames:
     return tuple(name if name in table.columns else loose[name.strip().casefold()] for name in wanted)
 
 
-def only(table: Table, column: str, flag: str) -> str:
+def only(table: Table, column: str, option: str) -> str:
     """Refuse to pick between columns of the same name."""
     key = known_names.plain(column)
     twins = [
         other for other in table.columns if key and known_names.plain(other.split(" (column ")[0]) == key
     ]
     if len(twins) > 1:
-        raise UserError(f"{table.name} has the columns {some(twins)}. Rename one, or choose with {flag}.")
+        raise UserError(
+            f"{table.name} has the columns {some(twins)}. Rename one, or choose with {read_option(option)}."
+        )
     return column
 
 

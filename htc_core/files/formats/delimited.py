@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import islice
 
 from htc_core.domain.errors import UserError
+from htc_core.domain.messages import read_option
 from htc_core.domain.read_options import Quotes
 from htc_core.files import limits
 from htc_core.files.choices import Grade, Guess
@@ -182,5 +183,5 @@ def _refuse_long_rows(table: Table, separator: str) -> None:
         if len(row) > width and (len(row) != usual or not is_blank(row[width:])):
             raise UserError(
                 f"{table.name}, row {number}: {len(row)} fields, where there are {width} columns. "
-                f"Put quotes around any cell that contains {separator!r}, or set --separator."
+                f"Put quotes around any cell that contains {separator!r}, or set {read_option('separator')}."
             )

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from htc_core.domain.errors import UserError, count, first_line, some
+from htc_core.domain.messages import read_option
 from htc_core.files import limits
 from htc_core.files.choices import Choices
 from htc_core.files.source import named_splits
@@ -84,7 +85,9 @@ def _text(file: File, name: str, open_one: Opener) -> str:
         limits.enforce_cell(place, len(content) // 4)
         text = content.decode(choose_encoding(io.BytesIO(content), file.options.encoding, choices))
     except UnicodeError as error:
-        raise UserError(f"{place} is not text ({first_line(error)}). Remove it, or set --encoding.") from None
+        raise UserError(
+            f"{place} is not text ({first_line(error)}). Remove it, or set {read_option('encoding')}."
+        ) from None
     except (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise UserError(f"{place} cannot be read ({first_line(error)}). Replace or remove it.") from None
     return text.lstrip("\ufeff").replace("\r\n", "\n").strip()

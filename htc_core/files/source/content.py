@@ -1,6 +1,5 @@
 """A file's bytes, unpacked, and its characters."""
 
-import codecs
 import gzip
 import io
 import re
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from htc_core.domain.errors import UserError, first_line
+from htc_core.domain.messages import read_option
 from htc_core.domain.read_options import ReadOptions
 from htc_core.files import limits
 from htc_core.files.choices import Choices, Grade, Guess
@@ -23,12 +23,11 @@ from htc_core.files.source.spool import no_room
 
 ZIP_START = b"PK\x03\x04"
 _BLOCK = 200_000  # bytes that chardet sees, and characters from which the layout is guessed
-_ENCODINGS = (
+_ENCODINGS = (  # those in which people still save tables
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *(f"cp{number}" for number in (*range(1250, 1259), 850, 866, 874, 932, 949)),
     *("mac-roman", "iso8859-2", "iso8859-5", "koi8-r", "koi8-u", "gb18030", "big5hkscs", "euc_jis_2004"),
 )
-_LEAD = {"cp1252": 1.05}  # by far the commonest, it wins a near tie
 _FOREIGN_WORD = re.compile(r'[^\s,;"]{0,20}[^\x00-\x7f][^\s,;"]{0,20}')
 
 
@@ -106,47 +105,31 @@ class File:
                 line = self.part(0, max(0, wrong)).count(b"\n") + 1
                 raise UserError(
                     f"{self.name}, line {line}: this is not valid {encoding}. "
-                    "Save the file as UTF-8, or set --encoding."
+                    f"Save the file as UTF-8, or set {read_option('encoding')}."
                 ) from None
 
 
 def choose_encoding(content: IO[bytes], given: str | None, choices: Choices) -> str:
     """chardet's answer for the first stretch of the file that is not plain ASCII."""
-    content.seek(0)
-    first = content.read(_BLOCK)
     if given:
-        return _named(given, first, choices.file)
+        try:
+            b"text".decode(given, "ignore")  # refuses codecs that are not for text
+        except (LookupError, UnicodeError):
+            raise UserError(f"{choices.file}: there is no encoding {given!r}. Try utf-8 or cp1252.") from None
+        return given
+    content.seek(0)
     blocks = iter(partial(content.read, _BLOCK), b"")
-    sample = next((block for block in blocks if not block.isascii()), first) if first.isascii() else first
-    if sample.isascii() and b"\x00" not in sample[:4096]:
+    if not (sample := next((block for block in blocks if not block.isascii() or b"\x00" in block), None)):
         return "utf-8"
     import chardet
 
-    found = chardet.detect_all(
-        sample, ignore_threshold=True, compat_names=False, include_encodings=_ENCODINGS
-    )
-    found.sort(key=lambda one: -one["confidence"] * _LEAD.get(one["encoding"] or "", 1))
-    names = [(one["encoding"] or "utf-8").removesuffix("-sig") for one in found]
-    if (guess := names[0]).startswith("utf"):
-        return guess
-
-    def words(encoding: str) -> list[str]:
-        return list(dict.fromkeys(_FOREIGN_WORD.findall(sample.decode(encoding, "replace"))))
-
-    reason = f"the file is not UTF-8, and it gives words such as {next(iter(words(guess)), '')!r}"
-    names = list(dict.fromkeys([guess, "cp1252", "mac-roman", *names]))
-    candidates = [Guess(name, Grade.FALLBACK, name, reason, {"encoding": name}) for name in names]
-    return choices.choose("Which encoding is it in?", candidates, words)
-
-
-def _named(encoding: str, start: bytes, name: str) -> str:
-    try:
-        b"text".decode(encoding, "ignore")  # refuses codecs that are not for text
-    except (LookupError, UnicodeError):
-        raise UserError(f"{name}: there is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
-    wide = codecs.lookup(encoding).name
-    unmarked = wide in ("utf-16", "utf-32") and b"\xff" not in start[:4]
-    return f"{wide}-le" if unmarked else encoding
+    name = chardet.detect(sample, compat_names=False, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    if name.startswith("utf"):
+        return name.removesuffix("-sig")
+    words = list(dict.fromkeys(_FOREIGN_WORD.findall(sample.decode(name, "replace"))))
+    reason = f"the file is not UTF-8, and it gives words such as {next(iter(words), '')!r}"
+    guess = Guess(name, Grade.FALLBACK, name, reason, {"encoding": name})
+    return choices.choose("Which encoding is it in?", [guess], lambda _: words)
 
 
 @contextmanager

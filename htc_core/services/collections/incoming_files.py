@@ -11,6 +11,7 @@ from htc_core.collection.changes import Change
 from htc_core.collection.state import Outcome
 from htc_core.collection.text_edits import Arrival, Reply
 from htc_core.domain.errors import UserError, clipped, count, first_line, some
+from htc_core.domain.messages import argument
 from htc_core.domain.progress import Listener
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.taxonomy import show_path
@@ -44,7 +45,7 @@ def add_file(change: Change, request: AddRequest, remembered: ReadOptions, liste
             if unknown := [path for path in document.labels if path not in ids]:
                 raise UserError(
                     f"{data.name}, row {row}: {clipped(show_path(unknown[0]))!r} is not in the tree, so "
-                    "nothing was added. Mend the cell, or use --new-labels."
+                    f"nothing was added. Mend the cell, or use {argument('new_labels', True)}."
                 )
             if not document.text.strip():
                 blank.extend([row] * (not is_blank(cells)))
@@ -96,5 +97,5 @@ def label_from(change: Change, source: Path | Iterable[dict[str, Any]]) -> None:
         except ValidationError:
             raise UserError(f"{place}: expected a row such as {_EXAMPLE}. Nothing was stored.") from None
         except UserError as error:
-            raise UserError(f"{place}: {error} Nothing was stored.") from None
+            raise UserError(f"{place}: {error.message} Nothing was stored.") from None
     text_edits.answer(change, list(replies.values()))

@@ -41,6 +41,7 @@ class CreateRequest(Request):
     taxonomy: Path | Taxonomy | None = None
     from_run: Path | None = None
     encoder: str | None = None
+    prefix: str | None = None
     options: ReadOptions = ReadOptions()
     texts: AddRequest | None = None
 
@@ -69,9 +70,16 @@ def create(request: CreateRequest, workspace: Workspace, author: str, listener: 
         raise UserError("A collection starts from a taxonomy or from a run. Give one of the two.")
     run = workspace.find(request.from_run) if request.from_run else None
     usual = run.settings if run and run.settings.recipe.warm_start else Settings()
+    prefix = usual.prefix if request.prefix is None and not request.encoder else request.prefix
     settings = anchored(usual.replacing(encoder=request.encoder or usual.encoder))
     options = run.manifest.data.options if run else ReadOptions()
-    facts = Facts(id=uuid.uuid4().hex, encoder=settings.encoder, max_length=usual.max_length, options=options)
+    facts = Facts(
+        id=uuid.uuid4().hex,
+        encoder=settings.encoder,
+        prefix=prefix,
+        max_length=usual.max_length,
+        options=options,
+    )
     facts.from_run = run.manifest.id if run else None
     with _making(request.name, workspace) as store:
         database.create(store.file)

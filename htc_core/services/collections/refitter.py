@@ -97,7 +97,7 @@ class Refitter:
             self._reader = self._reader or next_texts.open_reader(self.store, keeps=self._keeps)
             self._follow(self._reader)
         except UserError as error:
-            self.failure = str(error)
+            self.failure = error.message
         except Exception as error:
             self.failure = f"The model could not be fitted ({first_line(error)}). Your labels are safe."
             raise

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from htc_core.domain.documents import Document
 from htc_core.domain.errors import UserError
+from htc_core.domain.messages import argument
 from htc_core.domain.progress import Listener
 from htc_core.domain.read_options import ReadOptions
 from htc_core.explain import trust
@@ -57,7 +58,10 @@ def measure_faithfulness(
     from htc_core.explain.faithfulness import measure
 
     if not (documents := run.splits().trial_documents):
-        raise UserError(f"The run {run.name!r} has no texts to test its keywords on. Train it with a --pool.")
+        raise UserError(
+            f"The run {run.name!r} has no texts to test its keywords on. "
+            f"Train it with some in {argument('pool')}."
+        )
     result = measure(
         predictor, documents, request.documents, listener.tick("Deleting words and asking again")
     )

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from htc_core.domain.errors import Stopped, UserError
+from htc_core.domain.messages import argument, setting
 from htc_core.domain.progress import Listener, Tick, part
 from htc_core.domain.settings import Settings
 from htc_core.evaluation.ablations import Variant, same_model, siblings, summarise, variants
@@ -28,7 +29,9 @@ def ablate(base: Run, request: AblateRequest, listener: Listener) -> list[Varian
             f"{base.name} started from another run, whose parts cannot be taken out. Choose that one."
         )
     if not base.manifest.data.scored:
-        raise UserError(f"{base.name} has no score to compare ablations by. Train it with a --test file.")
+        raise UserError(
+            f"{base.name} has no score to compare ablations by. Train it with a file in {argument('test')}."
+        )
     possible = variants(settings, base.manifest.data)
     if unknown := [name for name in request.ablations if name not in possible]:
         raise UserError(
@@ -36,7 +39,8 @@ def ablate(base: Run, request: AblateRequest, listener: Listener) -> list[Varian
         )
     if cpc.exists:
         raise UserError(
-            f"{base.name} has its own pre-training. Train a run with --encoder {cpc.folder}, and ablate that."
+            f"{base.name} has its own pre-training. "
+            f"Train a run with {setting('encoder', str(cpc.folder))}, and ablate that."
         )
     chosen = {"full": settings} | {name: possible[name] for name in request.ablations or possible}
     plan = [

@@ -12,9 +12,11 @@ _FEW_HELD_OUT = 50
 
 def settings_for(store: Store, settings: Settings) -> Settings:
     """With the collection's encoder, unless another is asked for."""
-    own = {"encoder": store.facts.encoder, "max_length": store.facts.max_length}
-    given = settings.model_fields_set
-    return settings.replacing(**{name: value for name, value in own.items() if name not in given})
+    facts, given = store.facts, settings.model_fields_set
+    usual: dict[str, object] = {"encoder": facts.encoder, "max_length": facts.max_length}
+    if "encoder" not in given or settings.encoder == facts.encoder:
+        usual["prefix"] = facts.prefix
+    return settings.replacing(**{name: value for name, value in usual.items() if name not in given})
 
 
 def read_collection(store: Store, settings: Settings) -> TrainingInputs:

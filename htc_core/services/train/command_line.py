@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from htc_core.domain.read_options import flag_values
+from htc_core.domain.settings import PRESETS
 from htc_core.services.train.planning import TrainRequest
 
 
@@ -20,7 +21,9 @@ def command_text(arguments: Sequence[str], processes: int = 1) -> str:
 def train_arguments(request: TrainRequest, out: Path) -> list[str]:
     """What follows `htc`."""
     settings = {"preset": request.settings.preset} | request.settings.changes()
-    if request.settings.preset != "paper":  # even the usual rate, which a wide encoder would not get
+    if (
+        "learning_rate" not in PRESETS[request.settings.preset]
+    ):  # even the usual rate, which a wide encoder would not get
         settings["learning_rate"] = request.settings.given_rate
     settings = {
         f"no_{name}" if value is False else name: value is False or value for name, value in settings.items()
@@ -30,18 +33,15 @@ def train_arguments(request: TrainRequest, out: Path) -> list[str]:
     return [
         *(["demo"] if request.demo else ["train"]),
         *([] if request.data is None else [str(request.data)]),
-        *_flags(
-            [(name, getattr(request, name)) for name in ("dev", "test", "taxonomy", "pool", "unlabelled")]
-        ),
-        *_flags(flag_values(asdict(request.options))),
-        *_flags([*settings.items(), ("from_run", request.from_run), ("out", out)]),
+        *_flags({name: getattr(request, name) for name in ("dev", "test", "taxonomy", "pool", "unlabelled")}),
+        *_flags(asdict(request.options) | settings | {"from_run": request.from_run, "out": out}),
     ]
 
 
-def _flags(values: list[tuple[str, object]]) -> list[str]:
+def _flags(options: dict[str, object]) -> list[str]:
     """Values are joined to their flags, so that none can be taken for a flag."""
     return [
-        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
-        for name, value in values
+        flag if value is True else f"{flag}={value}"
+        for flag, value in flag_values(options)
         if value is not None and value is not False
     ]

@@ -6,7 +6,7 @@ from typing import Any
 from filelock import FileLock
 
 from htc_core.datasets.demo import DEMO_EPOCHS, DEMO_NAME
-from htc_core.domain.settings import Settings
+from htc_core.domain.settings import Preset, Settings
 from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace
 from htc_core.services import manage
@@ -14,8 +14,12 @@ from htc_core.services.train import training
 from htc_core.services.train.planning import TrainRequest
 
 
+def demo_defaults(preset: Preset | None) -> dict[str, Any]:
+    return {"epochs": min(DEMO_EPOCHS, Settings(preset=preset).epochs)}
+
+
 def demo_request(from_run: Path | None = None, **settings: Any) -> TrainRequest:
-    defaults = {} if settings.get("preset") == "quick" else {"epochs": DEMO_EPOCHS}
+    defaults = demo_defaults(settings.get("preset"))
     return TrainRequest(demo=True, settings=Settings(**defaults | settings), from_run=from_run)
 
 

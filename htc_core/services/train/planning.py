@@ -10,6 +10,7 @@ from htc_core.datasets.sentences import Corpus, make_corpus
 from htc_core.datasets.splits import NO_HISTORY, Splits, make_splits
 from htc_core.domain.documents import Dataset
 from htc_core.domain.errors import UserError
+from htc_core.domain.messages import argument, setting
 from htc_core.domain.settings import PARTS, Settings
 from htc_core.encoders.token_coverage import encoder_shape
 from htc_core.files.read import read_texts
@@ -72,7 +73,7 @@ def plan(inputs: TrainingInputs, settings: Settings, parent: Run | None) -> Trai
             "out. Add labelled texts, or leave the settings as they come."
         )
     if pool and not settings.recipe.warm_start:
-        raise UserError(f"The {settings.preset} preset cannot use a pool. Leave --pool out.")
+        raise UserError(f"The {settings.preset} preset cannot use a pool. Leave {argument('pool')} out.")
     history = lineage.history(parent) if parent else NO_HISTORY
     splits = make_splits(data, dev, test, settings, history, pool)
     if parent and not data.given_taxonomy:
@@ -82,7 +83,7 @@ def plan(inputs: TrainingInputs, settings: Settings, parent: Run | None) -> Trai
     ):
         raise UserError(
             "That generator, or those positives, act only in fine-tuning, which takes a dev split. "
-            "Add examples, or set --dev-share."
+            f"Add examples, or set {setting('dev_share')}."
         )
     corpus = make_corpus(unlabelled, splits.held_out_texts) if unlabelled else None
     check = with_coverage(check_data(data, dev, test, settings), splits.sample_texts, settings)
@@ -102,19 +103,25 @@ def final_settings(request: TrainRequest) -> Settings:
         raise UserError("A run that starts from another cannot pre-train too. Leave one of the two out.")
     if not parent.has_model:
         raise UserError(f"The run {parent.name!r} has no trained model to start from. Choose another.")
-    if before.recipe != settings.recipe:
+    if not settings.recipe.can_start_from(before.recipe):
         raise UserError(
             f"The run {parent.name!r} has the {before.preset} preset, whose model differs from "
-            f"{settings.preset}'s. Use --preset {before.preset}."
+            f"{settings.preset}'s. Use {setting('preset', before.preset)}."
         )
     for name in PARTS:
         if getattr(before, name) != getattr(settings, name):
             raise UserError(
-                f"The run {parent.name!r} has {name} {getattr(before, name)!r}. Set the same here."
+                f"The run {parent.name!r} has {setting(name)} set to {getattr(before, name)!r}. "
+                "Set the same here."
             )
     if anchored(settings).changes().get("encoder", before.encoder) != before.encoder:
-        raise UserError(f"The run {parent.name!r} brings its own encoder. Leave --encoder out.")
-    return sized(settings.replacing(encoder=before.encoder), str(parent.model_folder / layout.ENCODER))
+        raise UserError(f"The run {parent.name!r} brings its own encoder. Leave {setting('encoder')} out.")
+    if settings.prefix not in (None, before.prefix):
+        raise UserError(f"The run {parent.name!r} brings its own prefix. Leave {setting('prefix')} out.")
+    return sized(
+        settings.replacing(encoder=before.encoder, prefix=before.prefix),
+        str(parent.model_folder / layout.ENCODER),
+    )
 
 
 def sized(settings: Settings, encoder: str) -> Settings:

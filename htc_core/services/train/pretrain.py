@@ -4,6 +4,7 @@ from pathlib import Path
 
 from htc_core.datasets.sentences import make_corpus
 from htc_core.domain.errors import UserError
+from htc_core.domain.messages import action, argument
 from htc_core.domain.progress import SILENT, Listener
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
@@ -40,8 +41,12 @@ def pretrain(request: PretrainRequest, out: Path, listener: Listener = SILENT) -
     with job.locked(), saying_how_to_go_on(job.folder):
         # The plan is written last, so without one these are what a failed start left.
         if {entry.name for entry in job.folder.iterdir()} - {layout.LOCK, layout.STATUS, layout.SENTENCES}:
-            remedy = "Go on with htc resume, or choose" if job.exists and not job.has_encoder else "Choose"
-            raise UserError(f"{job.folder} is not empty. {remedy} a new folder with --out.")
+            remedy = (
+                f"Go on with {action('resume', job.folder)}, or choose"
+                if job.exists and not job.has_encoder
+                else "Choose"
+            )
+            raise UserError(f"{job.folder} is not empty. {remedy} a new folder with {argument('out')}.")
         job.write_status(Status())
         rate = request.settings.given_rate or LEARNING_RATE  # low enough for an encoder of any size
         job.prepare(corpus, anchored(request.settings).replacing(learning_rate=rate))

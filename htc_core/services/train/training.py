@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from htc_core.domain.errors import Stopped, UserError, count
+from htc_core.domain.messages import action, argument
 from htc_core.domain.progress import SILENT, Listener
 from htc_core.jobs.launcher import launch
 from htc_core.runs import creation, layout, replacement
@@ -13,7 +14,6 @@ from htc_core.runs.pretraining import Pretraining
 from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace, safe_name
 from htc_core.services.train.check import TrainingInputs
-from htc_core.services.train.command_line import command_text
 from htc_core.services.train.planning import TrainRequest, final_settings, plan
 from htc_core.storage import atomic
 from htc_core.training.ranks import is_follower
@@ -24,11 +24,9 @@ class TrainingStopped(Stopped):
     """Says how to go on."""
 
     def __init__(self, folder: Path, cause: Stopped) -> None:
-        kept = (
-            " The earlier model stays until the new one has finished."
-            * (folder / layout.REPLACEMENT).exists()
-        )
-        super().__init__(f"Stopped on request.{kept} To go on: {command_text(['resume', str(folder)])}")
+        replacing = (folder / layout.REPLACEMENT).exists()
+        kept = " The earlier model stays until the new one has finished." if replacing else ""
+        super().__init__(f"Stopped on request.{kept} To go on: {action('resume', folder)}")
         self.folder, self.by_signal = folder, cause.by_signal
 
 
@@ -41,7 +39,8 @@ def train(
         out = out.expanduser()
         if (parent := request.parent()) and parent.folder.resolve() == out.resolve():
             raise UserError(
-                f"A run cannot replace the one it starts from, {parent.name!r}. Choose another --out."
+                f"A run cannot replace the one it starts from, {parent.name!r}. "
+                f"Choose another folder with {argument('out')}."
             )
         creation.require_free(out, overwrite)
     blueprint, stem = _prepare(request, None, listener)

@@ -9,7 +9,7 @@ from htc_core.runs.workspace import Workspace
 from htc_core.services.train.demo import start_demo
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.train.monitor import resume_button
-from htc_core.ui.shell import frame, run_picker, wording
+from htc_core.ui.shell import frame, messages, run_picker
 from htc_core.ui.shell.run_view import RunView, open_view
 from htc_core.ui.widgets.tasks import progress_bar
 from htc_core.ui.widgets.text import literal
@@ -64,7 +64,7 @@ def _offer_remedy(run: Run, is_demo: bool, workspace: Workspace) -> None:
             "The demo has paused, to leave the cores to your collection. Press “Train” on the Teach page."
         )
     else:
-        st.error(wording.message(status.message), icon=":material/error:")
+        st.error(messages.markdown(status.message), icon=":material/error:")
     if policy.read_only():
         return
     if is_demo and status.encoder_failed:

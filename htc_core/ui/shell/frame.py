@@ -12,7 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from htc_core.domain.errors import UserError
 from htc_core.domain.progress import Listener, Tick
 from htc_core.domain.resources import APP_FOLDER, ASSETS
-from htc_core.ui.shell import wording
+from htc_core.ui.shell import messages
 
 DOCUMENT_PAGE = APP_FOLDER / "pages" / "document.py"
 HIERARCHY_PAGE = APP_FOLDER / "pages" / "hierarchy.py"
@@ -37,7 +37,7 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        st.error(wording.message(error), icon=":material/error:")
+        st.error(messages.markdown(error.message), icon=":material/error:")
 
 
 def callback(action: Callable[..., object], *arguments: object) -> Callable[[], None]:
@@ -47,13 +47,13 @@ def callback(action: Callable[..., object], *arguments: object) -> Callable[[], 
         try:
             action(*arguments)
         except UserError as error:
-            toast(error)
+            toast(error.message)
 
     return run
 
 
-def toast(message: object) -> None:
-    st.toast(wording.message(message), icon=":material/warning:", duration="long")
+def toast(message: str) -> None:
+    st.toast(messages.markdown(message), icon=":material/warning:", duration="long")
 
 
 class Notices(Listener):
@@ -66,9 +66,10 @@ class Notices(Listener):
         self.warnings += texts
 
 
-def warnings(messages: Sequence[str]) -> None:
-    if messages:
-        st.warning("\n".join("- " * (len(messages) > 1) + wording.message(message) for message in messages))
+def warnings(texts: Sequence[str]) -> None:
+    if texts:
+        bullet = "- " if len(texts) > 1 else ""
+        st.warning("\n".join(bullet + messages.markdown(text) for text in texts))
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from typing import Any
 
 import streamlit as st
 
+from htc_core.domain.options import Declaration
 from htc_core.files import limits
 from htc_core.runs.leftovers import clear_leftovers
 from htc_core.runs.workspace import Workspace
@@ -88,6 +89,20 @@ class Draft:
             lambda new: self.set(**dict.fromkeys(resets), **{name: new}),
             **options,
         )
+
+    def option(
+        self,
+        widget: Callable[..., Any],
+        declared: Declaration,
+        default: Any,
+        resets: tuple[str, ...] = (),
+        **options: Any,
+    ) -> Any:
+        """The field for a setting or a reading option, with the title, help and choices that it declares."""
+        about = declared.about
+        if about.choices:
+            options |= {"options": list(about.choices), "format_func": about.choices.get}
+        return self.field(widget, about.title, declared.name, default, resets, help=about.help, **options)
 
     def upload(self, label: str, name: str) -> Path | None:
         """A file, stored in the workspace as soon as it arrives."""

@@ -10,6 +10,7 @@ import streamlit as st
 
 from htc_core.domain.documents import Dataset
 from htc_core.domain.errors import UserError
+from htc_core.domain.options import declarations
 from htc_core.domain.read_options import ReadOptions, word_for_separator
 from htc_core.files.formats.delimited import SEPARATORS
 from htc_core.files.labels.separators import ARROWS, LIST_SEPARATORS, OTHER_PATH_SEPARATORS
@@ -22,17 +23,10 @@ _FILE_NAMES = tuple(option.name for option in fields(ReadOptions) if option.name
 FORMATS = "CSV, Excel, JSON, Parquet, an annotation tool's export, or a zip with a folder for each class"
 _LAYOUT_NAMES = ("layout", "path_separator", "list_separator")
 _COLUMN_NAMES = ("text_columns", "label_columns", *_LAYOUT_NAMES)
-_LAYOUTS = {
-    "levels": "A column for each level",
-    "paths": "Paths in a cell",
-    "flat": "Flat labels",
-    "names": "Names or codes from the taxonomy",
-    "one-hot": "A column of 1 and 0 for each label",
-    "vector": "A row of 1 and 0 in a cell",
-}
 _ENCODINGS = (
     "utf-8",
     "utf-16",
+    "utf-16-le",
     "cp1252",
     "cp1250",
     "cp1251",
@@ -42,8 +36,7 @@ _ENCODINGS = (
     "shift_jis",
     "euc_kr",
 )
-_QUOTES = {"csv": "Enclose cells", "text": "Are part of the text"}
-_REPEATS = {"keep": "Are a document each", "merge": "Are one document, with all their labels"}
+_OPTIONS = declarations(ReadOptions)
 _SAMPLE_ROWS = 50
 
 
@@ -122,66 +115,36 @@ def _file_controls(draft: Draft, table: FirstRows | None) -> None:
     found = table.options if table else ReadOptions()
     with st.container(horizontal=True):
         if table and table.sheets:
-            resets = ("header_row", *_COLUMN_NAMES)
-            draft.field(st.selectbox, "Sheet or split", "sheet", found.sheet, resets, options=table.sheets)
+            _choice(draft, "sheet", found, ("header_row", *_COLUMN_NAMES), options=table.sheets)
         if not table or found.encoding:
             encodings = list(dict.fromkeys([found.encoding or "utf-8", *_ENCODINGS]))
-            draft.field(
-                st.selectbox, "Encoding", "encoding", found.encoding, _COLUMN_NAMES, options=encodings
-            )
+            _choice(draft, "encoding", found, _COLUMN_NAMES, options=encodings)
         if not table or found.separator is not None:
-            _separator(draft, "Column separator", "separator", found.separator, SEPARATORS, _COLUMN_NAMES)
-            _choice(draft, "Quotation marks", "quotes", found.quotes, _QUOTES)
+            _separator(draft, "separator", found, SEPARATORS, _COLUMN_NAMES)
+            _choice(draft, "quotes", found)
         if not table or found.header_row is not None:
-            draft.field(
-                st.number_input,
-                "Header row",
-                "header_row",
-                found.header_row,
-                _COLUMN_NAMES,
-                min_value=0,
-                step=1,
-                help="0 if the file has no header.",
+            draft.option(
+                st.number_input, _OPTIONS["header_row"], found.header_row, _COLUMN_NAMES, min_value=0, step=1
             )
 
 
 def _column_controls(draft: Draft, table: FirstRows, found: ReadOptions, labelled: bool) -> None:
-    with st.container(horizontal=True):
-        draft.field(
-            st.multiselect,
-            "Text columns",
-            "text_columns",
-            list(found.text_columns or ()),
-            options=table.columns,
-            help="Several are joined, in this order.",
+    def columns(name: str, resets: tuple[str, ...] = ()) -> None:
+        draft.option(
+            st.multiselect, _OPTIONS[name], list(getattr(found, name) or ()), resets, options=table.columns
         )
+
+    with st.container(horizontal=True):
+        columns("text_columns")
         if not labelled:
             return
-        draft.field(
-            st.multiselect,
-            "Label columns",
-            "label_columns",
-            list(found.label_columns or ()),
-            _LAYOUT_NAMES,
-            options=table.columns,
-            help="The top level first.",
-        )
+        columns("label_columns", _LAYOUT_NAMES)
     with st.container(horizontal=True):
-        _choice(draft, "Label layout", "layout", found.layout, _LAYOUTS)
-        paths = (*ARROWS, *OTHER_PATH_SEPARATORS)
-        _separator(
-            draft, "Between a path's names", "path_separator", found.path_separator, paths, ("layout",)
-        )
-        _separator(
-            draft,
-            "Between several labels",
-            "list_separator",
-            found.list_separator,
-            (*LIST_SEPARATORS, " "),
-            (),
-        )
-        _choice(draft, "Rows with the same text", "repeated_texts", found.repeated_texts or "keep", _REPEATS)
-    draft.field(st.checkbox, "Keep labels apart that differ only in case or spaces", "keep_spellings", False)
+        _choice(draft, "layout", found)
+        _separator(draft, "path_separator", found, (*ARROWS, *OTHER_PATH_SEPARATORS), ("layout",))
+        _separator(draft, "list_separator", found, (*LIST_SEPARATORS, " "), ())
+        draft.option(st.selectbox, _OPTIONS["repeated_texts"], found.repeated_texts or "keep")
+    draft.option(st.checkbox, _OPTIONS["keep_spellings"], False)
 
 
 def draw_taxonomy(draft: Draft, data: Dataset | None) -> None:
@@ -192,33 +155,25 @@ def draw_taxonomy(draft: Draft, data: Dataset | None) -> None:
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
         words = {name: text[0].upper() + text[1:] for name, text in shapes().items()}
-        _choice(draft, "Taxonomy's shape", "taxonomy_shape", found.taxonomy_shape, words)
+        _choice(draft, "taxonomy_shape", found, options=list(words), format_func=words.get)
         if data and len(data.languages) > 1:
-            _choice(
-                draft,
-                "Language of the names",
-                "language",
-                found.language,
-                {tag: tag for tag in data.languages},
-            )
-        _choice(draft, "Taxonomy's encoding", "taxonomy_encoding", None, {name: name for name in _ENCODINGS})
+            _choice(draft, "language", found, options=data.languages)
+        _choice(draft, "taxonomy_encoding", ReadOptions(), options=_ENCODINGS)
         st.button(
             "Back to the guesses", key="reset_taxonomy", on_click=draft.setter(**dict.fromkeys(_TREE_NAMES))
         )
 
 
-def _choice(draft: Draft, label: str, name: str, found: str | None, words: dict[str, str]) -> None:
-    draft.field(
-        st.selectbox, label, name, found, options=list(words), format_func=words.get, placeholder="Detected"
-    )
+def _choice(draft: Draft, name: str, found: ReadOptions, resets: tuple[str, ...] = (), **widget: Any) -> None:
+    draft.option(st.selectbox, _OPTIONS[name], getattr(found, name), resets, placeholder="Detected", **widget)
 
 
 def _separator(
-    draft: Draft, label: str, name: str, found: str | None, usual: tuple[str, ...], resets: tuple[str, ...]
+    draft: Draft, name: str, found: ReadOptions, usual: tuple[str, ...], resets: tuple[str, ...]
 ) -> None:
     def describe(separator: str) -> str:
         word = word_for_separator(separator)
         return word if word != separator else f"a{separator}b"
 
-    options = list(dict.fromkeys(["", *usual, found or ""]))
-    draft.field(st.selectbox, label, name, found, resets, options=options, format_func=describe)
+    separators = list(dict.fromkeys(["", *usual, getattr(found, name) or ""]))
+    _choice(draft, name, found, resets, options=separators, format_func=describe)

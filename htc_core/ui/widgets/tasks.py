@@ -7,7 +7,7 @@ from htc_core.jobs.status import Status, duration
 from htc_core.runs.tasks import Task
 from htc_core.services import background, manage
 from htc_core.ui.auth import policy
-from htc_core.ui.shell import frame, wording
+from htc_core.ui.shell import frame, messages
 from htc_core.ui.widgets.text import literal
 
 GONE = "The file that this link leads to is no longer among this model's results."
@@ -45,7 +45,7 @@ def offer(task: Task, label: str, unasked: bool = False, key: str = "") -> None:
     if status and status.state == "finished":
         _catch_up(task)
     elif status:
-        st.warning(wording.message(status.message), icon=":material/warning:")
+        st.warning(messages.markdown(status.message), icon=":material/warning:")
     if policy.read_only():
         st.caption("This dashboard is read-only, so it cannot start this.")
     elif (unasked and status is None) or st.button(

@@ -85,7 +85,7 @@ def test_a_pipe_is_read(tmp_path):
 
 def test_utf_16_can_be_named_for_a_file_without_its_mark(tmp_path):
     (tmp_path / "a.csv").write_bytes("id,text\n1,é\n".encode("utf-16-le"))
-    assert list(spool_texts(tmp_path / "a.csv", ReadOptions(encoding="utf-16"))[1]) == ["é"]
+    assert list(spool_texts(tmp_path / "a.csv", ReadOptions(encoding="utf-16-le"))[1]) == ["é"]
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no device that is always full")

@@ -78,7 +78,7 @@ def test_a_folder_that_is_no_run_is_never_replaced(tmp_path, data_file, quick, o
 
 def test_ctrl_c_raises_and_says_how_to_go_on(data_file, quick, tmp_path, monkeypatch):
     at_first_step(monkeypatch, lambda: os.kill(os.getpid(), signal.SIGINT))
-    with pytest.raises(KeyboardInterrupt, match="htc resume"):
+    with pytest.raises(KeyboardInterrupt, match=r"htc_core\.resume\("):
         htc_core.train(data_file, quick, out=tmp_path / "run")
     assert Run(tmp_path / "run").status().state == "interrupted"
 
@@ -142,7 +142,7 @@ def test_a_stray_row_does_not_decide_between_one_path_and_several(quick, tmp_pat
     documents += [Document(f"walrus meteor {n}", (("Billing", "Other"), ("Account",))) for n in range(odd)]
     model = htc_core.train(dataset(documents), quick.replacing(paths=paths), out=tmp_path / "run")
     assert Run(model.folder).model_card().rule.mode == mode
-    assert any("set --paths to several" in str(w.message) for w in recwarn) == (mode == "best_path")
+    assert any("Settings(paths='several')" in str(w.message) for w in recwarn) == (mode == "best_path")
 
 
 @pytest.mark.parametrize("place", [0, 1, 2])

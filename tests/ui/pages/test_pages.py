@@ -62,7 +62,7 @@ def test_read_only_offers_no_change_and_starts_no_demo(run, workspace, visit, mo
     monkeypatch.setenv("HTC_READ_ONLY", "1")
     app = visit("train")
     assert [button.key for button in app.button] == ["inspect"] and not app.file_uploader
-    for page, panel in (("evaluate", "scores"), ("evaluate", "mend-the-data"), ("classify", "")):
+    for page, panel in (("evaluate", "scores"), ("classify", "")):
         app = visit(page, panel=panel, task="new")
         assert not app.button and not app.file_uploader
     assert not (run.folder / "tasks").exists()

@@ -18,7 +18,7 @@ from tests.ui.reading import captions, plain
 
 
 @pytest.fixture(autouse=True)
-def _no_tutor_outlives_its_test():
+def _no_refitter_outlives_its_test():
     yield
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(refitter, "_UNWATCHED_SECONDS", 0)
@@ -41,7 +41,7 @@ def test_a_collection_is_started_from_a_run_and_rows_are_sent_to_it(visit, run, 
 def test_a_runs_decisions_reach_its_collection_once(visit, run, workspace):
     (review := Review(run)).correct(4, [["Billing", "New"]])
     assert "now labelled Billing › New." in captions(visit(split="train", doc="4"))
-    assert visit("evaluate", panel="mend-the-data").button(key="create")
+    assert visit("teach", collection="-", source="run", queue="suspects").button(key="create")
     store = lifecycle.for_run(run, workspace, "")
     wrong = next(n for n in range(5, 99) if review.document(n).labels != (("Account",),))
     review.correct(wrong, [["Account"]])

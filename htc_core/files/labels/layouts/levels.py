@@ -1,5 +1,6 @@
 """A column for each level."""
 
+from htc_core.domain.messages import read_option
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.files.choices import Grade, Guess
 from htc_core.files.columns.known_names import is_tags_heading, names_a_level
@@ -24,7 +25,10 @@ def candidates(cells: LabelTable) -> list[Guess[Layout]]:
 def parse(layout: Layout, row: LabelRow, cells: LabelTable) -> list[LabelPath]:
     names = [cell for cell in row if isinstance(cell, str)]
     if len(names) < len(row):
-        raise LabelError("a level column holds a list. Give one name for each level, or use --layout paths.")
+        raise LabelError(
+            "a level column holds a list. "
+            f"Give one name for each level, or use {read_option('layout', 'paths')}."
+        )
     return [whole_path(names, cells.columns)]
 
 

@@ -10,14 +10,11 @@ from htc_core.ui.pages.evaluate import comparison, confidence, confusions, label
 from htc_core.ui.pages.teach import handoff
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.run_view import RunView, open_scored
-from htc_core.ui.shell.state import EvaluateState
 from htc_core.ui.uploads import file_task
 from htc_core.ui.widgets import lists
 
 
 def draw(view: RunView) -> None:
-    if EvaluateState.read().panel == "mend-the-data":  # an address of the first release
-        handoff.suspects(view.run).go(frame.TEACH_PAGE)
     bar = st.container(horizontal=True, vertical_alignment="center")
     data = view.run.manifest.data
     if not data.scored:

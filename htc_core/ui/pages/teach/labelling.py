@@ -13,7 +13,7 @@ from htc_core.services.collections.refitter import Card, Deck, Queue
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach.open_collection import OpenCollection
 from htc_core.ui.pages.teach.progress import score_text
-from htc_core.ui.shell import frame, wording
+from htc_core.ui.shell import frame, messages
 from htc_core.ui.shell.state import TeachState
 from htc_core.ui.widgets.colours import PALETTE
 from htc_core.ui.widgets.legend import Legend
@@ -102,7 +102,7 @@ def _table(collection: OpenCollection, queue: Queue) -> None:
             on_phrase_change=lambda: _judge(tree, st.session_state[key]["phrase"]),
         )
     if collection.refitter.failure:
-        st.error(wording.message(collection.refitter.failure), icon=":material/error:")
+        st.error(messages.markdown(collection.refitter.failure), icon=":material/error:")
         st.button("Try again", key="retry", on_click=setattr, args=(collection.refitter, "failure", ""))
 
 

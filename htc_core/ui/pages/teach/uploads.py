@@ -10,7 +10,7 @@ from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.taxonomy import Taxonomy
 from htc_core.files.read import read_texts, read_tree
 from htc_core.services.collections.incoming_files import AddRequest
-from htc_core.ui.shell import frame
+from htc_core.ui.shell import frame, messages
 from htc_core.ui.uploads import doubts, read_form
 from htc_core.ui.uploads.draft import Draft
 from htc_core.ui.widgets.text import literal
@@ -52,5 +52,5 @@ def texts(draft: Draft, known: Taxonomy | None, remembered: ReadOptions) -> AddR
     labelled = sum(bool(document.labels) for document in data.documents)
     _report(draft, data, f"{count(len(data.documents), 'text')}, {labelled:,} labelled")
     lacking = any(label not in known for label in data.taxonomy)
-    new = lacking and draft.field(st.checkbox, "Add labels that the tree lacks", "new_labels", False)
+    new = lacking and draft.field(st.checkbox, messages.TITLES["new_labels"], "new_labels", False)
     return AddRequest(source=path, options=options, labels=labels, new_labels=new)

@@ -5,13 +5,15 @@ from pathlib import Path
 import streamlit as st
 
 from htc_core.domain.devices import Machine
+from htc_core.domain.options import declarations
+from htc_core.domain.settings import Settings
 from htc_core.evaluation.html_report import table_html
 from htc_core.runs.layout import RESULT
 from htc_core.runs.tasks import Task
 from htc_core.runs.workspace import Workspace
 from htc_core.services import background
 from htc_core.services.train.doctor import DoctorRequest, device_rows
-from htc_core.ui.shell import frame, wording
+from htc_core.ui.shell import frame, messages
 from htc_core.ui.uploads.draft import Draft
 from htc_core.ui.widgets import tasks
 from htc_core.ui.widgets.text import literal
@@ -50,16 +52,16 @@ def choose(draft: Draft) -> tuple[str, int]:
     choices |= {name: f"{devices[name]} ({name})" for name in gpus} | {"cpu": devices.get("cpu", "CPU")}
     if len(gpus) > 1:
         choices[ALL_GPUS] = f"All {len(gpus)} GPUs"
-    device = draft.field(
-        st.selectbox, "Device", "device", "auto", options=list(choices), format_func=choices.get
+    device = draft.option(
+        st.selectbox, declarations(Settings)["device"], "auto", options=list(choices), format_func=choices.get
     )
     if status and status.active:
         _wait_for(look)
     elif status and not machine:
-        st.warning(wording.message(f"The devices could not be examined. {status.message}"))
+        st.warning(messages.markdown(f"The devices could not be examined. {status.message}"))
     if machine:
         _findings(machine)
-    tasks.offer(examination(draft.workspace, trial=True), "Try the devices")
+    tasks.offer(examination(draft.workspace, trial=True), messages.TITLES["doctor"])
     return ("cuda", len(gpus)) if device == ALL_GPUS else (device, 1)
 
 

@@ -2,7 +2,14 @@
 
 import streamlit as st
 
-from htc_core.domain.settings import DEFAULT_ENCODER, MULTILINGUAL_ENCODER, PAPER_ENCODER, STRONG_ENCODER
+from htc_core.domain.options import declarations
+from htc_core.domain.settings import (
+    DEFAULT_ENCODER,
+    MULTILINGUAL_ENCODER,
+    PAPER_ENCODER,
+    STRONG_ENCODER,
+    Settings,
+)
 from htc_core.ui.pages.train import devices
 from htc_core.ui.uploads.draft import Draft
 
@@ -24,8 +31,12 @@ _TRADE = (
 
 
 def choose(draft: Draft, default: str) -> str:
-    encoder = draft.field(
-        st.selectbox, "Encoder", "encoder", default, options=list(_ENCODERS), format_func=_ENCODERS.get
+    encoder = draft.option(
+        st.selectbox,
+        declarations(Settings)["encoder"],
+        default,
+        options=list(_ENCODERS),
+        format_func=_ENCODERS.get,
     )
     if encoder in (DEFAULT_ENCODER, STRONG_ENCODER):
         st.caption(_TRADE)

@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from htc_core.datasets.demo import DEMO_EPOCHS
 from htc_core.domain.settings import MULTILINGUAL_ENCODER, Settings
 from htc_core.jobs.status import duration
 from htc_core.services.train import training
@@ -21,7 +20,7 @@ from htc_core.ui.uploads import doubts, read_form
 from htc_core.ui.uploads.draft import Draft
 
 _CHECKED = {  # what bears on the checks and the splits
-    *("preset", "encoder", "max_length", "seed", "paths", "dev_share", "seen_labels_only"),
+    *("preset", "encoder", "max_length", "seed", "paths", "dev_share", "test_share", "seen_labels_only"),
     *("epochs", "flat", "name_encoding", "generator", "positives"),
 }
 _OWN_FILE, _DEMO = "My own file", "The demo corpus"
@@ -60,9 +59,7 @@ def draw() -> None:
     preview_slot = st.container()
 
     st.subheader("2. Model", anchor=False)
-    settings, processes = model_choice.draw(
-        draft, {"epochs": DEMO_EPOCHS} if files and files.demo else {}, parent
-    )
+    settings, processes = model_choice.draw(draft, bool(files and files.demo), parent)
     if files is None or inputs is None:
         return
     request, planned = files.model_copy(update={"settings": settings}), None

@@ -1,14 +1,19 @@
 """The form's settings: preset, encoder and device, with the rest under "Advanced"."""
 
+import itertools
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from htc_core.datasets.splits import HELD_OUT_SHARE
+from htc_core.domain.options import declarations
 from htc_core.domain.settings import Settings
 from htc_core.runs.run import Run
+from htc_core.services.train.demo import demo_defaults
 from htc_core.ui.pages.train import devices, encoder_choice
-from htc_core.ui.shell import run_picker
+from htc_core.ui.shell import messages, run_picker
+from htc_core.ui.shell.frame import Container
 from htc_core.ui.uploads.draft import Draft
 
 _PRESETS = {
@@ -16,58 +21,10 @@ _PRESETS = {
     "quick": "Leaves the encoder frozen. Several times faster.",
     "paper": "HGCLR as published. Needs a GPU; its keywords explain nothing.",
 }
-_PATHS = {"auto": "Automatic", "one": "One", "several": "Several"}
-_ADVANCED = {
-    "epochs": ("Joint epochs", "At most; training stops early once dev F1 stops rising."),
-    "patience": ("Patience", "Epochs without a better dev F1 before stopping."),
-    "max_length": ("Maximum length", "Tokens that the encoder reads of each text."),
-    "batch_size": ("Batch size", "Documents in a step, for each GPU."),
-    "seed": ("Seed", "Decides the splits and the training."),
-    "learning_rate": (
-        "Encoder's learning rate",
-        "Leave it empty for one that suits the encoder's size and the preset.",
-    ),
-    "frozen_share": ("Share of layers frozen", "The encoder's lowest ones. 0 fine-tunes all, more slowly."),
-    "head_learning_rate": ("Other learning rate", "For the head, the Graphormer and the generator."),
-    "gamma": ("Gamma", "A token is kept when its score for the gold labels is above this."),
-    "contrastive_weight": ("Contrastive weight", "The paper's lambda."),
-    "contrastive_temperature": ("Contrastive temperature", None),
-    "gumbel_temperature": ("Gumbel temperature", None),
-    "pretrain_epochs": ("Pre-training epochs", "Over the unlabelled text, if you add any."),
-    "dev_share": ("Dev share", "Of the documents, to tune on. Leave it empty to go by their number."),
-}
-_CHOICES = {
-    "graph_encoder": (
-        "Graph encoder",
-        {
-            "graphormer": "Graphormer",
-            "gcn": "GCN",
-            "gat": "GAT",
-            "ancestors": "Average of ancestors",
-            "none": "None",
-        },
-    ),
-    "generator": (
-        "Generator",
-        {"aligned": "Aligned", "paper": "As in the paper", "authors": "As in the authors' code"},
-    ),
-    "positives": (
-        "Positives",
-        {
-            "generator": "From the generator",
-            "dropout": "By dropout",
-            "random": "By random masking",
-            "none": "None",
-        },
-    ),
-}
-_SWITCHES = {
-    "name_encoding": "Name encoding",
-    "spatial_encoding": "Spatial encoding",
-    "edge_encoding": "Edge encoding",
-    "keyword_vote": "Keyword vote",
-    "flat": "Plain flat classifier",
-}
+_SETTINGS = declarations(Settings)
+_NUMBERS = [name for name, declared in _SETTINGS.items() if declared.type in (int, float)]
+_CHOICES = ("graph_encoder", "generator", "positives")
+_SWITCHES = ("name_encoding", "spatial_encoding", "edge_encoding", "keyword_vote", "flat")
 
 
 def _starting_points(draft: Draft) -> dict[str, Run]:
@@ -79,61 +36,40 @@ def parent(draft: Draft) -> Run | None:
     return _starting_points(draft).get(draft.get("from_run"))
 
 
-def draw(draft: Draft, defaults: dict[str, Any], earlier: Run | None) -> tuple[Settings, int]:
+def draw(draft: Draft, demo: bool, earlier: Run | None) -> tuple[Settings, int]:
     """The settings, and the number of processes."""
     if not earlier and (gone := draft.get("from_run")):
         run_picker.say_gone(gone)
         st.button("Start from the encoder alone", key="forget_parent", on_click=draft.setter(from_run=None))
         st.stop()
     left, right = st.columns(2, gap="large")
-    resets = tuple(name for name in (*_ADVANCED, *_CHOICES, *_SWITCHES) if name != "seed")
-    preset = draft.field(
+    resets = tuple(name for name in (*_NUMBERS, *_CHOICES, *_SWITCHES) if name != "seed")
+    preset = draft.option(
         left.radio,
-        "Preset",
-        "preset",
+        _SETTINGS["preset"],
         "standard",
         resets,
         options=list(_PRESETS),
-        captions=list(_PRESETS.values()),
+        captions=[*_PRESETS.values()],
     )
-    paths = draft.field(
-        left.radio,
-        "Paths for each text",
-        "paths",
-        "auto",
-        options=list(_PATHS),
-        format_func=_PATHS.get,
-        horizontal=True,
-        help="One gives the likeliest path. Several gives every path that passes a threshold. "
-        "Automatic goes by your training documents.",
-    )
-    seen_only = draft.field(
-        left.checkbox,
-        "Keep to labels that have examples",
-        "seen_labels_only",
-        False,
-        help="Otherwise every leaf of the taxonomy can be predicted, from its name and description.",
-    )
-    base = Settings(preset=preset, **(defaults if preset != "quick" else {}))
+    base = Settings(preset=preset, **(demo_defaults(preset) if demo else {}))
+
+    def field(widget: Callable[..., Any], name: str, **options: Any) -> dict[str, Any]:
+        return {name: draft.option(widget, _SETTINGS[name], getattr(base, name), **options)}
+
+    values = field(left.radio, "paths", horizontal=True) | field(left.checkbox, "seen_labels_only")
     with right:
         encoder = _encoder(draft, base, earlier)
         device, processes = devices.choose(draft)
     with st.expander("Advanced"):
-        values = {"seen_labels_only": seen_only}
-        columns = st.columns(4)
-        for position, (name, (label, about)) in enumerate(_ADVANCED.items()):
-            default = HELD_OUT_SHARE if name == "dev_share" else getattr(base, name)
-            style: dict[str, Any] = (
-                {"step": 1} if isinstance(default, int) else {"step": default / 2 or 0.25, "format": "%g"}
-            )
-            if name in ("learning_rate", "dev_share"):
-                default, style = None, style | {"value": None, "placeholder": "Automatic"}
-            values[name] = draft.field(
-                columns[position % 4].number_input, label, name, default, help=about, **style
-            )
+        cells = (cell for _ in itertools.count() for cell in st.columns(4, vertical_alignment="bottom"))
+        values |= {name: _number(draft, next(cells), name, base) for name in _NUMBERS}
+        prefix = draft.option(
+            next(cells).text_input, _SETTINGS["prefix"], "", placeholder="The encoder's own"
+        )
         draft.field(
-            columns[len(_ADVANCED) % 4].selectbox,
-            "Start from a run",
+            next(cells).selectbox,
+            messages.TITLES["from_run"],
             "from_run",
             None,
             options=list(_starting_points(draft)),
@@ -141,27 +77,32 @@ def draw(draft: Draft, defaults: dict[str, Any], earlier: Run | None) -> tuple[S
             placeholder="None",
             help="Labels that both runs have begin with the weights they had there.",
         )
-        values |= _ablations(draft, base)
-    return Settings(preset=preset, encoder=encoder, device=device, paths=paths, **values), processes
-
-
-def _ablations(draft: Draft, base: Settings) -> dict[str, Any]:
-    st.markdown(
-        "**Ablations**", help="Leave parts of the model out. For no contrastive loss, set its weight to 0."
-    )
-    values = {}
-    for column, (name, (label, choices)) in zip(st.columns(3), _CHOICES.items(), strict=True):
-        values[name] = draft.field(
-            column.selectbox, label, name, getattr(base, name), options=list(choices), format_func=choices.get
+        values |= field(st.checkbox, "merge_tokens") | {"prefix": prefix or None}
+        st.markdown(
+            "**Ablations**",
+            help="Leave parts of the model out. For no contrastive loss, set its weight to 0.",
         )
-    row = st.container(horizontal=True, gap="medium")
-    return values | {
-        name: draft.field(row.checkbox, label, name, getattr(base, name)) for name, label in _SWITCHES.items()
-    }
+        for column, name in zip(st.columns(len(_CHOICES)), _CHOICES, strict=True):
+            values |= field(column.selectbox, name)
+        row = st.container(horizontal=True, gap="medium")
+        for name in _SWITCHES:
+            values |= field(row.checkbox, name)
+    return Settings(preset=preset, encoder=encoder, device=device, **values), processes
+
+
+def _number(draft: Draft, place: Container, name: str, base: Settings) -> float | None:
+    default, declared = getattr(base, name), _SETTINGS[name]
+    usual = HELD_OUT_SHARE if default is None else default
+    style: dict[str, Any] = (
+        {"step": 1} if declared.type is int else {"step": usual / 2 or 0.25, "format": "%g"}
+    )
+    if default is None or name == "learning_rate":  # which goes by the encoder's size
+        default, style = None, style | {"value": None, "placeholder": "Automatic"}
+    return draft.option(place.number_input, declared, default, **style)
 
 
 def _encoder(draft: Draft, base: Settings, earlier: Run | None) -> str:
     if earlier:
-        st.text_input("Encoder", f"That of {earlier.name}", disabled=True)
+        st.text_input(_SETTINGS["encoder"].about.title, f"That of {earlier.name}", disabled=True)
         return earlier.manifest.settings.encoder
     return encoder_choice.choose(draft, base.encoder)

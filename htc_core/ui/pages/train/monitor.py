@@ -12,7 +12,7 @@ from htc_core.runs.run import Run
 from htc_core.services.train import training
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.train import curves, forecasts
-from htc_core.ui.shell import frame, wording
+from htc_core.ui.shell import frame, messages
 from htc_core.ui.shell.state import DocumentState
 from htc_core.ui.widgets.tasks import stoppable
 from htc_core.ui.widgets.text import literal
@@ -38,7 +38,7 @@ def draw(run: Run) -> None:
     if status.state != "finished":
         best = " The best model so far is kept." if run.has_model else ""
         (st.error if status.state == "failed" else st.warning)(
-            f"{status.state.capitalize()}. {wording.message(status.message)}{best}"
+            f"{status.state.capitalize()}. {messages.markdown(status.message)}{best}"
         )
     elif status.held_out:
         st.success(
@@ -92,7 +92,7 @@ def _follow(run: Run, state: str) -> None:
 
 def _curves(run: Run, status: Status) -> None:
     for notice in status.notices:
-        st.caption(wording.message(notice))
+        st.caption(messages.markdown(notice))
     if earlier := pretraining.behind(run):
         with st.expander(
             "Pre-training on unlabelled text", expanded=status.phase == "pretraining" or not status.active

@@ -7,7 +7,7 @@ from htc_core.domain.documents import Dataset
 from htc_core.domain.errors import count
 from htc_core.domain.taxonomy import show_path, show_paths
 from htc_core.services.train.planning import TrainingPlan
-from htc_core.ui.shell import frame, wording
+from htc_core.ui.shell import frame, messages
 from htc_core.ui.widgets import tree_figures
 from htc_core.ui.widgets.colours import outline_colours
 from htc_core.ui.widgets.text import chart_text, literal, shorten
@@ -29,8 +29,8 @@ def draw(plan: TrainingPlan) -> None:
         + f" Splits: {sizes}.{held_out}" * bool(sizes)
     )
     for note in splits.notes:
-        st.markdown(wording.message(note))
-    st.caption(" · ".join(map(wording.message, data.reading + check.notes)))
+        st.markdown(messages.markdown(note))
+    st.caption(" · ".join(map(messages.markdown, data.reading + check.notes)))
     rows, labels = st.columns([3, 2], gap="medium")
     with rows:
         (_documents if data.documents else _labels)(data)
