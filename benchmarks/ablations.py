@@ -21,12 +21,13 @@ from vector_cache import cached_vectors
 
 from htc_core import Settings, read_dataset
 from htc_core.datasets.splits import make_splits
-from htc_core.domain.progress import no_tick
 from htc_core.domain.settings import ABLATIONS, DEFAULT_ENCODER, PARTS
 from htc_core.encoders.batches import encode, length_batches
 from htc_core.encoders.encoder import load_encoder
 from htc_core.encoders.tokens import Tokens
+from htc_core.fastfit.fitting import fit
 from htc_core.fastfit.logits import text_logits
+from htc_core.fastfit.snapshot import Snapshot
 from htc_core.model.hgclr import HGCLR
 from htc_core.scoring.decoding import Logits, Rule, decode
 from htc_core.scoring.metrics import f1_scores
@@ -37,8 +38,8 @@ from htc_core.training.building import build_model
 from htc_core.training.checkpoints import Checkpoint
 from htc_core.training.examples import Examples
 from htc_core.training.fine_tuning import FineTuner
+from htc_core.training.generator_training import train_generator
 from htc_core.training.process_group import assemble
-from htc_core.training.warm_start import WarmStart
 
 
 class Candidate(NamedTuple):
@@ -66,15 +67,18 @@ class Study:
     def warm_start(self, settings: Settings) -> tuple[HGCLR, Rule]:
         self.encoder.load_state_dict(self.pretrained)
         model = build_model(self.encoder, self.splits.taxonomy, self.examples, settings)
-        warm = WarmStart(model, self.splits, self.examples, None, mock.Mock(), mock.Mock())
+        snapshot = Snapshot.of(self.splits, model.encoder.tokenizer, self.examples.tokens)
         parts = "-".join(str(getattr(settings, name)) for name in (*PARTS, "seed"))
-        if (stepped := self.out / f"{parts}.safetensors").exists():
-            model.load_state_dict(load_file(stepped), strict=False)
-        elif settings.aligned:
-            warm.fit_generator(Checkpoint("generator", 0))
-            save_file(model.own_weights(), stepped)
-        warm.fit_head(warm.snapshot, encode(model.encoder, warm.snapshot.texts), no_tick)
-        return model, starting_rule(self.splits, settings, warm.snapshot.vote_weight)
+
+        def refine() -> None:
+            if (stepped := self.out / f"{parts}.safetensors").exists():
+                model.load_state_dict(load_file(stepped), strict=False)
+            elif settings.aligned:
+                train_generator(model, self.examples, Checkpoint("generator", 0), mock.Mock(), mock.Mock())
+                save_file(model.own_weights(), stepped)
+
+        fit(model.eval(), snapshot, lambda: encode(model.encoder, snapshot.texts), refine)
+        return model, starting_rule(self.splits, settings, snapshot.vote_weight)
 
     @torch.no_grad()
     def logits(self, model: HGCLR, texts: list[Tokens]) -> Logits:

@@ -14,7 +14,7 @@ from htc_core.domain.taxonomy import LabelPath
 from htc_core.encoders.batches import encode
 from htc_core.encoders.encoder import TextEncoder
 from htc_core.encoders.tokens import Tokens
-from htc_core.fastfit.fitting import Snapshot
+from htc_core.fastfit.snapshot import Snapshot
 from htc_core.model.hgclr import HGCLR
 
 _PAIRS = 16  # in a step of SetFit; this and the rate are its library's defaults

@@ -31,8 +31,9 @@ from htc_core.encoders.batches import encode
 from htc_core.encoders.devices import choose_device
 from htc_core.encoders.encoder import TextEncoder, load_encoder
 from htc_core.encoders.tokens import Tokens
-from htc_core.fastfit.fitting import Snapshot, fast_fit
+from htc_core.fastfit.fitting import fit
 from htc_core.fastfit.logits import text_logits
+from htc_core.fastfit.snapshot import Snapshot
 from htc_core.model.hgclr import HGCLR
 from htc_core.scoring.decoding import decode
 from htc_core.scoring.metrics import f1_scores
@@ -83,7 +84,7 @@ class Trials:
             vectors, unseen = (encode(model.encoder, texts) for texts in (snapshot.texts, self.tokens))
         start = time.process_time()
         if method in OURS:
-            fast_fit(model, snapshot, vectors)
+            fit(model, snapshot, lambda: vectors)
             seconds = time.process_time() - start
             with torch.no_grad():
                 logits = text_logits(model, self.tokens, unseen, model.keys())

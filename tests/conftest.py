@@ -85,7 +85,7 @@ def ablated(encoder, tmp_path_factory):
         changes = ABLATIONS[name][1] if name else {}
         settings = htc_core.Settings(encoder=encoder, epochs=1, device="cpu", **changes)
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("htc_core.training.warm_start.generator_steps", lambda _: 60)
+            patch.setattr("htc_core.training.generator_training.generator_steps", lambda _: 60)
             data = support.dataset(support.planted_documents(90))
             return Run(htc_core.train(data, settings, out=tmp_path_factory.mktemp("runs") / "run").folder)
 
@@ -129,7 +129,7 @@ def call(monkeypatch, capsys):
 @pytest.fixture
 def quick(encoder, monkeypatch):
     """Settings that train in a second or two, for tests of what surrounds training."""
-    monkeypatch.setattr("htc_core.training.warm_start.generator_steps", lambda _: 30)
+    monkeypatch.setattr("htc_core.training.generator_training.generator_steps", lambda _: 30)
     return htc_core.Settings(preset="quick", encoder=encoder, device="cpu")
 
 

@@ -188,13 +188,16 @@ def folds(documents: Sequence[Document], seed: int) -> list[tuple[list[int], lis
     """For each round of cross-validation, the positions to learn from and those to predict.
 
     Each round holds out a like number of every label's documents, so that none stands out for its lack.
-    Duplicate texts stay together.
+    Duplicate texts stay together, and the order of the documents has no bearing on a text's round.
     """
-    dealt, unseen = Counter[LabelPath](), [set[int]() for _ in range(FOLDS)]
-    for path, group in _stratified(documents, seed):
-        unseen[dealt[path] % FOLDS].update(group)
+    order = sorted(range(len(documents)), key=lambda i: text_key(documents[i].text))
+    dealt, rounds = Counter[LabelPath](), [set[int]() for _ in range(FOLDS)]
+    for path, group in _stratified([documents[i] for i in order], seed):
+        rounds[dealt[path] % FOLDS].update(order[i] for i in group)
         dealt[path] += 1
-    return [([i for i in range(len(documents)) if i not in own], sorted(own)) for own in unseen if own]
+    return [
+        ([i for i in range(len(order)) if i not in unseen], sorted(unseen)) for unseen in rounds if unseen
+    ]
 
 
 def _stratified(documents: Sequence[Document], seed: int) -> list[tuple[LabelPath, list[int]]]:

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from htc_core.datasets.splits import Splits, folds
-from htc_core.domain.progress import Tick, no_tick, part
+from htc_core.datasets.splits import Splits
+from htc_core.domain.progress import Tick, no_tick
 from htc_core.evaluation.predicted_documents import PredictedPaths
+from htc_core.fastfit.cross_validation import out_of_fold
 from htc_core.scoring.calibration import label_matrix
 from htc_core.scoring.decoding import Logits, decode
 from htc_core.scoring.tuning import fit_rule, initial_rule
@@ -68,15 +69,10 @@ def baseline_answers(splits: Splits, texts: Sequence[str], tick: Tick = no_tick)
 
 def cross_validated_answers(splits: Splits, seed: int, tick: Tick = no_tick) -> PredictedPaths:
     """For the training documents, in the model's own folds. A fold with no others has no answers."""
-    answers: PredictedPaths = [()] * len(splits.train)
-    rounds = folds(splits.train, seed)
-    for done, (seen, unseen) in enumerate(rounds):
-        if seen:
-            own, texts = (
-                replace(splits, train=[splits.train[i] for i in seen]),
-                [splits.train[i].text for i in unseen],
-            )
-            stage = part(tick, done / len(rounds), (done + 1) / len(rounds))
-            for index, paths in zip(unseen, baseline_answers(own, texts, stage), strict=True):
-                answers[index] = paths
-    return answers
+    train = splits.train
+
+    def predict(seen: list[int], unseen: list[int], stage: Tick) -> PredictedPaths:
+        fold, texts = replace(splits, train=[train[i] for i in seen]), [train[i].text for i in unseen]
+        return baseline_answers(fold, texts, stage) if seen else [()] * len(unseen)
+
+    return out_of_fold(train, predict, seed, tick)

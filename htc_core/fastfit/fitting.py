@@ -4,23 +4,18 @@ It sets every weight that it uses, so the result depends on the snapshot alone, 
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from htc_core.datasets.splits import Splits
 from htc_core.domain.recipe import GENERATOR_TOKENS
-from htc_core.domain.taxonomy import LabelPath, Taxonomy
-from htc_core.encoders.tokens import Tokenizer, Tokens
+from htc_core.encoders.tokens import Tokens
 from htc_core.fastfit import prototypes
 from htc_core.fastfit.logistic import PENALTY, SEVERAL_PATHS_PENALTY, Head, Tried, fit_logistic
 from htc_core.fastfit.logits import votes
-from htc_core.fastfit.prototypes import LabelledVectors, Pool, unit
+from htc_core.fastfit.prototypes import Pool, unit
+from htc_core.fastfit.snapshot import Snapshot
 from htc_core.fastfit.word_space import WordSpace
 from htc_core.model.generator import INITIAL_BIAS
 from htc_core.model.hgclr import HGCLR
@@ -30,11 +25,6 @@ _KEY_SCALE = 15.0  # a token's logit for a cosine of 1
 _WORDING_EXAMPLES = 2.0  # of short texts, that a label's own words count as
 _DESCRIPTION_WEIGHT = 2.8
 _COMMONNESS_WEIGHT = 2.0  # against a label whose keywords fit every text
-_MOST_SYNONYMS = 20
-
-_SHORT_TEXT = 8  # tokens
-_UNKNOWN_LENGTH = 16
-_MOST_VOTE, _VOTE_LINE = 0.85, (-0.9, 0.95)  # the vote's share is a logistic curve in the log of the length
 _SAMPLED_TEXTS, _SAMPLED_TOKENS = 1000, 30_000
 _FEW_TEXTS = 20  # a mean over so many is trusted half
 _USUAL_COSINE = 0.4  # of a text and its label, where no text shows it
@@ -43,106 +33,35 @@ _SHRINKING = {False: (16, 0.5), True: (10, 0.88)}  # with several paths, thresho
 _POOL_SCORES = 20_000_000  # texts times labels
 
 
-class Wordings(NamedTuple):
-    """The different strings that stand for the labels, and which are whose."""
+def fit(
+    model: HGCLR,
+    snapshot: Snapshot,
+    encode: Callable[[], Tensor],
+    refine: Callable[[], None] = lambda: None,
+    tried: Tried = lambda *_: None,
+) -> None:
+    """The keywords are fitted first, and then the head.
 
-    tokens: list[Tokens]
-    names: list[list[int]]  # for each label: its name, then its synonyms
-    descriptions: list[int | None]  # its name with its description
-
-    @classmethod
-    def of(cls, taxonomy: Taxonomy, tokenizer: Tokenizer) -> "Wordings":
-        strings: dict[str, int] = {}
-
-        def place(text: str) -> int:
-            return strings.setdefault(text, len(strings))
-
-        names = [
-            [*map(place, (taxonomy.plain_name(path), *taxonomy.synonyms.get(path, ())[:_MOST_SYNONYMS]))]
-            for path in taxonomy
-        ]
-        for verdict in taxonomy.verdicts:
-            if verdict.kind == "for":  # such a keyword counts as a synonym
-                names[taxonomy.index(verdict.label)].append(place(verdict.phrase))
-        described = [
-            place(f"{taxonomy.plain_name(path)}. {text}")
-            if (text := taxonomy.descriptions.get(path))
-            else None
-            for path in taxonomy
-        ]
-        return cls(tokenizer(list(strings)), names, described)
-
-    def combined(self, vectors: Tensor, description_weight: float) -> Tensor:
-        """From a unit vector for each string to one for each label. All synonyms weigh as the name."""
-        names = unit(torch.stack([vectors[own[0]] + unit(vectors[own[1:]].sum(0)) for own in self.names]))
-        described = [names[j] if own is None else vectors[own] for j, own in enumerate(self.descriptions)]
-        return unit(names + description_weight * torch.stack(described))
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """All that a fit goes by. Its texts are the examples, then the pool, then the wordings."""
-
-    taxonomy: Taxonomy
-    wordings: Wordings
-    examples: Sequence[Tokens]
-    labels: Sequence[tuple[LabelPath, ...]]  # of each example
-    pool: Sequence[Tokens] = ()
-    several_paths: bool = False
-
-    @classmethod
-    def of(cls, splits: Splits, tokenizer: Tokenizer, examples: Sequence[Tokens]) -> "Snapshot":
-        """`examples` are the training documents' tokens."""
-        wordings, labels = Wordings.of(splits.taxonomy, tokenizer), [d.labels for d in splits.train]
-        return cls(splits.taxonomy, wordings, examples, labels, tokenizer(splits.pool), splits.several_paths)
-
-    @property
-    def texts(self) -> list[Tokens]:
-        return [*self.examples, *self.pool, *self.wordings.tokens]
-
-    def parts(self, vectors: Tensor) -> tuple[Tensor, ...]:
-        """The rows of the examples, the pool and the wordings."""
-        return vectors.split([len(self.examples), len(self.pool), len(self.wordings.tokens)])
-
-    def with_examples(self, chosen: Sequence[int], vectors: Tensor) -> tuple["Snapshot", Tensor]:
-        """Only those, in that order."""
-        examples, labels = [self.examples[i] for i in chosen], [self.labels[i] for i in chosen]
-        rows = [*chosen, *range(len(self.examples), len(vectors))]
-        return replace(self, examples=examples, labels=labels), vectors[rows]
-
-    def labelled(self, vectors: Tensor) -> LabelledVectors:
-        """From a row for each example."""
-        pairs = [(row, self.taxonomy.index(path)) for row, own in enumerate(self.labels) for path in own]
-        rows, labels = torch.tensor(pairs, dtype=torch.long).reshape(-1, 2).T
-        return LabelledVectors(vectors[rows], labels)
-
-    @cached_property
-    def lengths(self) -> np.ndarray:
-        return np.array([min(len(text), GENERATOR_TOKENS) for text in (*self.examples, *self.pool)])
-
-    @property
-    def length(self) -> float:
-        """Of the usual text, as a multiple of a short one's."""
-        return max(1.0, (float(self.lengths.mean()) if len(self.lengths) else _UNKNOWN_LENGTH) / _SHORT_TEXT)
-
-    @property
-    def vote_weight(self) -> float:
-        """A long text is more likely to name its label, and its vector is more of a blur."""
-        return round(_MOST_VOTE / (1 + math.exp(-_VOTE_LINE[0] - _VOTE_LINE[1] * math.log(self.length))), 2)
-
-
-def fast_fit(model: HGCLR, snapshot: Snapshot, vectors: Tensor) -> None:
-    """`vectors` are the encoder's, for `snapshot.texts`."""
-    order = sorted(
-        range(len(snapshot.examples)), key=lambda i: (snapshot.examples[i].ids.tobytes(), snapshot.labels[i])
+    `encode` gives the encoder's vectors for `snapshot.texts`, which only the head needs. `refine` may improve
+    on the keywords before that, and the head starts from any of its rows that `refine` sets.
+    """
+    examples, labels = snapshot.examples, snapshot.labels
+    snapshot, rows = snapshot.with_examples(
+        sorted(range(len(examples)), key=lambda i: (examples[i].ids.tobytes(), labels[i]))
     )
-    snapshot, vectors = snapshot.with_examples(order, vectors)
-    start_keywords(model, snapshot)
-    fit_head(model, snapshot, vectors, start_head(model, snapshot, vectors))
+    _start_keywords(model, snapshot)
+    torch.nn.init.zeros_(model.head.weight)
+    refine()
+    vectors = encode()[rows]
+    fresh = _prototypes(model, snapshot, vectors)
+    weight, bias = model.head.weight.detach().cpu(), model.head.bias.detach().cpu()
+    carried = weight.any(1)
+    start = Head(weight.where(carried[:, None], fresh.weight), bias.where(carried, fresh.bias))
+    _fit_head(model, snapshot, vectors, start, tried)
 
 
 @torch.no_grad()
-def start_keywords(model: HGCLR, snapshot: Snapshot) -> None:
+def _start_keywords(model: HGCLR, snapshot: Snapshot) -> None:
     """Each label's features become its own words and its examples', and the generator looks for those."""
     model.expect_lengths(snapshot.lengths)
     if not model.settings.aligned:
@@ -184,11 +103,11 @@ def label_wordings(snapshot: Snapshot, vectors: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def start_head(model: HGCLR, snapshot: Snapshot, vectors: Tensor) -> Head:
+def _prototypes(model: HGCLR, snapshot: Snapshot, vectors: Tensor) -> Head:
     """The prototypes, as a head for the encoder's own vectors. The graph encoder says who lends."""
     taxonomy, settings = snapshot.taxonomy, model.settings
     examples, pool, wording, centre = _centred(snapshot, vectors)
-    ends = taxonomy.endings((path for own in snapshot.labels for path in own), settings.seen_labels_only)
+    ends = taxonomy.endings((path for paths in snapshot.labels for path in paths), settings.seen_labels_only)
     endings = torch.zeros(len(taxonomy), dtype=torch.bool).index_fill(
         0, torch.tensor(ends, dtype=torch.long), 1
     )
@@ -211,16 +130,14 @@ def start_head(model: HGCLR, snapshot: Snapshot, vectors: Tensor) -> Head:
     usual = prototypes.SCALE * _USUAL_COSINE
     if len(texts):
         usual = float((texts @ weight.T + bias).amax(1).median())
-    each = len(snapshot.labels) / max(1, len({path for own in snapshot.labels for path in own}))
+    each = len(snapshot.labels) / max(1, len({path for paths in snapshot.labels for path in paths}))
     many, shrinking = _SHRINKING[snapshot.several_paths]
     scale = 1 - shrinking * each**2 / (each**2 + many**2)
     length = vectors.norm(dim=1).mean().clamp_min(1e-6)  # the same for all, as they are layer-normalised
     return Head(scale * weight / length, scale * (bias - weight @ centre - usual))
 
 
-def fit_head(
-    model: HGCLR, snapshot: Snapshot, vectors: Tensor, start: Head, tried: Tried = lambda *_: None
-) -> None:
+def _fit_head(model: HGCLR, snapshot: Snapshot, vectors: Tensor, start: Head, tried: Tried) -> None:
     """Logistic regression, penalised towards `start`: the more examples, the further it moves."""
     device, (weight, bias) = model.device, start
     if snapshot.examples:

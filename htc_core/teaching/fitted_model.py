@@ -14,8 +14,9 @@ from htc_core.domain.taxonomy import LabelPath, Taxonomy
 from htc_core.domain.verdicts import as_example
 from htc_core.explain.keywords import read_words, score_readings
 from htc_core.explain.results import Mark
-from htc_core.fastfit.fitting import Snapshot, Wordings, fast_fit
+from htc_core.fastfit.fitting import fit
 from htc_core.fastfit.logits import text_logits
+from htc_core.fastfit.snapshot import Snapshot, Wordings
 from htc_core.inference.predictor import Predictor
 from htc_core.scoring.candidates import candidates
 from htc_core.scoring.decoding import Decoded, decode
@@ -55,7 +56,7 @@ class FittedModel:
             several,
         )
         model = reader.model_for(taxonomy)
-        fast_fit(model, snapshot, reader.vectors(snapshot.texts, tick))
+        fit(model, snapshot, lambda: reader.vectors(snapshot.texts, tick))
         rule = initial_rule(examples, taxonomy, several, seen_only=False)
         rule = rule.model_copy(update={"vote_weight": snapshot.vote_weight, "child_weight": 1.0})
         with torch.no_grad():

@@ -19,8 +19,6 @@ def build_model(encoder: TextEncoder, taxonomy: Taxonomy, examples: Examples, se
     torch.manual_seed(settings.seed)
     model = HGCLR(encoder, taxonomy, settings)
     model.expect_lengths(examples.lengths.clip(max=GENERATOR_TOKENS))
-    if settings.recipe.warm_start:
-        torch.nn.init.zeros_(model.head.weight)
     return model
 
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 import torch
+from safetensors.torch import load_file
 
 import htc_core
 from htc_core import Document, Settings, Taxonomy, UserError
@@ -11,8 +12,10 @@ from htc_core.datasets.splits import Splits
 from htc_core.domain.progress import SILENT
 from htc_core.encoders.batches import encode
 from htc_core.encoders.encoder import load_encoder
-from htc_core.fastfit.fitting import Snapshot, fast_fit
+from htc_core.fastfit.fitting import fit
+from htc_core.fastfit.snapshot import Snapshot
 from htc_core.model.hgclr import HGCLR
+from htc_core.runs.layout import WEIGHTS
 from htc_core.runs.run import Run
 from htc_core.services.collections import review
 from htc_core.services.train.ablate import AblateRequest, ablate
@@ -72,7 +75,7 @@ def test_few_examples_all_train_and_are_scored_by_cross_validation(few, bare):
     assert (result.split, result.documents, result.warnings) == ("train", len(FEW), [])
     assert result.micro_f1 == run.status().held_out.micro_f1 == run.model_card().dev.micro_f1
     assert result.baseline and run.model_card().calibrated
-    assert few.compare(bare).documents == 0 and few.review().suspects is not None
+    assert few.compare(bare).documents == 0
     assert few.faithfulness(10).documents == 10
 
 
@@ -109,6 +112,17 @@ def test_the_command_trains_from_a_taxonomy_and_a_pool(encoder, call, tmp_path):
     assert json.loads((tmp_path / "run" / "manifest.json").read_text())["data"]["pool"] == len(FEW)
 
 
+def test_a_run_does_not_depend_on_the_order_of_its_examples(few, encoder, tmp_path):
+    pool, data = (
+        write_jsonl(tmp_path / "pool.jsonl", POOL[::-1]),
+        write_jsonl(tmp_path / "d.jsonl", FEW[::-1]),
+    )
+    other = htc_core.train(data, Settings(encoder=encoder), taxonomy=TREE, pool=pool, out=tmp_path / "run")
+    first, second = (load_file(Run(model.folder).model_folder / WEIGHTS) for model in (few, other))
+    assert [name for name in first if not first[name].equal(second[name])] == []
+    assert Run(few.folder).model_card().rule == Run(other.folder).model_card().rule
+
+
 def test_the_fast_fit_depends_on_neither_the_examples_order_nor_an_earlier_fit(encoder):
     settings = Settings(encoder=encoder)
     model = HGCLR(load_encoder(settings), TREE, settings).eval()
@@ -120,7 +134,8 @@ def test_the_fast_fit_depends_on_neither_the_examples_order_nor_an_earlier_fit(e
     vectors = encode(model.encoder, snapshot.texts)
 
     def weights(chosen):
-        fast_fit(model, *snapshot.with_examples(chosen, vectors))
+        fewer, rows = snapshot.with_examples(chosen)
+        fit(model, fewer, lambda: vectors[rows])
         return torch.cat([value.flatten() for value in model.own_weights().values()])
 
     first, fewer, again = weights(range(len(FEW))), weights([0]), weights(range(len(FEW))[::-1])

@@ -44,7 +44,7 @@ def precisions():
 def test_training_and_predicting_stay_on_the_card_in_half_precision(
     encoder, tmp_path, monkeypatch, precisions, precision, dtype, changes
 ):
-    monkeypatch.setattr("htc_core.training.warm_start.generator_steps", lambda _: 20)
+    monkeypatch.setattr("htc_core.training.generator_training.generator_steps", lambda _: 20)
     monkeypatch.setattr("htc_core.training.examples.SAMPLED_LABELS", 1)
     build_cpc, build_model, built = pretraining.build_cpc, trainer.build_model, []
 

@@ -20,7 +20,7 @@ from tests.support import dataset, planted_documents
 
 @pytest.fixture
 def train(encoder, tmp_path, monkeypatch):
-    monkeypatch.setattr("htc_core.training.warm_start.generator_steps", lambda _: 100)
+    monkeypatch.setattr("htc_core.training.generator_training.generator_steps", lambda _: 100)
 
     def go(name="run", data=None, from_run=None, **values):
         settings = Settings(**{"encoder": encoder, "epochs": 1, "device": "cpu"} | values)

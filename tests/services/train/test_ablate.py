@@ -24,7 +24,7 @@ def test_only_ablations_that_would_change_the_model_are_offered(run):
 
 
 def test_ablations_stop_go_on_reuse_runs_and_are_summed_up(ablated, workspace, monkeypatch):
-    monkeypatch.setattr("htc_core.training.warm_start.generator_steps", lambda _: 20)
+    monkeypatch.setattr("htc_core.training.generator_training.generator_steps", lambda _: 20)
     base = Run(shutil.copytree(ablated(None).folder, workspace.home / "base"))
 
     class StopInTheThird(Listener):
