@@ -36,9 +36,9 @@ def trained(folder: Path, out: Path, preset: str, flags: list[str]) -> Run:
     if not run.exists():
         peak = htc("train", *data_flags(folder), "--preset", preset, "--out", run, *flags)
         atomic.write_text(out / f"{preset}.megabytes", f"{peak:.0f}")
-    elif Run(run).status().state != "finished":
+    elif Run(run).job.status().state != "finished":
         htc("resume", run)
-    if Run(run).status().state != "finished":
+    if Run(run).job.status().state != "finished":
         raise typer.Abort
     return Run(run)
 
@@ -47,7 +47,7 @@ def measure(folder: Path, out: Path, method: str, flags: list[str]) -> Cell:
     """Empty where the method does not apply. The rivals take their splits from the `quick` run."""
     run = trained(folder, out, "quick" if method in RIVALS else method, flags)
     if method not in RIVALS:
-        status = run.status()
+        status = run.job.status()
         assert status.held_out
         return status.held_out.model_dump() | {"minutes": status.seconds / 60}
     if method == "hiclass" and run.manifest.data.several_paths:

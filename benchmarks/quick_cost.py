@@ -46,8 +46,8 @@ def main(folder: Path, dtype: str = "auto") -> None:
         start = time.perf_counter()
         subprocess.run([sys.executable, "-m", "htc_core", "train", *flags, "--device=cpu"], check=True)
         job, one = time.perf_counter() - start, pass_seconds(run)
-        print(f"{run.status().device}: {job:.0f} s, which is {job / one:.2f} passes of {one:.0f} s")
-        print(run.status().held_out)
+        print(f"{run.job.status().device}: {job:.0f} s, which is {job / one:.2f} passes of {one:.0f} s")
+        print(run.job.status().held_out)
 
 
 if __name__ == "__main__":

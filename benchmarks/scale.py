@@ -64,7 +64,8 @@ def main(out: Path, taxonomy: Path | None = None, labels: int = 20_000, device: 
     flags = ["--epochs", 1, "--dev-share", 0.15, "--device", device]  # so few would else not be fine-tuned
     peak = htc("train", data, "--taxonomy", paths, "--out", run, *flags)
     print(
-        f"{len(Run(run).taxonomy):,} labels: the job took {Run(run).status().seconds:.0f} s and {peak:.0f} MB"
+        f"{len(Run(run).taxonomy):,} labels: "
+        f"the job took {Run(run).job.status().seconds:.0f} s and {peak:.0f} MB"
     )
     seconds, peak = alone(joint_step, run, device)
     print(f"A joint step of 16 texts of 256 tokens takes {seconds:.1f} s and {peak:.0f} MB")

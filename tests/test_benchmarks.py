@@ -52,5 +52,5 @@ def test_an_ablation_that_shares_its_start_scores_as_a_run_of_its_own(tmp_path):
     train, dev, test = (tmp_path / f"{split}.jsonl" for split in ("train", "dev", "test"))
     settings = htc_core.Settings(encoder=encoder, device="cpu", positives="none")
     htc_core.train(train, settings, dev=dev, test=test, out=tmp_path / "run")
-    score = Run(tmp_path / "run").status().held_out
+    score = Run(tmp_path / "run").job.status().held_out
     assert (cell["micro"], cell["macro"]) == pytest.approx((100 * score.micro_f1, 100 * score.macro_f1))

@@ -137,10 +137,10 @@ def carry_out(request: TrainRequest, out: Path | None, overwrite: bool) -> None:
 
 
 def _conclude(run: Run | Pretraining) -> None:
-    status = run.status()
     if isinstance(run, Pretraining):
         _print_forecasts(run)
     else:
+        status = run.job.status()
         data, took = run.manifest.data, f"{duration(status.seconds)} on {status.device}"
         if score := status.held_out:
             say(

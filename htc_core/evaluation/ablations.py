@@ -64,7 +64,7 @@ def siblings(base: Run, workspace: Workspace) -> list[Run]:
     found = [base]
     for run in workspace.runs():
         with suppress(UserError):
-            plain = run.status() and not run.manifest.started_from and not Pretraining.within(run).exists
+            plain = run.job.status() and not run.manifest.started_from and not Pretraining.within(run).exists
             if (
                 plain
                 and run.manifest.data.fingerprint == base.manifest.data.fingerprint
@@ -89,7 +89,7 @@ def summarise(base: Run, workspace: Workspace) -> list[Variant]:
     """The run's own settings first, then the others by micro-F1."""
     groups: dict[str, dict[int, Score]] = {}
     for run in siblings(base, workspace):
-        status, settings = run.status(), run.manifest.settings
+        status, settings = run.job.status(), run.manifest.settings
         if status.state == "finished" and status.held_out:
             groups.setdefault(_name(settings, base.manifest.settings), {}).setdefault(
                 settings.seed, status.held_out

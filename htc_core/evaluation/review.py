@@ -85,7 +85,7 @@ class Review:
     def _save(self, document: int, decision: Decision | None) -> None:
         self.document(document)
         self._run.require_unreplaced()
-        with self._run.locked(DECISIONS_LOCK, seconds=30):
+        with self._run.job.locked(DECISIONS_LOCK, seconds=30):
             decisions = {number: earlier for number, earlier in self.decisions.items() if number != document}
             if decision:
                 decisions[document] = decision

@@ -10,7 +10,8 @@ from htc_core.domain.errors import EncoderError
 from htc_core.encoders.encoder import load_encoder, load_reader
 from htc_core.inference.vectors import VectorKind, save_vectors
 from htc_core.model.hgclr import HGCLR
-from htc_core.runs.layout import CARD, ENCODER, LABEL_VECTORS, WEIGHTS
+from htc_core.runs.layout import ENCODER, LABEL_VECTORS, WEIGHTS
+from htc_core.runs.model_id import write_card
 from htc_core.runs.records import ModelCard
 from htc_core.runs.run import Run
 
@@ -25,7 +26,7 @@ def save_model(
         )
         save_file({"vectors": label_vectors.cpu()}, folder / LABEL_VECTORS)
         save_vectors(folder, vectors)
-        (folder / CARD).write_text(card.model_dump_json(), encoding="utf-8")
+        write_card(run, folder, card)
 
 
 def load_model(run: Run, trainable: bool = True) -> HGCLR:

@@ -9,6 +9,7 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from htc_core.runs.layout import FAMILIARITY, TEXT_VECTORS
+from htc_core.runs.model_id import write_card
 from htc_core.runs.run import Run
 from htc_core.scoring import familiarity
 from htc_core.scoring.familiarity import Known
@@ -57,5 +58,7 @@ def open_known(run: Run, width: int) -> Known | None:
 
 
 def save_known(run: Run, known: Known) -> None:
+    """This completes the model. Its answers gain their familiarity, so it gets a new id."""
     with atomic.replacing(run.model_folder / FAMILIARITY) as temporary:
         save_file({name: rows for name, rows in known._asdict().items() if name != "texts"}, temporary)
+    write_card(run, run.model_folder, run.model_card(), finished=True)

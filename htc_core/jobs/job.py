@@ -4,43 +4,22 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel
 
-from htc_core.domain.errors import UserError, first_line
+from htc_core.domain.errors import UserError
 from htc_core.jobs import layout
 from htc_core.jobs.status import Status
 from htc_core.storage import atomic
+from htc_core.storage.folder import RecordFolder
 from htc_core.storage.locks import is_held
 
-Record = TypeVar("Record", bound=BaseModel)
 
-
-class Job:
-    def __init__(self, folder: Path, name: str | None = None) -> None:
-        self.folder = folder
-        self.name = name or folder.resolve().name  # of the run, for messages
-        self.status_file = folder / layout.STATUS
-
-    def require_present(self) -> None:
-        if not self.folder.is_dir():
-            raise UserError(f"The run {self.name!r} has been deleted or renamed. Choose another.")
-
-    @contextmanager
-    def reading(self, what: str) -> Iterator[None]:
-        """Report any failure to make sense of the run's `what` as damage."""
-        try:
-            yield
-        except UserError:
-            raise
-        except Exception as error:
-            self.require_present()
-            raise UserError(
-                f"The run {self.name!r} is damaged: its {what} cannot be read ({first_line(error)}). "
-                "Restore it from a copy, or train it again."
-            ) from error
+class Job(RecordFolder):
+    @property
+    def status_file(self) -> Path:
+        return self.folder / layout.STATUS
 
     @property
     def working(self) -> bool:
@@ -96,14 +75,6 @@ class Job:
         """Remove what an ended job left behind."""
         for leftover in (self.folder / layout.STOP, *self.folder.glob(f".*{atomic.PARTIAL}")):
             leftover.unlink(missing_ok=True)
-
-    def read_record(self, file: Path, kind: type[Record]) -> Record | None:
-        """None where it has not been worked out yet."""
-        with self.reading(file.name):
-            return kind.model_validate_json(file.read_bytes()) if file.exists() else None
-
-    def write_record(self, file: Path, record: BaseModel) -> None:
-        atomic.write_text(file, record.model_dump_json())
 
 
 class TrainingJob(Job):

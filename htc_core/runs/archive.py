@@ -28,7 +28,7 @@ def _travels(path: PurePath) -> bool:
 
 def export_run(run: Run, target: Path | BinaryIO) -> None:
     run.require_present()
-    if run.status().active:
+    if run.job.status().active:
         raise UserError(f"The run {run.name!r} is training. Stop it first, or wait for it.")
     with (
         run.reading("folder"),
@@ -53,7 +53,7 @@ def import_run(source: Path | BinaryIO, name: str, workspace: Workspace) -> Run:
 
 def _require_whole(run: Run, name: str) -> None:
     run.splits()
-    if run.status().state != "finished" and not run.has_model and not run.has_results:
+    if run.job.status().state != "finished" and not run.has_model and not run.has_results:
         return  # it was stopped early, and can be resumed
     model, encoder = run.model_folder, run.model_folder / layout.ENCODER
     weights = [model / layout.WEIGHTS, model / layout.LABEL_VECTORS]

@@ -72,7 +72,7 @@ def make_manifest(data: Dataset, splits: Splits, settings: Settings, started_fro
 
 def require_free(folder: Path, overwrite: bool) -> None:
     """`overwrite` allows a run to be there, and never any other folder."""
-    run = Run(folder)
+    run = Run.open(folder)
     if run.exists and (folder / layout.SPLITS).is_dir():
         if not overwrite:
             raise UserError(
@@ -111,12 +111,12 @@ def create(run: Run, blueprint: Blueprint) -> Run:
             if descent:
                 keep_start(descent[0], new)
                 new.write_record(new.folder / layout.LINEAGE, descent[1])
-            new.write_status(Status())
+            new.job.write_status(Status())
             atomic.write_text(new.folder / layout.MANIFEST, manifest.model_dump_json(indent=2))  # marks a run
     except BaseException:
         atomic.remove(new.folder)
         raise
     if run.has_model:
         return new
-    replacement.promote(run)
+    replacement.promote(run.job)
     return Run(run.folder)

@@ -30,7 +30,7 @@ def clear_leftovers(workspace: Workspace) -> None:
     for folder in (
         home / ".uploads",
         home / ".drafts",
-        *(run.folder for run in workspace.runs() if not run.busy),
+        *(run.folder for run in workspace.runs() if not run.job.busy),
     ):
         clear(folder.rglob(f".*{atomic.PARTIAL}"), atomic.STALE_SECONDS)
     for folder in home.glob(".uploads/*/"):

@@ -11,7 +11,7 @@ from htc_core.datasets.splits import History
 from htc_core.domain.documents import text_key
 from htc_core.domain.errors import UserError
 from htc_core.domain.taxonomy import Taxonomy
-from htc_core.runs import layout
+from htc_core.runs import layout, migrations
 from htc_core.runs.records import Lineage
 from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace
@@ -29,19 +29,19 @@ def descent(parent: Run, taxonomy: Taxonomy, learned: frozenset[str]) -> Lineage
 
 
 def _stored(run: Run) -> Lineage | None:
-    return run.read_record(run.folder / layout.LINEAGE, Lineage)
+    with run.reading(layout.LINEAGE):
+        return migrations.read_lineage(run.folder, run.manifest)
 
 
 def find_parent(run: Run) -> Run | None:
-    """Under whatever name it has now. Format 1 stored no id, so there it must be an older run at the path."""
-    if run.manifest.started_from is None:
+    """Under whatever name it has now."""
+    if not (stored := _stored(run)):
         return None
-    place, stored = Path(run.manifest.started_from), _stored(run)
-    homes = dict.fromkeys([place.parent, run.folder.resolve().parent, Workspace().home] if stored else [])
+    place = Path(run.manifest.started_from or "")
+    homes = dict.fromkeys([place.parent, run.folder.resolve().parent, Workspace().home])
     for other in (Run(place), *(found for home in homes for found in Workspace(home).runs())):
         with suppress(UserError):
-            manifest = other.manifest
-            if manifest.id == stored.parent_id if stored else manifest.created < run.manifest.created:
+            if other.manifest.id == stored.parent_id:
                 return other
     return None
 
@@ -51,11 +51,8 @@ def learned_texts(run: Run, cross_validated: bool = False) -> frozenset[str]:
 
     Predictions that are `cross_validated` come from fits that had not learned the run's own.
     """
-    own = frozenset(fingerprint(d.text) for d in ([] if cross_validated else run.documents("train")))
-    if stored := _stored(run):
-        return own.union(stored.learned)
-    parent = find_parent(run)
-    return own | learned_texts(parent) if parent else own
+    documents, stored = [] if cross_validated else run.documents("train"), _stored(run)
+    return frozenset(fingerprint(d.text) for d in documents).union(stored.learned if stored else ())
 
 
 def pooled(run: Run, texts: Iterable[str]) -> int:

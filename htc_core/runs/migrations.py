@@ -3,15 +3,19 @@
 A new format raises `FORMAT_VERSION`, and adds a step from the one before it to `_MANIFEST_STEPS`.
 """
 
+import hashlib
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from htc_core.datasets.fingerprints import fingerprint
 from htc_core.domain.errors import UserError
 from htc_core.domain.read_options import separator_from_word
 from htc_core.runs import layout
+from htc_core.runs.records import Lineage, Manifest
 from htc_core.storage import atomic
 
 FORMAT_VERSION = 3
@@ -27,10 +31,14 @@ def refuse_newer(stored: Stored, name: str) -> None:
         )
 
 
-def upgrade_manifest(stored: Stored, folder: Path) -> Stored:
+def read_manifest(stored: Stored, folder: Path) -> Manifest:
     for version in range(stored["format_version"], FORMAT_VERSION):
         stored = _MANIFEST_STEPS[version](stored, folder) | {"format_version": version + 1}
-    return stored
+    return Manifest.model_validate(stored)
+
+
+def _manifest_in(folder: Path) -> Manifest:
+    return read_manifest(json.loads((folder / layout.MANIFEST).read_bytes()), folder)
 
 
 def _manifest_from_1(stored: Stored, folder: Path) -> Stored:
@@ -65,10 +73,49 @@ def upgrade_settings(stored: Stored) -> Stored:
     return stored | {"settings": {name: v for name, v in stored["settings"].items() if name != "raw_scores"}}
 
 
-def upgrade_order(stored: Stored) -> Stored:
-    """A task of format 1 has a command's arguments in place of a request."""
-    if "arguments" not in stored:
+def _model_id(run_id: str, epoch: int) -> str:
+    """Before format 3, a model was known by its run and its epoch."""
+    return hashlib.sha256(f"{run_id} {epoch}".encode()).hexdigest()[:12]
+
+
+def upgrade_card(stored: Stored, run_id: Callable[[], str]) -> Stored:
+    """Format 1's curve lacks the expected number of right answers, for which their count stands in."""
+    if "id" in stored:
         return stored
+    curve = [[*point, point[2]][:4] for point in stored["precision_curve"]]
+    return stored | {"id": _model_id(run_id(), stored["epoch"]), "precision_curve": curve}
+
+
+def read_lineage(folder: Path, manifest: Manifest) -> Lineage | None:
+    """Format 1 stored only where the parent lay. The run there now is the parent if it is the older one."""
+    if manifest.started_from is None:
+        return None
+    if (file := folder / layout.LINEAGE).exists():
+        return Lineage.model_validate_json(file.read_bytes())
+    place = Path(manifest.started_from)
+    lineage = Lineage(parent=place.name, parent_id="", carried=[], added=[], dropped=[], learned=[])
+    with suppress(OSError, ValueError, KeyError):  # it is gone, or damaged
+        if (parent := _manifest_in(place)).created < manifest.created:
+            learned = {
+                fingerprint(row["text"]) for row in atomic.read_lines(place / layout.split_file("train"))
+            }
+            above = read_lineage(place, parent)
+            lineage.parent_id, lineage.learned = (
+                parent.id,
+                sorted(learned.union(above.learned if above else ())),
+            )
+    return lineage
+
+
+def upgrade_order(stored: Stored, folder: Path) -> Stored:
+    """Before format 3, a task's folder was named for its model's epoch."""
+    if found := re.fullmatch(r"[a-z]+-epoch(\d+)-[0-9a-f]+", folder.name):
+        stored |= {"model": _model_id(_manifest_in(folder.parents[1]).id, int(found[1]))}
+    return _order_from_1(stored) if "arguments" in stored else stored
+
+
+def _order_from_1(stored: Stored) -> Stored:
+    """It has a command's arguments in place of a request."""
     request: Stored = {}
     options: Stored = {}
     for argument in stored["arguments"]:

@@ -71,7 +71,7 @@ class Manifest(BaseModel):
 
     @property
     def id(self) -> str:
-        """Stays the same when the run is renamed, moved or copied."""
+        """Of the run, through all its models. It stays when the run is renamed, moved or copied."""
         return f"{self.created.timestamp():.6f}-{self.data.fingerprint[:8]}"
 
     def is_like(self, other: "Manifest") -> bool:
@@ -107,6 +107,8 @@ class ModelCard(BaseModel):
     epoch: int  # joint epochs behind these weights; 0 after the warm start
     dev: Score | None  # by cross-validation where there is no dev split; None with no documents at all
     precision_curve: list[CurvePoint]
+    id: str = ""  # `model_id.write_card` sets this and the checksums
+    checksums: dict[str, str] = {}  # SHA-256 of the files that its answers depend on, by name
 
     @property
     def calibrated(self) -> bool:

@@ -11,23 +11,23 @@ _CLEARED = "cleared"  # says that the old run's files have gone
 _WAIT_SECONDS = 60
 
 
-def promote(run: Job) -> None:
-    with atomic.writing(run.folder):
-        (run.folder / layout.REPLACEMENT).rename(run.folder / layout.INCOMING)
-    settle(run)
+def promote(job: Job) -> None:
+    with atomic.writing(job.folder):
+        (job.folder / layout.REPLACEMENT).rename(job.folder / layout.INCOMING)
+    settle(job)
 
 
-def settle(run: Job) -> None:
-    incoming = run.folder / layout.INCOMING
+def settle(job: Job) -> None:
+    incoming = job.folder / layout.INCOMING
     if not incoming.exists():
         return
-    with run.locked(layout.INCOMING_LOCK, _WAIT_SECONDS), atomic.writing(run.folder):
+    with job.locked(layout.INCOMING_LOCK, _WAIT_SECONDS), atomic.writing(job.folder):
         if (incoming / layout.MANIFEST).exists():
             if not (incoming / _CLEARED).exists():
                 for name in layout.CONTENTS - {layout.MANIFEST}:
-                    atomic.remove(run.folder / name)
+                    atomic.remove(job.folder / name)
                 (incoming / _CLEARED).touch()
             for name in sorted(layout.CONTENTS, key=lambda name: name == layout.MANIFEST):
                 if (incoming / name).exists():
-                    (incoming / name).replace(run.folder / name)
+                    (incoming / name).replace(job.folder / name)
         atomic.remove(incoming)

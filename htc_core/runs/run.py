@@ -1,4 +1,4 @@
-"""A run folder: the only truth about a model and about the job that trains it."""
+"""A run folder: the only truth about a model, its data and its results."""
 
 import json
 import shutil
@@ -19,29 +19,35 @@ from htc_core.jobs.job import TrainingJob
 from htc_core.runs import layout, migrations, replacement
 from htc_core.runs.records import CROSS_VALIDATED, UNCALIBRATED, Keywords, LabelKeywords, Manifest, ModelCard
 from htc_core.storage import atomic
+from htc_core.storage.folder import RecordFolder
 
 Result = TypeVar("Result")
-ModelMark = tuple[str, int, int] | None
 
 
-class Run(TrainingJob):
+class Run(RecordFolder):
     def __init__(self, folder: Path, name: str | None = None) -> None:
         super().__init__(folder, name)
+        self.job = TrainingJob(folder, self.name)
         self.predictions_file = folder / layout.PREDICTIONS
         self.keywords_file = folder / layout.KEYWORDS
 
+    @classmethod
+    def open(cls, folder: Path, name: str | None = None) -> "Run":
+        """What the folder holds now. A replacement that is under way, or was cut short, is finished first."""
+        run = cls(folder, name)
+        replacement.settle(run.job)
+        return run
+
     @property
     def exists(self) -> bool:
-        replacement.settle(self)
         return (self.folder / layout.MANIFEST).exists()
 
     @cached_property
     def manifest(self) -> Manifest:
-        replacement.settle(self)
         with self.reading(layout.MANIFEST):
             stored = json.loads((self.folder / layout.MANIFEST).read_bytes())
             migrations.refuse_newer(stored, self.name)
-            return Manifest.model_validate(migrations.upgrade_manifest(stored, self.folder))
+            return migrations.read_manifest(stored, self.folder)
 
     @property
     def settings(self) -> Settings:
@@ -53,7 +59,7 @@ class Run(TrainingJob):
             return Taxonomy.from_json(json.loads((self.folder / layout.TAXONOMY).read_bytes()))
 
     def require_unreplaced(self) -> None:
-        if Run(self.folder, self.name).manifest.id != self.manifest.id:
+        if Run.open(self.folder, self.name).manifest.id != self.manifest.id:
             raise UserError(f"The run {self.name!r} has been replaced since it was opened. Open it again.")
 
     def documents(self, split: SplitName) -> list[Document]:
@@ -87,26 +93,24 @@ class Run(TrainingJob):
         return self.model_folder.is_dir()
 
     @property
-    def model_mark(self) -> ModelMark:
-        """Differs for each model that the folder ever holds."""
-        replacement.settle(self)
+    def model_id(self) -> str | None:
+        """Of the model that the folder holds at this moment. None if it has none that can be read."""
         try:
-            card = ((folder := self.model_folder) / layout.CARD).stat()
-        except OSError:
+            return Run(self.folder, self.name).model_card().id
+        except UserError:
             return None
-        return folder.name, card.st_ino, card.st_mtime_ns
 
-    def steadily(self, read: Callable[["Run"], Result]) -> tuple[Result, ModelMark]:
-        """What `read` makes of one model's files. It starts again if training saves another meanwhile."""
+    def steadily(self, read: Callable[["Run"], Result]) -> tuple[Result, str | None]:
+        """What `read` makes of one model's files, with its id. It starts again if another is saved."""
         while True:
-            before = self.model_mark
+            before = (run := Run.open(self.folder, self.name)).model_id
             try:
-                result = read(Run(self.folder, self.name))
+                result = read(run)
             except UserError:
-                if self.model_mark == before:
+                if Run.open(self.folder).model_id == before:
                     raise
             else:
-                if self.model_mark == before:
+                if Run.open(self.folder).model_id == before:
                     return result, before
 
     @contextmanager
@@ -131,14 +135,15 @@ class Run(TrainingJob):
 
     def require_model(self) -> None:
         if not self.has_model:
-            status = self.status()
+            status = self.job.status()
             remedy = "Wait for it" if status.active else f"Continue it with {action('resume', self.folder)}"
             raise UserError(f"The run {self.name!r} has no trained model (it is {status.state}). {remedy}.")
 
     def model_card(self) -> ModelCard:
         self.require_model()
         with self.reading(f"{layout.MODEL}/{layout.CARD}"):
-            return ModelCard.model_validate_json((self.model_folder / layout.CARD).read_bytes())
+            stored = json.loads((self.model_folder / layout.CARD).read_bytes())
+            return ModelCard.model_validate(migrations.upgrade_card(stored, lambda: self.manifest.id))
 
     def caveats(self) -> list[str]:
         """What to know of a model that has had few examples, or none."""

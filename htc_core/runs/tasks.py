@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -21,33 +22,35 @@ class Order(BaseModel):
     command: TaskKind
     request: dict[str, Any] = {}
     source: str = ""  # the name of the file that it reads
+    model: str = ""  # the id of the model that it is for. The doctor's is for none.
 
     @property
     def digest(self) -> str:
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]
 
 
-def _epoch(run: Run) -> str:
-    """A run that trains on gets a better model, and the earlier one's tasks must not pass for its own."""
-    return f"epoch{run.model_card().epoch}"
-
-
 class Task(Job):
     def __init__(self, folder: Path, order: Order | None = None) -> None:
-        self.key, self.run = folder.name, Run(folder.parents[1])
-        super().__init__(folder, self.run.name)
+        super().__init__(folder, folder.parents[1].name)
+        self.key = folder.name
         if order:
             self.order = order
 
     @classmethod
-    def of(cls, run: Run, order: Order) -> "Task":
+    def within(cls, tasks: Path, order: Order) -> "Task":
         """The same order always gives the same task, so asking twice starts nothing twice."""
-        return cls(run.folder / layout.TASKS / f"{order.command}-{_epoch(run)}-{order.digest}", order)
+        return cls(tasks / f"{order.command}-{order.digest}", order)
+
+    def open_run(self) -> Run:
+        """For a task whose order is for a model."""
+        return Run.open(self.folder.parents[1])
 
     @cached_property
     def order(self) -> Order:
         with self.reading(f"{layout.TASKS}/{self.key}"):
-            return Order.model_validate(upgrade_order(json.loads((self.folder / layout.ORDER).read_bytes())))
+            return Order.model_validate(
+                upgrade_order(json.loads((self.folder / layout.ORDER).read_bytes()), self.folder)
+            )
 
     @property
     def started(self) -> bool:
@@ -58,18 +61,21 @@ class Task(Job):
         return self.started and self.status().state == "finished"
 
 
+def _of_model(run: Run, folders: Iterable[Path]) -> list[Task]:
+    """A run that trains on gets a better model, and the earlier one's tasks must not pass for its own."""
+    model = run.model_id
+    return [task for task in map(Task, folders) if task.started and task.order.model == model]
+
+
 def find_task(run: Run, key: str) -> Task | None:
-    if not re.fullmatch(rf"[a-z]+-{_epoch(run)}-[0-9a-f]+", key):
-        return None
-    task = Task(run.folder / layout.TASKS / key)
-    return task if task.started else None
+    named = [run.folder / layout.TASKS / key] if re.fullmatch(r"[a-z0-9-]+", key) else []
+    return next(iter(_of_model(run, named)), None)
 
 
 def tasks_of(run: Run, command: TaskKind) -> list[Task]:
     """Newest first."""
-    orders = (run.folder / layout.TASKS).glob(f"{command}-{_epoch(run)}-*/{layout.ORDER}")
-    tasks = [Task(file.parent) for file in sorted(orders, key=lambda file: -file.stat().st_mtime)]
-    return [task for task in tasks if task.started]
+    orders = (run.folder / layout.TASKS).glob(f"{command}-*/{layout.ORDER}")
+    return _of_model(run, (file.parent for file in sorted(orders, key=lambda file: -file.stat().st_mtime)))
 
 
 def file_tasks(run: Run, command: TaskKind) -> list[Task]:

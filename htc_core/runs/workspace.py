@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -48,6 +49,8 @@ class Workspace:
         """Newest first. Damaged ones are among them, and raise when they are read."""
         found = []
         for folder in self.home.glob("[!.]*/"):
+            with suppress(UserError):  # then it shows as damaged
+                Run.open(folder)
             try:
                 found.append(((folder / layout.MANIFEST).stat().st_mtime, folder))
             except OSError:
@@ -58,7 +61,7 @@ class Workspace:
     def find(self, run: str | Path) -> Run:
         """By a folder's path, or by its name in the workspace."""
         for folder in (Path(run).expanduser(), *(self.home / str(run),) * bool(_NAME.fullmatch(str(run)))):
-            if (found := Run(folder)).exists:
+            if (found := Run.open(folder)).exists:
                 return found
         names = ", ".join(other.name for other in self.runs()[:10])
         raise UserError(

@@ -24,7 +24,7 @@ class CurvePoint(NamedTuple):
     threshold: float
     answers: int
     right: int
-    expected: float | None = None  # right ones, going by their probabilities; format 1 lacks it
+    expected: float  # right ones, going by their probabilities
 
 
 def precision_curve(
@@ -80,7 +80,7 @@ def _for_each(curve: Sequence[CurvePoint], precision: float) -> CutOff:
 
 def _estimate(point: CurvePoint) -> float:
     """Half from the count of right answers, and half from their probabilities, which swing less."""
-    return (point.right + (point.right if point.expected is None else point.expected)) / 2 / point.answers
+    return (point.right + point.expected) / 2 / point.answers
 
 
 def _for_all(curve: Sequence[CurvePoint], precision: float) -> CutOff:

@@ -28,13 +28,13 @@ class UseCase(NamedTuple):
 
 
 def _evaluate(task: Task, request: evaluate.EvaluateRequest, listener: Listener) -> None:
-    predicted = evaluate.predict_labelled(OpenRun(task.run), request, listener)
+    predicted = evaluate.predict_labelled(OpenRun(task.open_run()), request, listener)
     if request.source:
         predicted.save(task.folder)
 
 
 def _classify(task: Task, request: classify.ClassifyRequest, listener: Listener) -> None:
-    rows = classify.classify(OpenRun(task.run), request, listener)
+    rows = classify.classify(OpenRun(task.open_run()), request, listener)
     atomic.write_lines(task.folder / layout.PREDICTIONS, (row.to_stored() for row in rows))
 
 
@@ -47,9 +47,11 @@ USE_CASES: dict[TaskKind, UseCase] = {
     "evaluate": UseCase(evaluate.EvaluateRequest, _evaluate),
     "faithfulness": UseCase(
         explain.FaithfulnessRequest,
-        lambda task, *rest: explain.measure_faithfulness(OpenRun(task.run), *rest),
+        lambda task, *rest: explain.measure_faithfulness(OpenRun(task.open_run()), *rest),
     ),
-    "ablate": UseCase(ablate.AblateRequest, lambda task, *rest: ablate.ablate(task.run, *rest), queues=False),
+    "ablate": UseCase(
+        ablate.AblateRequest, lambda task, *rest: ablate.ablate(task.open_run(), *rest), queues=False
+    ),
     "doctor": UseCase(doctor.DoctorRequest, _doctor, queues=False),
 }
 
@@ -58,9 +60,9 @@ def task_for(owner: Run | Workspace, request: Request) -> Task:
     command = next(name for name, case in USE_CASES.items() if isinstance(request, case.request))
     stored = request.model_dump(mode="json", exclude_defaults=True)
     order = Order(command=command, request=stored, source=Path(stored.get("source", "")).name)
-    if isinstance(owner, Run):
-        return Task.of(owner, order)
-    return Task(owner.home / f".{layout.TASKS}" / f"{command}-{order.digest}", order)
+    if isinstance(owner, Workspace):
+        return Task.within(owner.home / f".{layout.TASKS}", order)
+    return Task.within(owner.folder / layout.TASKS, order.model_copy(update={"model": owner.model_card().id}))
 
 
 def start(task: Task, workspace: Workspace) -> None:
@@ -74,7 +76,8 @@ def start(task: Task, workspace: Workspace) -> None:
         return True
 
     workspace.require_writable()
-    task.run.require_present()
+    if task.order.model:
+        task.open_run().require_present()
     order = task.order
     with atomic.writing(task.folder):
         task.folder.mkdir(parents=True, exist_ok=True)

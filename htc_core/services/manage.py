@@ -19,7 +19,7 @@ def _require_idle(run: Run, workspace: Workspace) -> None:
     run.require_present()
     if "manifest" in vars(run):  # it is the run that was shown, and not a later one of the same name
         run.require_unreplaced()
-    if run.busy:
+    if run.job.busy:
         raise UserError(f"The run {run.name!r} is training. Stop it first, or wait for it.")
     if any(Job(folder).busy for folder in (run.folder / layout.TASKS).glob("*/")):
         raise UserError(f"A job is using the run {run.name!r}. Stop it first, or wait for it.")

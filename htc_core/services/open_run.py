@@ -54,8 +54,7 @@ class OpenRun:
                 predictor.model.encoder.dtype = self.dtype or run.settings.dtype
             return run, card, judged, predictor
 
-        (run, self.card, self.trust, self._predictor), self._mark = self.run.steadily(read)
-        self.run = run
+        (self.run, self.card, self.trust, self._predictor), _ = self.run.steadily(read)
 
     def predictor(self) -> "Predictor":
         """Ask for it before `card` or `verdict`, which follow the model that was loaded."""
@@ -67,10 +66,10 @@ class OpenRun:
 
     def stored(self, read: Callable[[Run], Result]) -> Result | None:
         """What the folder holds about this very model; None if it has moved on to another."""
-        if self.run.model_mark != self._mark:
+        if self.run.model_id != self.card.id:
             return None
-        result, mark = self.run.steadily(read)
-        return result if mark == self._mark else None
+        result, model_id = self.run.steadily(read)
+        return result if model_id == self.card.id else None
 
     def store(self, file: Path, record: BaseModel, listener: Listener) -> None:
         """A result is worth having even where the run cannot keep it."""

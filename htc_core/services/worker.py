@@ -26,7 +26,7 @@ def work(folder: Path) -> None:
     if (folder / layout.ORDER).exists():
         background.carry_out(Task(folder))
     elif not training.followed((run := Run(folder)).settings.device):
-        with run.locked():
+        with run.job.locked():
             execute(run)
 
 

@@ -49,7 +49,7 @@ class BestModel:
         return merit(self._rule, score.micro_f1, score.macro_f1) if score else -1
 
     def _logged_merits(self) -> list[float]:
-        scored = (point for point in self._run.metrics() if "dev_micro_f1" in point)
+        scored = (point for point in self._run.job.metrics() if "dev_micro_f1" in point)
         return [merit(self._rule, point["dev_micro_f1"], point["dev_macro_f1"]) for point in scored]
 
     def _is_kept(self, score: Score, epoch: int) -> bool:

@@ -28,7 +28,7 @@ def fit(run: Run, group: ProcessGroup, progress: Progress) -> LowerStates | None
     settings, splits, cpc = run.manifest.settings, run.splits(), Pretraining.within(run)
     progress.set(state="training", phase="loading", detail="")
     # A checkpoint holds every weight that trains. The frozen ones are the same in any saved encoder.
-    source = run if run.has_model and run.checkpoint_file.exists() else start_of(run)
+    source = run if run.has_model and run.job.checkpoint_file.exists() else start_of(run)
     saved = source.model_folder / layout.ENCODER if source else cpc.folder if cpc.has_encoder else None
     encoder = load_encoder(settings, saved)
     progress.set(device=_describe(encoder, group))

@@ -18,17 +18,18 @@ if TYPE_CHECKING:
     from htc_core.training.process_group import ProcessGroup
 
 
-def execute(job: Run | Pretraining, device: str | None = None, listener: Listener = SILENT) -> None:
+def execute(work: Run | Pretraining, device: str | None = None, listener: Listener = SILENT) -> None:
     """Train a job whose lock this process holds, from wherever it stands. May raise `Stopped`."""
+    job = work.job if isinstance(work, Run) else work
     progress, stop = Progress(job, listener), None
     with attempt(progress):
         from htc_core.training.process_group import assemble
 
-        with assemble(device or job.settings.device) as group:
+        with assemble(device or work.settings.device) as group:
             progress.set(processes=group.size)
             try:
                 with turn(Workspace().queue_folder(), job.name, _devices(group), progress.waiting):
-                    _fit(job, group, progress)
+                    _fit(work, group, progress)
             except Stopped as error:
                 stop = error
             group.share(None)  # lets the other processes go; after a failure their launcher ends them
@@ -38,21 +39,21 @@ def execute(job: Run | Pretraining, device: str | None = None, listener: Listene
         atomic.remove(needed_until_now)
 
 
-def _fit(job: Run | Pretraining, group: "ProcessGroup", progress: Progress) -> None:
+def _fit(work: Run | Pretraining, group: "ProcessGroup", progress: Progress) -> None:
     from htc_core.training import trainer
     from htc_core.training.results import write_results
 
-    if isinstance(job, Pretraining):
-        trainer.fit_encoder(job, group, progress)
+    if isinstance(work, Pretraining):
+        trainer.fit_encoder(work, group, progress)
         return
     try:
-        lower = trainer.fit(job, group, progress)
+        lower = trainer.fit(work, group, progress)
     except (Stopped, UserError) as error:
-        if job.has_model and progress.status.phase != "loading" and not atomic.is_disk_full(error):
-            progress.set(held_out=write_results(job, str(group.device), progress, final=False))  # to inspect
+        if work.has_model and progress.status.phase != "loading" and not atomic.is_disk_full(error):
+            progress.set(held_out=write_results(work, str(group.device), progress, final=False))  # to inspect
         raise
     group.release()
-    progress.set(held_out=write_results(job, str(group.device), progress, final=True, lower=lower))
+    progress.set(held_out=write_results(work, str(group.device), progress, final=True, lower=lower))
 
 
 def _devices(group: "ProcessGroup") -> list[str]:

@@ -62,5 +62,5 @@ def serve(workspace, tmp_path):
 
     yield server
     for run in workspace.runs():
-        run.request_stop()
-        wait_until(lambda run=run: not run.status().active)
+        run.job.request_stop()
+        wait_until(lambda run=run: not run.job.status().active)

@@ -132,7 +132,7 @@ def test_resume_finishes_a_failed_run_once_its_cause_is_mended(call, encoder, da
         == 2
     )
     assert call("resume", out, "--device=cpu")[:2] == (0, f"{out}\n")
-    assert Run(out).status().state == "finished"
+    assert Run(out).job.status().state == "finished"
 
 
 def test_predict_keeps_the_files_columns_and_backs_off(call, run, tmp_path):

@@ -57,7 +57,7 @@ def test_the_share_answered_at_each_depth():
     sample = PredictedDocuments(
         [Document("t", (AX,))] * 4, [Prediction("t", [ScoredPath(*entry)], False) for entry in steps]
     )
-    curve = [CurvePoint(0.9, 100, 97)]
+    curve = [CurvePoint(0.9, 100, 97, 97)]
     assert at_precision(sample, curve, Target(0.9), 2) == AtPrecision(0.9, 0.9, 2 / 3, [0.25, 0.5], 0.25)
     assert at_precision(sample, curve, Target(0.99), 2) == AtPrecision(0.99, None, None, [0, 0], 1)
 

@@ -54,7 +54,11 @@ def test_a_taxonomy_alone_predicts_every_leaf_by_its_description_or_synonym_and_
         before, word, after = (word.score for word in explanation.labels[-1].words)
         assert word > max(before, after)
     run = Run(bare.folder)
-    assert (run.status().state, run.status().held_out, run.model_card().dev) == ("finished", None, None)
+    assert (run.job.status().state, run.job.status().held_out, run.model_card().dev) == (
+        "finished",
+        None,
+        None,
+    )
 
 
 def test_what_needs_labels_says_so_and_a_labelled_file_can_be_scored(bare):
@@ -71,9 +75,9 @@ def test_what_needs_labels_says_so_and_a_labelled_file_can_be_scored(bare):
 
 def test_few_examples_all_train_and_are_scored_by_cross_validation(few, bare):
     run, result = Run(few.folder), few.evaluate(baseline=True)
-    assert run.documents("train") == FEW and run.status().joint_epochs == 0
+    assert run.documents("train") == FEW and run.job.status().joint_epochs == 0
     assert (result.split, result.documents, result.warnings) == ("train", len(FEW), [])
-    assert result.micro_f1 == run.status().held_out.micro_f1 == run.model_card().dev.micro_f1
+    assert result.micro_f1 == run.job.status().held_out.micro_f1 == run.model_card().dev.micro_f1
     assert result.baseline and run.model_card().calibrated
     assert few.compare(bare).documents == 0
     assert few.faithfulness(10).documents == 10

@@ -21,24 +21,24 @@ def test_a_job_queues_is_not_duplicated_stops_and_resumes(encoder, data_file, wo
         with ThreadPoolExecutor() as pool:
             run, twin = pool.map(lambda name: training.start(request, name, workspace), ["one", "one"])
         assert [found.name for found in workspace.runs()] == [run.name] == [twin.name]
-        wait_until(lambda: run.status().detail == "after earlier")
-        assert run.status().state == "queued"
+        wait_until(lambda: run.job.status().detail == "after earlier")
+        assert run.job.status().state == "queued"
         with pytest.raises(UserError, match="is training"):
             manage.delete(run, workspace)
-        manage.stop(run, workspace)
-        wait_until(lambda: run.status().state == "interrupted" and not run.busy)
+        manage.stop(run.job, workspace)
+        wait_until(lambda: run.job.status().state == "interrupted" and not run.job.busy)
     training.start_again(run, workspace)
-    wait_until(lambda: not run.status().active)
-    assert run.status().state == "finished"
+    wait_until(lambda: not run.job.status().active)
+    assert run.job.status().state == "finished"
     with pytest.raises(UserError, match="already a run named"):
         training.start(request, run.name, workspace)
-    assert run.status().state == "finished"
+    assert run.job.status().state == "finished"
 
 
 def test_the_same_request_under_a_new_name_makes_a_new_run(encoder, data_file, workspace, monkeypatch):
     monkeypatch.setattr(training, "launch", lambda run, workspace, prepare, processes: prepare())
     request = TrainRequest(data=data_file, settings=Settings(encoder=encoder))
-    with training.start(request, "one", workspace).locked():
+    with training.start(request, "one", workspace).job.locked():
         assert training.start(request, "two", workspace).name == "two"
     assert sorted(run.name for run in workspace.runs()) == ["one", "two"]
 

@@ -6,6 +6,7 @@ import pytest
 import htc_core
 from htc_core.evaluation.predicted_documents import held_out_predictions, saved_predictions
 from htc_core.runs import archive
+from htc_core.runs.lineage import find_parent, learned_texts
 from htc_core.runs.tasks import file_tasks
 from htc_core.services.inspect.evaluate import EvaluateRequest
 from tests.promises.stored import assert_holds, files, without_word_scores
@@ -43,10 +44,12 @@ def test_a_stopped_run_goes_on_with_the_paths_that_it_began_with(released):
     manifest.write_text(
         json.dumps(json.loads(manifest.read_text()) | {"started_from": str(released.home / "tickets")})
     )
-    assert released.find("more").status().state == "interrupted"
+    more, parent = released.find("more"), released.find("tickets")
+    assert more.job.status().state == "interrupted" and find_parent(more).name == "tickets"
+    assert learned_texts(more, cross_validated=True) == learned_texts(parent)
     htc_core.resume("more")
     run = released.find("more")
-    assert (run.status().state, run.model_card().rule.mode) == ("finished", "threshold")
+    assert (run.job.status().state, run.model_card().rule.mode) == ("finished", "threshold")
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -32,9 +32,13 @@ def test_a_run_answers_as_it_did_and_is_not_rewritten(expected, workspace, name)
 
 def test_a_stopped_run_goes_on_without_the_encoder_that_it_began_with(expected, workspace):
     run = workspace.find("stopped")
-    assert (run.status().state, run.status().joint_epochs) == ("interrupted", 1)
+    assert (run.job.status().state, run.job.status().joint_epochs) == ("interrupted", 1)
     htc_core.resume("stopped")
-    assert (run.status().state, run.status().joint_epochs, len(run.splits().pool)) == ("finished", 2, 30)
+    assert (run.job.status().state, run.job.status().joint_epochs, len(run.splits().pool)) == (
+        "finished",
+        2,
+        30,
+    )
 
 
 def test_it_can_be_sent_as_a_zip_and_started_from(expected, workspace, data_file):

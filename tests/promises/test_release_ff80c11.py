@@ -29,7 +29,7 @@ def test_a_run_answers_as_it_did_and_is_not_rewritten(expected, workspace, name)
     assert_holds([one.to_json() for one in model.predict(texts, keywords=True, top=3)], then["predictions"])
     assert_holds(model.explain(texts[0], effects=True)[0].to_json(), then["explanation"])
     assert model.evaluate().micro_f1 == then["micro_f1"]
-    assert files(workspace.home) == before
+    assert workspace.find(name).model_id == then["id"] and files(workspace.home) == before
 
 
 @pytest.mark.parametrize("command", ["predict", "evaluate"])

@@ -33,10 +33,10 @@ def test_no_name_leads_outside_the_workspace(run, workspace, name):
 
 
 def test_a_job_whose_process_is_gone_shows_as_interrupted(run):
-    run.write_status(Status(state="training"))
-    with run.locked():
-        assert run.status().state == "training"
-    assert run.status().state == "interrupted"
+    run.job.write_status(Status(state="training"))
+    with run.job.locked():
+        assert run.job.status().state == "training"
+    assert run.job.status().state == "interrupted"
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_export_and_import_keep_the_run_whole(run, workspace):
     imported = archive.import_run(content, "planted.zip", workspace)
     assert imported.name == "planted-2"
     assert htc_core.load("planted-2").predict("a violin") == htc_core.load("planted").predict("a violin")
-    assert imported.metrics() == run.metrics()
+    assert imported.job.metrics() == run.job.metrics()
 
 
 @pytest.mark.parametrize(
@@ -96,6 +96,6 @@ def test_a_bad_archive_is_refused_and_leaves_nothing(workspace, tmp_path, monkey
 
 
 def test_a_copy_of_a_running_jobs_folder_is_not_taken_for_running(run, tmp_path):
-    run.write_status(Status(state="training"))
-    with run.locked():
-        assert Run(shutil.copytree(run.folder, tmp_path / "copy")).status().state == "interrupted"
+    run.job.write_status(Status(state="training"))
+    with run.job.locked():
+        assert Run(shutil.copytree(run.folder, tmp_path / "copy")).job.status().state == "interrupted"

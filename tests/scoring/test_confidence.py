@@ -78,11 +78,11 @@ def test_the_curve_counts_paths_that_back_off_to_one_parent_once():
 
 def test_the_threshold_rises_until_dev_bears_it_out():
     curve = [
-        CurvePoint(0.8, 1000, 910),
-        CurvePoint(0.9, 900, 830),
-        CurvePoint(0.95, 800, 750),
-        CurvePoint(0.97, 500, 485),
-        CurvePoint(0.99, 9, 9),
+        CurvePoint(0.8, 1000, 910, 910),
+        CurvePoint(0.9, 900, 830, 830),
+        CurvePoint(0.95, 800, 750, 750),
+        CurvePoint(0.97, 500, 485, 485),
+        CurvePoint(0.99, 9, 9, 9),
     ]
     assert [cut_off(curve, Target(p)).threshold for p in (0.8, 0.9, 0.95, 0.99)] == [0.8, 0.9, 0.97, math.inf]
     with pytest.raises(UserError, match="cannot be 95"):

@@ -31,7 +31,7 @@ def asked(server, run="planted"):
 
 def overwrite(run, other):
     shutil.copytree(other, run.folder / layout.REPLACEMENT)
-    replacement.promote(run)
+    replacement.promote(run.job)
 
 
 def rename_twice(run, other):
@@ -99,7 +99,20 @@ def test_the_old_model_answers_while_its_files_are_damaged(run, start, monkeypat
         with file.open("r+b") as opened:
             opened.write(bytes(file.stat().st_size))
     assert asked(server) == asked(server) == before
-    assert len(wait_until(lambda: server.log)) == 1 and "damaged" in server.log[0]
+
+
+def test_a_run_that_is_copied_over_the_served_one_answers_only_once_it_is_whole(
+    run, other, start, monkeypatch
+):
+    monkeypatch.setattr(followed_run, "_RETRY_SECONDS", 0)
+    server = start(run.folder)
+    before = asked(server)
+    shutil.copytree(other, run.folder, ignore=shutil.ignore_patterns(layout.WEIGHTS), dirs_exist_ok=True)
+    assert asked(server) == asked(server) == before
+    assert len(wait_until(lambda: server.log)) == 1 and "still being copied" in server.log[0]
+    shutil.copy(other / layout.MODEL / layout.WEIGHTS, run.model_folder)
+    wait_until(lambda: asked(server) != before, 60)
+    assert asked(server)[1] == answers_of(other)
 
 
 def test_the_old_model_answers_while_a_new_one_is_slow_to_load(run, other, start, monkeypatch):

@@ -7,7 +7,7 @@ from htc_core import UserError
 from htc_core.evaluation.predicted_documents import saved_predictions
 from htc_core.jobs.queue import turn
 from htc_core.runs.archive import export_run
-from htc_core.runs.tasks import file_tasks, find_task
+from htc_core.runs.tasks import file_tasks
 from htc_core.services import background, manage
 from htc_core.services.inspect.classify import ClassifyRequest
 from htc_core.services.inspect.evaluate import EvaluateRequest
@@ -37,9 +37,6 @@ def test_a_task_queues_stops_and_starts_again(run, workspace, data_file):
 
     export_run(run, content := io.BytesIO())
     assert not any("tasks" in name for name in zipfile.ZipFile(content).namelist())
-    card = run.model_card()
-    run.write_record(run.model_folder / "card.json", card.model_copy(update={"epoch": card.epoch + 1}))
-    assert find_task(run, task.key) is None and file_tasks(run, "evaluate") == []
 
 
 def test_a_mistake_ends_the_task_with_its_message(run, workspace, tmp_path):

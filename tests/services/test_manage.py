@@ -22,7 +22,7 @@ from htc_core.services.train.planning import TrainRequest
     [
         lambda run, workspace: manage.delete(run, workspace),
         lambda run, workspace: manage.rename(run, "other", workspace),
-        lambda run, workspace: manage.stop(run, workspace),
+        lambda run, workspace: manage.stop(run.job, workspace),
         lambda run, workspace: training.start_again(run, workspace),
         lambda run, workspace: archive.export_run(run, io.BytesIO()),
     ],
@@ -40,7 +40,7 @@ def test_a_read_only_workspace_changes_nothing(run, workspace, data_file):
     for action in (
         lambda: manage.delete(run, shown),
         lambda: manage.rename(run, "other", shown),
-        lambda: manage.stop(run, shown),
+        lambda: manage.stop(run.job, shown),
         lambda: manage.store_upload("a.csv", b"x", shown),
         lambda: manage.import_run(io.BytesIO(), "a.zip", shown),
         lambda: manage.remove_results(task, shown),

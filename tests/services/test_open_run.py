@@ -8,6 +8,7 @@ import htc_core
 from htc_core import UserError
 from htc_core.inference.predictor import Predictor
 from htc_core.runs import layout
+from htc_core.runs.model_id import write_card
 from htc_core.runs.run import Run
 from htc_core.services.open_run import OpenRun
 
@@ -15,7 +16,7 @@ from htc_core.services.open_run import OpenRun
 def save_another_epoch(run):
     with run.replacing_model() as new:
         shutil.copytree(run.model_folder, new, dirs_exist_ok=True)
-        run.write_record(new / layout.CARD, run.model_card().model_copy(update={"epoch": 99}))
+        write_card(run, new, run.model_card().model_copy(update={"epoch": 99}))
 
 
 def test_a_model_that_is_saved_during_loading_is_not_mixed_with_the_one_before(run, monkeypatch):

@@ -19,7 +19,7 @@ TREE = Taxonomy([("A", "x"), ("A", "y"), ("B",)])
 
 
 def joint_points(run):
-    return [point for point in run.metrics() if "text_loss" in point]
+    return [point for point in run.job.metrics() if "text_loss" in point]
 
 
 def network(run):
@@ -29,7 +29,7 @@ def network(run):
 @pytest.mark.parametrize("name", [name for name in ABLATIONS if name != "aligned-generator"])
 def test_it_trains_to_another_model(ablated, name):
     run, full = ablated(name), ablated(None)
-    assert (run.status().state, run.status().joint_epochs) == ("finished", 1)
+    assert (run.job.status().state, run.job.status().joint_epochs) == ("finished", 1)
     if name == "no-vote":  # it trains alike, and decides otherwise
         assert run.model_card().rule.vote_weight == 0 < full.model_card().rule.vote_weight
         assert not Predictor.open(run, "cpu").score(["the walrus"]).logits.keywords.any()
@@ -118,7 +118,8 @@ def test_the_authors_generator_takes_a_softmax_twice():
 def test_the_published_generators_have_no_keyword_loss_and_no_vote(ablated, name):
     run = ablated(name)
     assert (
-        not any("keyword_loss" in point for point in run.metrics()) and run.model_card().rule.vote_weight == 0
+        not any("keyword_loss" in point for point in run.job.metrics())
+        and run.model_card().rule.vote_weight == 0
     )
     assert network(run).generator.double_softmax == (name == "authors-generator")
 

@@ -47,10 +47,10 @@ def test_the_launcher_pretrains_and_trains_with_two_processes(encoder, data_file
         settings=Settings(encoder=encoder, epochs=2, batch_size=5, device="cpu"),
     )
     run = training.start(request, "pair", workspace, processes=2)
-    wait_until(lambda: not run.status().active)
-    status = run.status()
+    wait_until(lambda: not run.job.status().active)
+    status = run.job.status()
     assert (status.state, status.processes, status.joint_epochs) == ("finished", 2, 2), (
         run.folder / LOG
     ).read_text()
-    assert run.metrics()[-1]["step"] == 2 * -(-len(run.documents("train")) // 10)
+    assert run.job.metrics()[-1]["step"] == 2 * -(-len(run.documents("train")) // 10)
     assert status.held_out.micro_f1 > 0.9

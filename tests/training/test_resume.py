@@ -37,12 +37,12 @@ def unbroken(encoder, tmp_path_factory):
 
 
 def finish_and_compare(run, reference):
-    assert run.status().state == "interrupted"
+    assert run.job.status().state == "interrupted"
     htc_core.resume(run.folder)
-    assert run.status().state == "finished"
-    assert run.metrics() == reference.metrics()
+    assert run.job.status().state == "finished"
+    assert run.job.metrics() == reference.job.metrics()
     assert run.predictions_file.read_bytes() == reference.predictions_file.read_bytes()
-    assert not run.checkpoint_file.exists()
+    assert not run.job.checkpoint_file.exists()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="there is no SIGKILL")
@@ -54,7 +54,7 @@ def test_a_killed_run_goes_on_to_the_same_end(unbroken, encoder, tmp_path, phase
     flags = ["--encoder", encoder, "--epochs=2", "--device=cpu", "--out", tmp_path / "run"]
     kill_at(phase, reports, "train", data, *flags)
     run = Run(tmp_path / "run")
-    assert run.checkpoint_file.exists()
+    assert run.job.checkpoint_file.exists()
     finish_and_compare(run, reference)
 
 
@@ -65,7 +65,7 @@ def test_a_stopped_run_can_be_inspected_and_goes_on_to_the_same_end(unbroken, tm
     def stop_in_the_second_epoch(self, phase, step, **values):
         log(self, phase, step, **values)
         if values.get("epoch", 0) > 1:
-            self.run.request_stop()
+            self.run.job.request_stop()
 
     with (
         monkeypatch.context() as patch,
@@ -74,7 +74,7 @@ def test_a_stopped_run_can_be_inspected_and_goes_on_to_the_same_end(unbroken, tm
         patch.setattr(Progress, "log", stop_in_the_second_epoch)
         htc_core.train(data, reference.manifest.settings, out=tmp_path / "run")
     run = Run(tmp_path / "run")
-    assert run.has_results and run.status().message == "Stopped on request."
+    assert run.has_results and run.job.status().message == "Stopped on request."
     finish_and_compare(run, reference)
 
 

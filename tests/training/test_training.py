@@ -48,11 +48,15 @@ def test_the_standard_preset_learns_ragged_paths_and_logs_every_term(trained):
     assert trained.predict("the violin was there in a")[0].labels == (("Shipping", "Late"),)
     assert trained.predict("the lantern was there in a")[0].labels == (("Shipping", "Late", "Customs"),)
     run = Run(trained.folder)
-    assert list(dict.fromkeys(point["phase"] for point in run.metrics())) == ["generator", "head", "joint"]
-    assert {"text_loss", "kept_loss", "contrastive_loss", "keyword_loss", "share_kept"} < run.metrics()[
+    assert list(dict.fromkeys(point["phase"] for point in run.job.metrics())) == [
+        "generator",
+        "head",
+        "joint",
+    ]
+    assert {"text_loss", "kept_loss", "contrastive_loss", "keyword_loss", "share_kept"} < run.job.metrics()[
         -2
     ].keys()
-    assert (run.status().state, run.status().joint_epochs) == ("finished", 2)
+    assert (run.job.status().state, run.job.status().joint_epochs) == ("finished", 2)
 
 
 def test_several_paths_for_a_document_are_learned(encoder, tmp_path):
@@ -65,15 +69,15 @@ def test_several_paths_for_a_document_are_learned(encoder, tmp_path):
 
 def test_the_paper_preset_has_no_warm_start_and_no_vote(paper_trained):
     run = Run(paper_trained.folder)
-    assert {point["phase"] for point in run.metrics()} == {"joint"}
+    assert {point["phase"] for point in run.job.metrics()} == {"joint"}
     assert (run.model_card().rule.mode, run.model_card().rule.vote_weight) == ("paper", 0)
 
 
 def test_the_paper_preset_learns_a_tiny_task(train):
     rates = {"learning_rate": 3e-3, "head_learning_rate": 1e-2}  # a random encoder needs more than BERT's
     run = train(data=dataset(planted_documents(300)), preset="paper", epochs=8, **rates)
-    scores = [point["dev_micro_f1"] for point in run.metrics() if "dev_micro_f1" in point]
-    assert scores[0] < 0.7 and run.status().held_out.micro_f1 > 0.9
+    scores = [point["dev_micro_f1"] for point in run.job.metrics() if "dev_micro_f1" in point]
+    assert scores[0] < 0.7 and run.job.status().held_out.micro_f1 > 0.9
 
 
 @pytest.mark.parametrize(("preset", "frozen"), [("quick", True), ("standard", False)])
@@ -86,14 +90,18 @@ def test_only_quick_leaves_the_encoder_as_it_was(train, encoder, monkeypatch, pr
 
 def test_a_seed_repeats_a_run_and_another_does_not(train):
     first, again, other = train("first"), train("again"), train("other", seed=1)
-    assert first.metrics() == again.metrics() != other.metrics()
+    assert first.job.metrics() == again.job.metrics() != other.job.metrics()
     assert first.predictions_file.read_bytes() == again.predictions_file.read_bytes()
 
 
 def test_the_best_epoch_is_kept_and_training_stops_early(train, monkeypatch):
     script_dev_scores(monkeypatch, [0.5, 0.4, 0.7, 0.6, 0.7, 0.9])
     run = train(epochs=9, patience=2)
-    assert (run.model_card().epoch, run.status().joint_epochs, run.status().state) == (2, 4, "finished")
+    assert (run.model_card().epoch, run.job.status().joint_epochs, run.job.status().state) == (
+        2,
+        4,
+        "finished",
+    )
 
 
 @pytest.mark.parametrize(
@@ -120,7 +128,7 @@ def test_only_a_schedules_last_epoch_wins_a_near_tie(train, monkeypatch, preset,
 def test_fine_tuning_ends_unless_it_is_catching_up_with_the_warm_start(train, monkeypatch, second, epochs):
     script_dev_scores(monkeypatch, [0.5, 0.4, second, 0.3])
     run = train(epochs=3)
-    assert (run.model_card().epoch, run.status().joint_epochs) == (0, epochs)
+    assert (run.model_card().epoch, run.job.status().joint_epochs) == (0, epochs)
 
 
 def test_eight_rows_train_and_can_keep_to_the_labels_seen(train, tmp_path):
@@ -152,7 +160,7 @@ def test_running_out_of_memory_splits_the_batch(train, monkeypatch):
         return forward(self, window, stream, targets)
 
     monkeypatch.setattr(HGCLR, "forward", small_memory)
-    status = train().status()
+    status = train().job.status()
     assert (status.state, status.joint_epochs) == ("finished", 1)
     assert "accumulated in 4 pieces" in status.notices[0]
 
@@ -161,7 +169,7 @@ def test_a_nan_loss_ends_in_a_message_with_the_best_model_intact(train, tmp_path
     with pytest.raises(UserError, match="lower learning rate"):
         train(learning_rate=1e30)
     run = Run(tmp_path / "run")
-    assert (run.status().state, run.model_card().epoch, run.has_results) == ("failed", 0, True)
+    assert (run.job.status().state, run.model_card().epoch, run.has_results) == ("failed", 0, True)
     assert dev_f1(run) == run.model_card().dev.micro_f1 > 0.8
 
 
@@ -179,7 +187,7 @@ def test_a_full_disk_ends_in_a_message_with_the_best_model_intact(train, tmp_pat
     monkeypatch.setattr(model_files, "save_file", fills_up)
     with pytest.raises(UserError, match="is full"):
         train()
-    assert "is full" in Run(tmp_path / "run").status().message
+    assert "is full" in Run(tmp_path / "run").job.status().message
     monkeypatch.setattr(model_files, "save_file", save_file)
     script_dev_scores(monkeypatch, [0.1])
     kept, unharmed = Run(tmp_path / "run"), train("unharmed", epochs=0)

@@ -3,22 +3,19 @@
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
 
 from htc_core.domain.devices import Dtype
 from htc_core.domain.errors import UserError, first_line
 from htc_core.domain.progress import SILENT, Listener
-from htc_core.runs import layout
+from htc_core.runs.model_id import require_whole
 from htc_core.runs.run import Run
 from htc_core.services.inspect.classify import Answering, classify_texts
 from htc_core.services.open_run import OpenRun
-from htc_core.services.serving.shared_models import model_id
 
 _RETURN_SECONDS = 0.5  # a folder that is swapped by two renames is missing for a moment
 _LOAD_SECONDS = 2.0  # that callers wait for a new model; after that the old one answers until it is ready
+_RETRY_SECONDS = 2.0  # between tries to load one, while the old one answers
 _LOADER = ThreadPoolExecutor(1, "htc-load")  # transformers cannot load two models at once
-
-Files = tuple[tuple[int, int, int], ...]
 
 
 class NoSuchRun(UserError):
@@ -36,10 +33,10 @@ class FollowedRun:
         self.name, self._run, self._listener = name, run, listener
         self._device, self._dtype = device, dtype
         self._lock = threading.Lock()
-        self._seen = self._files()
         self._model: OpenRun | None = self._load()
+        self._seen: str | None = self._model.card.id
         self._loading: Future[None] | None = None
-        self._deadline = 0.0
+        self._deadline = self._retry_time = 0.0
 
     def current(self, patient: bool = True) -> OpenRun:
         """The model to answer with now. Unless `patient`, it never waits for a new one to load."""
@@ -55,38 +52,27 @@ class FollowedRun:
             raise NoSuchRun(f"The run {self.name!r} has been deleted or renamed.")
         raise Unavailable(f"The run {self.name!r} has no model that can be loaded yet. Try again later.")
 
-    def _files(self) -> Files | None:
-        """Changes with any file that a model is loaded from, so a copy under way is looked at again."""
+    def _stored_id(self) -> str | None:
+        """None where the run is gone. Empty where it is there, and loading will say what is wrong with it."""
         try:
-            if not self._run.exists:
-                return None
-        except (OSError, UserError):  # it is there, and loading will say what is wrong with it
-            return ()
-        marks = []
-        files = [self._run.folder / layout.MANIFEST, self._run.folder / layout.TAXONOMY]
-        with suppress(OSError):
-            model = self._run.model_folder
-            files += [*model.iterdir(), *(model / layout.ENCODER).iterdir()]
-        for file in files:
-            with suppress(OSError):
-                found = file.stat()
-                marks.append((found.st_ino, found.st_size, found.st_mtime_ns))
-        return tuple(sorted(marks))
+            run = Run.open(self._run.folder)
+            return (run.model_id or "") if run.exists else None
+        except (OSError, UserError):
+            return ""
 
     def _look(self) -> None:
-        files, deadline = self._files(), time.monotonic() + _RETURN_SECONDS
-        while files is None and self._seen is not None and time.monotonic() < deadline:
+        stored, deadline = self._stored_id(), time.monotonic() + _RETURN_SECONDS
+        while stored is None and self._seen is not None and time.monotonic() < deadline:
             time.sleep(0.02)
-            files = self._files()
-        if files == self._seen:
-            return
-        self._seen = files
-        if files is None:
+            stored = self._stored_id()
+        changed, self._seen, now = stored != self._seen, stored, time.monotonic()
+        if stored is None:
             self._model = None
-            self._listener.warn(f"The run {self.name!r} has been deleted or renamed.")
-        else:
-            self._deadline = time.monotonic() + _LOAD_SECONDS
-            self._loading = _LOADER.submit(self._reload, files)
+            if changed:
+                self._listener.warn(f"The run {self.name!r} has been deleted or renamed.")
+        elif not self._model or (stored != self._model.card.id and (changed or now > self._retry_time)):
+            self._deadline = now + _LOAD_SECONDS if changed else now
+            self._loading = _LOADER.submit(self._reload, changed)
 
     def _load(self) -> OpenRun:
         model = OpenRun(self._run, self._device, self._listener, self._dtype)
@@ -94,14 +80,15 @@ class FollowedRun:
         list(classify_texts(model, ["The first text is slow."], Answering(), SILENT))
         return model
 
-    def _reload(self, files: Files) -> None:
+    def _reload(self, first_try: bool) -> None:
         try:
-            model = self._load()
+            run = Run.open(self._run.folder, self._run.name)
+            require_whole(run, card := run.model_card())  # first, as a copy may end during the loading
+            if (model := self._load()).card.id == card.id:
+                self._model = model
+                self._listener.note(f"Loaded {self.name}@{card.id}")
         except Exception as error:  # whatever is wrong with the new model, the old one is still good
-            if self._files() == files:
+            self._retry_time = time.monotonic() + _RETRY_SECONDS
+            if first_try and self._stored_id() == self._seen:
                 kept = " Its last model goes on answering." if self._model else ""
                 self._listener.warn(f"{self.name} cannot be loaded again. {first_line(error)}.{kept}")
-            return
-        if self._files() == files:  # or it may hold parts of two models, and the next look loads it again
-            self._model = model
-            self._listener.note(f"Loaded {self.name}@{model_id(model)}")

@@ -22,7 +22,6 @@ from htc_core.services.open_run import OpenRun
 from htc_core.services.requests import Request
 from htc_core.services.serving.batching import Batcher, BatchResults
 from htc_core.services.serving.followed_run import FollowedRun, NoSuchRun
-from htc_core.services.serving.shared_models import model_id
 
 USUAL_PORT = 8000
 QUEUE = 4000
@@ -69,7 +68,7 @@ class ServedRun(FollowedRun):
 
     def version(self, model: OpenRun) -> str:
         """How an answer names the model that gave it."""
-        return f"{self.name}@{model_id(model)}"
+        return f"{self.name}@{model.card.id}"
 
     def predict(self, texts: Sequence[str], answering: Answering) -> Future[BatchResults[Prediction]]:
         answering.target()  # refused at once, and not after a wait in the queue

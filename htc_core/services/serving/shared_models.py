@@ -1,6 +1,5 @@
 """Naming a model, so that another process can open the very same one."""
 
-import hashlib
 import threading
 from functools import lru_cache
 from pathlib import Path
@@ -14,11 +13,6 @@ from htc_core.services.open_run import OpenRun
 _OPENING = threading.Lock()  # a worker's threads all ask at once
 
 
-def model_id(model: OpenRun) -> str:
-    """Differs for each training and each of its epochs. It stays when the run is renamed, moved or copied."""
-    return hashlib.sha256(f"{model.run.manifest.id} {model.card.epoch}".encode()).hexdigest()[:12]
-
-
 class ModelAddress(NamedTuple):
     folder: Path
     device: str
@@ -27,7 +21,7 @@ class ModelAddress(NamedTuple):
 
     @classmethod
     def of(cls, model: OpenRun) -> "ModelAddress":
-        return cls(model.run.folder.absolute(), model.device, model.dtype, model_id(model))
+        return cls(model.run.folder.absolute(), model.device, model.dtype, model.card.id)
 
 
 def open_shared(address: ModelAddress) -> OpenRun:
@@ -40,7 +34,7 @@ def open_shared(address: ModelAddress) -> OpenRun:
 def _open(address: ModelAddress) -> OpenRun:
     model = OpenRun(Workspace().find(address.folder), address.device, dtype=address.dtype)
     model.predictor()
-    if model_id(model) != address.id:
+    if model.card.id != address.id:
         raise UserError(
             f"{address.folder} holds another model than the one that was sent to this process. "
             "Load the run again, and send that."

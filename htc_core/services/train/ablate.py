@@ -64,7 +64,7 @@ class _Relay(Listener):
         try:
             self._tick(share)
         except Stopped:
-            self._run.request_stop()
+            self._run.job.request_stop()
 
 
 def _train(base: Run, name: str, settings: Settings, workspace: Workspace, tick: Tick) -> None:
@@ -72,13 +72,13 @@ def _train(base: Run, name: str, settings: Settings, workspace: Workspace, tick:
         return same_model(run.manifest.settings, settings) and run.manifest.settings.seed == settings.seed
 
     earlier = list(filter(is_it, siblings(base, workspace)))
-    if any(run.status().state == "finished" for run in earlier):
+    if any(run.job.status().state == "finished" for run in earlier):
         return
     free = workspace.free_name(safe_name(f"{base.name}-{name}-{settings.seed}"))
     run = earlier[0] if earlier else Run(workspace.home / free)
     with atomic.writing(run.folder):
         run.folder.mkdir(parents=True, exist_ok=True)
-    with run.locked():
+    with run.job.locked():
         if not earlier:
             manifest = base.manifest.model_copy(update={"settings": settings, "created": datetime.now(UTC)})
             run = create(run, Blueprint(manifest, base.splits()))

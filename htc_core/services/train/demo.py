@@ -29,7 +29,7 @@ def start_demo(workspace: Workspace, encoder: str | None = None) -> Run:
     demo = Run(workspace.run_folder(DEMO_NAME))
     with FileLock(workspace.own_folder("queue") / "demo"):
         if demo.exists:
-            if encoder is None or not demo.status().encoder_failed:
+            if encoder is None or not demo.job.status().encoder_failed:
                 return demo
             manage.delete(demo, workspace)
         return training.start(demo_request(encoder=encoder), workspace.free_name(DEMO_NAME), workspace)
@@ -38,5 +38,5 @@ def start_demo(workspace: Workspace, encoder: str | None = None) -> Run:
 def pause_demo(workspace: Workspace) -> None:
     """It gives way to a person's own work, and can be resumed."""
     demo = Run(workspace.run_folder(DEMO_NAME))
-    if not workspace.read_only and demo.exists and demo.busy:
-        demo.request_stop()
+    if not workspace.read_only and demo.exists and demo.job.busy:
+        demo.job.request_stop()

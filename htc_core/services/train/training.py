@@ -48,7 +48,7 @@ def train(
     with atomic.writing(run.folder):
         run.folder.mkdir(parents=True, exist_ok=True)
     clear_leftovers(workspace)
-    with run.locked():
+    with run.job.locked():
         creation.require_free(run.folder, overwrite)
         _carry_on(run, creation.create(run, blueprint), None, listener)
     return Run(run.folder)
@@ -84,25 +84,25 @@ def resume(name: str | Path, device: str | None = None, listener: Listener = SIL
         return alone
     run = Workspace().find(name)
     new = Run(run.folder / layout.REPLACEMENT, run.name)
-    if new.exists or run.status().state != "finished":
-        with run.locked():
+    if new.exists or run.job.status().state != "finished":
+        with run.job.locked():
             _carry_on(run, new if new.exists else run, device, listener)
     return Run(run.folder)
 
 
-def _carry_on(run: Run, job: Run, device: str | None, listener: Listener) -> None:
-    """The `job` is the run itself, or its replacement."""
-    replaces = job.folder != run.folder
+def _carry_on(run: Run, trained: Run, device: str | None, listener: Listener) -> None:
+    """What is `trained` is the run itself, or its replacement."""
+    replaces = trained.folder != run.folder
     try:
         with saying_how_to_go_on(run.folder):
-            if job.stored_status().state != "finished":
-                execute(job, device, listener)
+            if trained.job.stored_status().state != "finished":
+                execute(trained, device, listener)
     except Exception as error:
-        if replaces and not isinstance(error, Stopped) and not job.checkpoint_file.exists():
-            atomic.remove(job.folder)  # there is nothing to go on from
+        if replaces and not isinstance(error, Stopped) and not trained.job.checkpoint_file.exists():
+            atomic.remove(trained.folder)  # there is nothing to go on from
         raise
     if replaces:
-        replacement.promote(run)
+        replacement.promote(run.job)
 
 
 @contextmanager
@@ -137,20 +137,20 @@ def start(
     run, (blueprint, _) = Run(workspace.run_folder(name)), _prepare(request, inputs, SILENT)
 
     def prepare() -> bool:
-        if run.exists and run.working and run.manifest.is_like(blueprint.manifest):
+        if run.exists and run.job.working and run.manifest.is_like(blueprint.manifest):
             return False
         try:
             creation.require_free(run.folder, overwrite=False)
         except UserError:
             raise UserError(f"There is already a run named {name!r}. Choose another name.") from None
-        with run.locked():
+        with run.job.locked():
             creation.create(run, blueprint)
         return True
 
     with atomic.writing(run.folder):
         run.folder.mkdir(parents=True, exist_ok=True)
     try:
-        launch(run, workspace.home, prepare, processes)
+        launch(run.job, workspace.home, prepare, processes)
     except UserError:
         if all(entry.name in layout.LOCAL for entry in run.folder.iterdir()):
             with suppress(OSError):
@@ -162,5 +162,7 @@ def start(
 def start_again(run: Run, workspace: Workspace) -> None:
     """`resume`, in a process of its own."""
     workspace.require_writable()
-    status = run.status()
-    launch(run, workspace.home, lambda: status.state != "finished" and not run.working, status.processes)
+    status = run.job.status()
+    launch(
+        run.job, workspace.home, lambda: status.state != "finished" and not run.job.working, status.processes
+    )

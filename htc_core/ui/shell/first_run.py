@@ -32,10 +32,10 @@ def wait_for_model() -> RunView:
     if not runs:
         with st.spinner("Welcome. Building a demo corpus from the docstrings of installed libraries…"):
             runs = [start_demo(workspace)]
-    run = next((run for run in runs if run.status().active), runs[0])
+    run = next((run for run in runs if run.job.status().active), runs[0])
     is_demo = run.manifest.data.name == DEMO_NAME
     with st.container(border=True):
-        if run.status().active or run.has_results:
+        if run.job.status().active or run.has_results:
             st.subheader("Training the demo model" if is_demo else f"Training {literal(run.name)}")
             _follow(run)
         else:
@@ -50,14 +50,14 @@ def wait_for_model() -> RunView:
 
 @st.fragment(run_every=1)
 def _follow(run: Run) -> None:
-    status = run.status() if run_picker.is_sound(run) else None
+    status = run.job.status() if run_picker.is_sound(run) else None
     if status is None or not status.active:
         st.rerun()
     progress_bar(status)
 
 
 def _offer_remedy(run: Run, is_demo: bool, workspace: Workspace) -> None:
-    status = run.status()
+    status = run.job.status()
     st.subheader(f"{literal(run.name)} has no model yet")
     if is_demo and status.state == "interrupted" and collection_names(workspace):
         st.info(

@@ -14,7 +14,7 @@ from htc_core.ui.widgets.text import literal
 
 def is_sound(run: Run) -> bool:
     try:
-        return bool(run.manifest and run.status())
+        return bool(run.manifest and run.job.status())
     except UserError:
         return False
 
@@ -63,7 +63,7 @@ def say_gone(name: str) -> None:
 
 
 def _summary(run: Run) -> None:
-    status, data, settings = run.status(), run.manifest.data, run.manifest.settings
+    status, data, settings = run.job.status(), run.manifest.data, run.manifest.settings
     with st.sidebar:
         if status.held_out:
             micro, macro = st.columns(2)
@@ -107,7 +107,7 @@ def _require(name: str) -> None:
     if run is None:
         say_gone(name)
     with frame.plain_errors():
-        if run and run.manifest and run.status():
+        if run and run.manifest and run.job.status():
             return
     label = "Open the newest model" if trained_runs() else "Go on without it"
     st.button(label, key="forget_run", on_click=choose, args=(None,))

@@ -22,9 +22,9 @@ from htc_core.evaluation.predicted_documents import (
 )
 from htc_core.evaluation.report import Evaluation, evaluate
 from htc_core.inference.vectors import has_vectors, load_vectors
-from htc_core.runs.layout import BASELINE, MANIFEST, PREDICTIONS
+from htc_core.runs.layout import BASELINE
 from htc_core.runs.records import LabelKeywords, ModelCard
-from htc_core.runs.run import ModelMark, Run
+from htc_core.runs.run import Run
 from htc_core.runs.tasks import Task
 from htc_core.scoring.metrics import f1_scores
 from htc_core.services.open_run import OpenRun
@@ -182,26 +182,21 @@ class Scored:
 
 
 def open_view(run: Run) -> RunView:
-    with run.reading(MANIFEST):
-        changed = (run.predictions_file if run.has_results else run.folder / MANIFEST).stat().st_mtime_ns
-    return _cached_view(str(run.folder), changed, run.model_mark if run.has_results else None)
+    return _cached_view(str(run.folder), run.manifest.id, run.model_id if run.has_results else None)
 
 
 @st.cache_resource(max_entries=3, show_spinner=False)
-def _cached_view(folder: str, changed: int, model: ModelMark) -> RunView:
+def _cached_view(folder: str, run_id: str, model_id: str | None) -> RunView:
     return RunView(Run(Path(folder)))
 
 
 def open_scored(view: RunView, task: Task | None) -> Scored:
     folder = task.folder if task else view.run.folder
-    changed = [
-        file.stat().st_mtime_ns for name in (PREDICTIONS, BASELINE) if (file := folder / name).exists()
-    ]
-    return _cached_scored(view, task, str(folder), changed)
+    return _cached_scored(view, task, str(folder), view.card.id, (folder / BASELINE).exists())
 
 
 @st.cache_resource(max_entries=3, show_spinner=False)
-def _cached_scored(_view: RunView, _task: Task | None, folder: str, changed: list[int]) -> Scored:
+def _cached_scored(_view: RunView, _task: Task | None, folder: str, model_id: str, baseline: bool) -> Scored:
     return Scored(
         _view, _task, saved_predictions(_view.run, _task.folder) if _task else held_out_predictions(_view.run)
     )

@@ -36,7 +36,7 @@ def test_ablations_stop_go_on_reuse_runs_and_are_summed_up(ablated, workspace, m
 
     with pytest.raises(Stopped):
         ablate(base, request, StopInTheThird())
-    assert workspace.find("base-full-1").status().state == "interrupted"
+    assert workspace.find("base-full-1").job.status().state == "interrupted"
     ablate(base, request, SILENT)
     assert sorted(run.name for run in workspace.runs()) == [
         "base",
@@ -48,7 +48,9 @@ def test_ablations_stop_go_on_reuse_runs_and_are_summed_up(ablated, workspace, m
 
     for name, score in (("base-flat-0", 0.5), ("base-flat-1", 0.7)):
         run = workspace.find(name)
-        run.write_status(run.status().model_copy(update={"held_out": Score(micro_f1=score, macro_f1=0.1)}))
+        run.job.write_status(
+            run.job.status().model_copy(update={"held_out": Score(micro_f1=score, macro_f1=0.1)})
+        )
     full, flat = summarise(base, workspace)
     assert (full.name, full.seeds, flat.name) == ("As this run", [0, 1], "A plain flat classifier")
     assert flat.micro_f1 == pytest.approx(Spread(0.6, 0.02**0.5)) and str(flat.micro_f1) == "60.0 ± 14.1"

@@ -46,7 +46,7 @@ def test_an_overwrite_takes_effect_only_once_it_has_finished(run, data_file, qui
     at_first_step(monkeypatch, lambda: os.kill(os.getpid(), signal.SIGINT))
     with pytest.raises(KeyboardInterrupt, match="The earlier model stays"):
         htc_core.train(data_file, quick, out=run.folder, overwrite=True)
-    assert (Run(run.folder).manifest.id, run.status().state) == (old, "finished")
+    assert (Run(run.folder).manifest.id, run.job.status().state) == (old, "finished")
     assert htc_core.resume(run.folder).settings == quick
     assert (run.folder / "notes.txt").read_text() == "mine"
     assert {layout.DECISIONS, layout.REPLACEMENT}.isdisjoint(entry.name for entry in run.folder.iterdir())
@@ -80,7 +80,7 @@ def test_ctrl_c_raises_and_says_how_to_go_on(data_file, quick, tmp_path, monkeyp
     at_first_step(monkeypatch, lambda: os.kill(os.getpid(), signal.SIGINT))
     with pytest.raises(KeyboardInterrupt, match=r"htc_core\.resume\("):
         htc_core.train(data_file, quick, out=tmp_path / "run")
-    assert Run(tmp_path / "run").status().state == "interrupted"
+    assert Run(tmp_path / "run").job.status().state == "interrupted"
 
 
 @pytest.mark.parametrize("name", ["train.jsonl", layout.TAXONOMY, layout.STATUS, layout.MANIFEST])

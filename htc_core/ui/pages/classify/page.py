@@ -42,9 +42,7 @@ def draw(view: RunView) -> None:
 
 
 @st.cache_resource(max_entries=2, show_spinner="Opening the results…")
-def _rows(
-    file: Path, changed: int, threshold: float | None
-) -> tuple[list[result_tables.ResultRow], pd.DataFrame]:
+def _rows(file: Path, threshold: float | None) -> tuple[list[result_tables.ResultRow], pd.DataFrame]:
     rows = [result_tables.ResultRow.from_json(row).backed_off(threshold) for row in atomic.read_lines(file)]
     return rows, pd.DataFrame(_cells(index, row.prediction) for index, row in enumerate(rows))
 
@@ -60,7 +58,7 @@ def _results(view: RunView, task: Task) -> None:
     threshold = cut_off(view.card.precision_curve, target).threshold if target else None
     file = task.folder / PREDICTIONS
     with task.reading(PREDICTIONS):
-        rows, table = _rows(file, file.stat().st_mtime_ns, threshold)
+        rows, table = _rows(file, threshold)
     top = max((len(row.prediction.candidates or ()) for row in rows), default=0)
     groups: dict[str, list[int]] = {
         "All": list(range(len(rows))),

@@ -58,6 +58,6 @@ def draw(view: RunView) -> None:
         tasks.start(task_for(view.run, AblateRequest(ablations=tuple(names), seeds=seeds)))
         st.rerun()
     st.caption(
-        f"One after another, about {duration(runs * view.run.status().seconds)} in all. "
+        f"One after another, about {duration(runs * view.run.job.status().seconds)} in all. "
         "Runs that exist already are reused."
     )

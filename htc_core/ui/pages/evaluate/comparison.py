@@ -66,7 +66,7 @@ def _against_another(view: RunView) -> None:
 
 
 def _curves(*runs: Run) -> None:
-    points = [run.metrics() for run in runs]
+    points = [run.job.metrics() for run in runs]
     charts = {
         "Micro-F1 on dev": (
             [curves.dev_f1(own) for own in points],

@@ -30,7 +30,7 @@ def resume_button(run: Run, status: Status) -> None:
 
 
 def draw(run: Run) -> None:
-    status = run.status()
+    status = run.job.status()
     _lineage(run)
     if status.active:
         _follow(run, status.state)
@@ -79,12 +79,12 @@ def _lineage(run: Run) -> None:
 @st.fragment(run_every=_REFRESH_SECONDS)
 def _follow(run: Run, state: str) -> None:
     try:
-        status = run.status()
+        status = run.job.status()
     except UserError:  # deleted from outside
         st.rerun()
     if status.state != state:
         st.rerun()  # the whole page, so that the list and the model picker follow
-    stoppable(run, status, "stop")
+    stoppable(run.job, status, "stop")
     if status.device:
         st.caption(literal(f"On {status.device}, for {duration(status.seconds)} so far."))
     _curves(run, status)
@@ -98,7 +98,7 @@ def _curves(run: Run, status: Status) -> None:
             "Pre-training on unlabelled text", expanded=status.phase == "pretraining" or not status.active
         ):
             forecasts.draw(earlier)
-    if not (points := run.metrics()):
+    if not (points := run.job.metrics()):
         return
     losses, f1, kept = st.columns([4, 3, 3], gap="medium")
     with losses:

@@ -71,7 +71,7 @@ def _describe(run: Run) -> str:
 
 def _row(run: Run) -> dict[str, Any]:
     try:
-        manifest, status = run.manifest, run.status()
+        manifest, status = run.manifest, run.job.status()
     except UserError:
         return {"Run": run.name, "State": "cannot be opened"}
     return {
@@ -95,7 +95,7 @@ def _zipped(run: Run) -> io.BytesIO:
 def _actions(run: Run, workspace: Workspace) -> None:
     busy = False
     with suppress(UserError):
-        busy = run.status().active
+        busy = run.job.status().active
     if shown := frame.bound_button("Rename", "rename", lambda: run, icon=":material/edit:", disabled=busy):
         _rename(shown, workspace)
     st.download_button(

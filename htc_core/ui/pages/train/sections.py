@@ -17,7 +17,7 @@ def choose() -> str:
     runs, state = policy.workspace().runs(), TrainState.read()
     if not state.job and not state.draft:  # just arrived: show what is under way
         TrainState.settle(
-            job=next((r.name for r in runs if run_picker.is_sound(r) and r.status().active), None)
+            job=next((r.name for r in runs if run_picker.is_sound(r) and r.job.status().active), None)
         )
 
     def switch(section: str) -> None:
