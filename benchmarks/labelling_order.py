@@ -21,12 +21,13 @@ from htc_core.domain.settings import Settings
 from htc_core.files.read import read_like
 from htc_core.runs.workspace import Workspace
 from htc_core.scoring.metrics import f1_scores
-from htc_core.services.collections import lifecycle, next_texts
+from htc_core.services.collections import lifecycle
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.incoming_files import AddRequest
 from htc_core.storage import atomic
 from htc_core.teaching.cached_encoder import CachedEncoder
 from htc_core.teaching.fitted_collection import FittedCollection
+from htc_core.teaching.queues import in_order
 from htc_core.ui.widgets.colours import PALETTE
 
 ROUND, LABELS, SCORED_AT = 50, 500, range(0, 501, 100)
@@ -54,7 +55,7 @@ def curve(reader: CachedEncoder, data: Dataset, scored: Dataset, seed: int, at_r
                 ids = (
                     range(done + 1, done + ROUND + 1)
                     if at_random
-                    else [t.id for t in next_texts.in_order(fitted, ROUND)]
+                    else [t.id for t in in_order(fitted, ROUND)]
                 )
                 editor.label({"id": n, "labels": pile[n - 1].labels} for n in ids)
         return scores

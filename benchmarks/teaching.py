@@ -27,8 +27,9 @@ from htc_core.domain.read_options import ReadOptions
 from htc_core.files.read import read_tree
 from htc_core.runs.workspace import Workspace
 from htc_core.services.collections.editor import Editor
-from htc_core.services.collections.refitter import Queue, Refitter
+from htc_core.services.collections.refitter import Refitter
 from htc_core.storage import atomic
+from htc_core.teaching.queues import Queue
 
 app = typer.Typer(add_completion=False)
 _WORDS, _REFITS = 10, 3

@@ -13,10 +13,12 @@ from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import Taxonomy
 from htc_core.evaluation.comparison import Comparison
+from htc_core.evaluation.label_health import LabelHealth
 from htc_core.evaluation.report import Evaluation
-from htc_core.evaluation.review import Review
 from htc_core.explain.results import Explanation
 from htc_core.explain.trust import Faithfulness
+from htc_core.services.collections.review import Review
+from htc_core.teaching.verdict_effect import VerdictEffect
 
 __all__ = [
     "Collection",
@@ -26,6 +28,7 @@ __all__ = [
     "Evaluation",
     "Explanation",
     "Faithfulness",
+    "LabelHealth",
     "Machine",
     "Model",
     "Prediction",
@@ -34,6 +37,7 @@ __all__ = [
     "Settings",
     "Taxonomy",
     "UserError",
+    "VerdictEffect",
     "doctor",
     "load",
     "read_dataset",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from htc_core.api.model import WARN, Model, trained
+from htc_core.api.model import AUTHOR, WARN, Model, trained
 from htc_core.collection import export, store
 from htc_core.collection.changes import HistoryEntry
 from htc_core.collection.revised_tree import Difference
@@ -12,14 +12,14 @@ from htc_core.collection.tree import Named
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import Taxonomy
+from htc_core.domain.verdicts import VerdictKind
 from htc_core.runs.workspace import Workspace
 from htc_core.services.collections import lifecycle, next_texts
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.incoming_files import AddRequest
 from htc_core.services.requests import Texts
 from htc_core.services.train.planning import TrainRequest
-
-_AUTHOR = "python"
+from htc_core.teaching.verdict_effect import VerdictEffect
 
 
 class Collection:
@@ -31,10 +31,7 @@ class Collection:
     def __init__(self, name: str) -> None:
         workspace = Workspace()
         self.name = name
-        self._editor = editor = Editor(store.Store.find(name, workspace), workspace, _AUTHOR, WARN)
-        self.keyword, self.undo = editor.keyword, editor.undo
-        self.add_label, self.rename, self.describe = editor.add_label, editor.rename, editor.describe
-        self.move, self.merge, self.remove = editor.move, editor.merge, editor.remove
+        self._editor = Editor(store.Store.find(name, workspace), workspace, AUTHOR, WARN)
 
     @classmethod
     def create(
@@ -55,7 +52,7 @@ class Collection:
             prefix=prefix,
             options=options or ReadOptions(),
         )
-        return cls(lifecycle.create(request, Workspace(), _AUTHOR, WARN).name)
+        return cls(lifecycle.create(request, Workspace(), AUTHOR, WARN).name)
 
     @classmethod
     def import_file(cls, name: str, file: str | Path) -> Self:
@@ -92,14 +89,53 @@ class Collection:
         request = next_texts.NextRequest(
             count=count, label=label, search=search, suspects=suspects, device=device
         )
-        return next_texts.next_texts(self._editor.store, request, WARN)
+        return next_texts.next_texts(self._editor, request)
 
     def score(self, device: str = "auto") -> dict[str, Any]:
+        """The fast fit's micro-F1 on the held-out texts, and its learning curve."""
         return next_texts.score(self._editor.store, device, WARN)
 
     def label(self, rows: str | Path | Iterable[dict[str, Any]]) -> str:
         """Rows of `id` and `labels`, or a file of them: all, or none."""
         return self._editor.label(Path(rows) if isinstance(rows, str) else rows)
+
+    def keyword(self, phrase: str, kind: VerdictKind | None, label: Named | None = None) -> str:
+        """Say that a phrase speaks "for" or "against" a label, or "ignore" it. None withdraws the verdict."""
+        return self._editor.keyword(phrase, kind, label)
+
+    def preview_keyword(
+        self, phrase: str, kind: VerdictKind, label: Named | None = None, device: str = "auto"
+    ) -> VerdictEffect:
+        """The answers that such a verdict would change. Nothing is stored."""
+        return next_texts.preview_verdict(self._editor, phrase, kind, label, device)
+
+    def add_label(self, path: Named, description: str | None = None, code: str | None = None) -> str:
+        """Add a label, under a parent that is there."""
+        return self._editor.add_label(path, description, code)
+
+    def rename(self, path: Named, name: str) -> str:
+        """Rename a label. It keeps its documents and verdicts."""
+        return self._editor.rename(path, name)
+
+    def describe(self, path: Named, description: str) -> str:
+        """Give a label a description, which the model reads."""
+        return self._editor.describe(path, description)
+
+    def move(self, path: Named, parent: Named | None) -> str:
+        """Move a label, with all below it, under another parent, or with None to the top level."""
+        return self._editor.move(path, parent)
+
+    def merge(self, path: Named, into: Named) -> str:
+        """Give a label's documents, children and verdicts to another, and remove it."""
+        return self._editor.merge(path, into)
+
+    def remove(self, path: Named) -> str:
+        """Remove a label and all below it. Their texts stay, to be labelled again."""
+        return self._editor.remove(path)
+
+    def undo(self, revision: int | None = None) -> str:
+        """Take back the last change that was made in Python, or the one with that revision."""
+        return self._editor.undo(revision)
 
     def revise(
         self,
@@ -123,6 +159,7 @@ class Collection:
         return trained(TrainRequest(collection=self.name, settings=settings or Settings()), out, overwrite)
 
     def history(self, count: int = 50) -> list[HistoryEntry]:
+        """The latest changes, newest first."""
         return self._editor.store.history(count)
 
     def rows(self) -> list[dict[str, Any]]:
@@ -130,7 +167,9 @@ class Collection:
         return list(export.lines(self._editor.store))
 
     def export(self, out: str | Path, tree: bool = False) -> None:
+        """Write the texts with their labels, or the tree. A .sqlite file gets the whole collection."""
         self._editor.export(Path(out), tree)
 
     def delete(self) -> None:
+        """Delete the collection, with all its labels. Its runs stay."""
         lifecycle.delete(self._editor.store, self._editor.workspace)

@@ -20,15 +20,17 @@ from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import Taxonomy
 from htc_core.evaluation.comparison import Comparison
 from htc_core.evaluation.html_report import report_html
+from htc_core.evaluation.label_health import LabelHealth
 from htc_core.evaluation.report import Evaluation
-from htc_core.evaluation.review import Review
 from htc_core.explain.results import Explanation
 from htc_core.explain.trust import FULL_DOCUMENTS, Faithfulness
 from htc_core.files import read
 from htc_core.files.read import Source, TaxonomySource
+from htc_core.runs.workspace import Workspace
 from htc_core.scoring.precision import USUAL_PRECISIONS
-from htc_core.services.collections import review
+from htc_core.services.collections.review import Review
 from htc_core.services.inspect import classify, evaluate, explain
+from htc_core.services.inspect.inspected_run import InspectedRun, LabelSummary
 from htc_core.services.open_run import OpenRun
 from htc_core.services.requests import Labelled, Texts, is_data_frame
 from htc_core.services.serving.shared_models import ModelAddress, open_shared
@@ -50,6 +52,7 @@ class _Warnings(Listener):
 
 
 WARN = _Warnings()
+AUTHOR = "python"  # of changes to a collection
 
 
 class Model:
@@ -164,9 +167,17 @@ class Model:
     def compare(self, other: "Model") -> Comparison:
         return evaluate.compare(self._open.run, other._open.run, WARN)
 
+    def labels(self, positions: bool = False) -> list[LabelSummary]:
+        """Each label with its numbers of documents, F1 and keywords, and perhaps its place on a map."""
+        return InspectedRun.of(self._open).labels(positions)
+
+    def health(self) -> LabelHealth:
+        """The labels that are mixed up, misplaced, short of examples or given by a shortcut."""
+        return InspectedRun.of(self._open).health
+
     def review(self) -> Review:
-        """The training labels that are likely wrong. The first call works them out, and stores them."""
-        return review.open_review(self._open, WARN)
+        """The training labels that are likely wrong. Decisions on them go to the run's collection."""
+        return Review(self._open, Workspace(), AUTHOR, WARN)
 
 
 def read_dataset(

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from htc_core.cli import check, collection, dashboard, evaluate, predict, review, serve, train
+from htc_core.cli import check, collection, dashboard, evaluate, labels, predict, review, serve, train
 from htc_core.cli.terminal import print_text, say
 from htc_core.domain.errors import Stopped, UserError, WriteError
 from htc_core.services.train.training import TrainingStopped
@@ -23,7 +23,8 @@ app.command("app")(dashboard.serve)
 for command in (
     *(train.demo, check.doctor, check.check, train.train, train.pretrain, train.resume),
     *(predict.predict, predict.explain, serve.serve),
-    *(evaluate.evaluate, evaluate.faithfulness, evaluate.compare, evaluate.ablate, review.review),
+    *(evaluate.evaluate, evaluate.faithfulness, evaluate.compare, evaluate.ablate),
+    *(labels.labels, labels.health, review.review),
 ):
     app.command()(command)
 app.add_typer(collection.app, name="collection")

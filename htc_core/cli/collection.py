@@ -29,9 +29,9 @@ _PATH = "Names joined by ' > ', a JSON list of names, or a code."
 LabelName = Annotated[str, Argument(help=_PATH)]
 
 
-def _editor(name: str) -> Editor:
+def _editor(name: str, terminal: Terminal | None = None) -> Editor:
     workspace = Workspace()
-    return Editor(Store.find(name, workspace), workspace, AUTHOR, Terminal())
+    return Editor(Store.find(name, workspace), workspace, AUTHOR, terminal or Terminal())
 
 
 @app.command()
@@ -79,7 +79,7 @@ def next_to_label(
         count=count, label=label, search=search, suspects=suspects, device=device
     )
     with Terminal() as terminal:
-        rows = next_texts.next_texts(_editor(name).store, request, terminal)
+        rows = next_texts.next_texts(_editor(name, terminal), request)
     print_json_lines(rows)
 
 
@@ -104,11 +104,23 @@ def keyword(
     verdict: Annotated[VerdictKind | None, Option(help="ignore without a label holds for all.")] = None,
     label: Annotated[str | None, Option(help=_PATH)] = None,
     withdraw: Annotated[bool, Option("--withdraw", help="Take an earlier verdict away.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Store nothing, and print as JSON the answers that it would change.")
+    ] = False,
+    device: DeviceOption = "auto",
 ) -> None:
     """Say that a word speaks for a label, against it, or should be ignored."""
     if withdraw == bool(verdict):
         raise UserError("Give --verdict for, against or ignore, or else --withdraw.")
-    say(_editor(name).keyword(word, verdict, label))
+    if not dry_run:
+        say(_editor(name).keyword(word, verdict, label))
+        return
+    if not verdict:
+        raise UserError("--dry-run tries a new verdict. Give one with --verdict.")
+    with Terminal() as terminal:
+        effect = next_texts.preview_verdict(_editor(name, terminal), word, verdict, label, device)
+    say(str(effect))
+    print_json(effect.to_json())
 
 
 @app.command("add-label")

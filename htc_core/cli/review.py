@@ -6,15 +6,15 @@ from typing import Annotated
 
 from typer import Option
 
+from htc_core.cli.collection import AUTHOR
 from htc_core.cli.flags import DeviceOption, RunName
 from htc_core.cli.terminal import Terminal, print_json_lines, say
 from htc_core.cli.train import carry_out
 from htc_core.domain.errors import UserError, count
 from htc_core.domain.taxonomy import LabelPath
-from htc_core.evaluation.review import Review
 from htc_core.runs import layout
 from htc_core.runs.workspace import Workspace
-from htc_core.services.collections import review as reviewing
+from htc_core.services.collections.review import DecideRequest, Review
 from htc_core.services.open_run import OpenRun
 from htc_core.services.requests import check_output
 
@@ -37,24 +37,28 @@ def review(
     workspace = Workspace()
     found = workspace.find(run)
     check_output(export, found.folder / layout.split_file("train"))
-    if not any((accept, correct, skip, undo, export, train)):
-        with Terminal() as terminal:
-            queue = reviewing.open_review(OpenRun(found, device, terminal), terminal)
-        print_json_lines(queue.queue_json())
-        return
-    request = reviewing.DecideRequest(
+    request = DecideRequest(
         correct=dict(map(_correction, correct or ())),
         accept=tuple(accept or ()),
         skip=tuple(skip or ()),
         undo=tuple(undo or ()),
     )
-    reviewing.decide(queue := Review(found), request, workspace)
-    say(f"{count(len(queue.decisions), 'decision')} saved; {queue.changed():,} change a label.")
+    with Terminal() as terminal:
+        queue = Review(OpenRun(found, device, terminal), workspace, AUTHOR, terminal)
+        listing = None if any((accept, correct, skip, undo, export, train)) else queue.queue_json()
+        queue.decide(request)
+    if listing is not None:
+        print_json_lines(listing)
+        return
+    say(
+        f"{count(len(queue.decisions), 'decision')} saved in the collection {queue.collection}; "
+        f"{queue.changed():,} change a label."
+    )
     if export:
         queue.export(export)
         say(f"Wrote {export}")
     if train:
-        carry_out(reviewing.mended_request(found, Terminal()), None, overwrite=False)
+        carry_out(queue.mended_request(), None, overwrite=False)
 
 
 def _correction(text: str) -> tuple[int, tuple[LabelPath, ...]]:

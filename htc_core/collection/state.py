@@ -110,6 +110,17 @@ def read_reviewed(db: Db) -> frozenset[int]:
     return frozenset(number for (number,) in db.execute(query))
 
 
+def read_labelled_at(db: Db, revision: int) -> frozenset[int]:
+    """The texts that had labels once that change was made."""
+    outcomes = dict(map(tuple, db.execute("SELECT id, state FROM answers")))
+    query = (
+        "SELECT id, json_extract(content, '$[1]') FROM earlier_rows "
+        "WHERE source = 'answers' AND revision > ? ORDER BY revision DESC"
+    )
+    outcomes.update(map(tuple, db.execute(query, (revision,))))
+    return frozenset(number for number, outcome in outcomes.items() if outcome == "labelled")
+
+
 def read_verdicts(db: Db, tree: StoredTree) -> tuple[Verdict, ...]:
     rows = db.execute("SELECT phrase, kind, label FROM verdicts")
     return tuple(sorted(Verdict(phrase, kind, tree.paths.get(label, ())) for phrase, kind, label in rows))

@@ -92,6 +92,16 @@ class Store:
             found = db.execute("SELECT revision FROM changes WHERE event = ?", (event,)).fetchone()
             return found and found[0]
 
+    def events(self, start: str) -> dict[int, str]:
+        """Those whose names begin so, by revision."""
+        with database.transaction(self.file) as db:
+            query = "SELECT revision, event FROM changes WHERE instr(event, ?) = 1"
+            return dict(map(tuple, db.execute(query, (start,))))
+
+    def labelled_at(self, revision: int) -> frozenset[int]:
+        with database.transaction(self.file) as db:
+            return state.read_labelled_at(db, revision)
+
     def state(self) -> CollectionState:
         """The texts and the tree, which seldom change, are read again only if they have."""
         with database.transaction(self.file) as db:

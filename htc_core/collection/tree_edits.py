@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from htc_core.collection.changes import Change
 from htc_core.collection.state import read_answers
 from htc_core.collection.text_edits import write_answer
-from htc_core.collection.tree import Named, as_path
+from htc_core.collection.tree import Named, StoredTree, as_path
 from htc_core.domain.documents import text_key
 from htc_core.domain.errors import UserError, clipped, count
-from htc_core.domain.taxonomy import LabelPath, show_path
+from htc_core.domain.taxonomy import show_path
 from htc_core.domain.verdicts import Verdict, VerdictKind
 from htc_core.files import limits
 
@@ -104,7 +104,8 @@ def remove(change: Change, named: Named) -> None:
     change.summary = f"Removed {name}{below}, and took that off {count(lost, 'document')}."
 
 
-def checked_verdict(phrase: str, kind: VerdictKind, label: LabelPath) -> Verdict:
+def checked_verdict(tree: StoredTree, phrase: str, kind: VerdictKind, named: Named | None) -> Verdict:
+    label = tree.paths[tree.find(named)] if named else ()
     if kind not in ("for", "against", "ignore"):
         raise UserError(f"A verdict cannot be {kind!r}. Use for, against or ignore.")
     if not 0 < len(phrase := " ".join(phrase.split())) <= _LONGEST_PHRASE:
@@ -116,8 +117,8 @@ def checked_verdict(phrase: str, kind: VerdictKind, label: LabelPath) -> Verdict
 
 def judge(change: Change, phrase: str, kind: VerdictKind | None, named: Named | None = None) -> None:
     """Replaces what was said of the phrase for that label. With no `kind`, that is only withdrawn."""
-    label = change.tree.find(named) if named else None
-    verdict = checked_verdict(phrase, kind or "ignore", change.tree.paths[label] if label else ())
+    verdict = checked_verdict(change.tree, phrase, kind or "ignore", named)
+    label = change.tree.ids.get(verdict.label)
     rows = change.db.execute("SELECT id, phrase, kind FROM verdicts WHERE label IS ?", (label,)).fetchall()
     before = next((row for row in rows if text_key(row["phrase"]) == text_key(phrase)), None)
     change.summary = f"{verdict}." if kind else f"Withdrew the verdict on {verdict.phrase!r}."

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -57,11 +58,36 @@ class Shortcut(NamedTuple):
     among: int  # the held-out documents with the word that were given the label
 
 
-class Health(NamedTuple):
+Finding = MixUp | Misplaced | Sparse | Shortcut
+
+
+@dataclass(frozen=True)
+class LabelHealth:
+    """A finding's `documents` are places in the held-out or the training split, from 0."""
+
     mix_ups: list[MixUp]
     misplaced: list[Misplaced]
     sparse: list[Sparse]
     shortcuts: list[Shortcut]
+
+    def by_kind(self) -> dict[str, Sequence[Finding]]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def to_json(self) -> dict[str, Any]:
+        """Here `documents` count from 1, as they do in every command's output."""
+        return {
+            kind: [one._asdict() | {"documents": [place + 1 for place in one.documents]} for one in findings]
+            for kind, findings in self.by_kind().items()
+        }
+
+
+def labels_of(finding: Finding) -> list[LabelPath]:
+    return [finding.label, finding.other] if isinstance(finding, MixUp | Misplaced) else [finding.label]
+
+
+def is_about_training(finding: Finding) -> bool:
+    """Or else its documents are held-out ones."""
+    return isinstance(finding, Misplaced | Sparse)
 
 
 def members_of(documents: Iterable[Document]) -> Members:
@@ -123,9 +149,9 @@ def misplaced(taxonomy: Taxonomy, members: Members, vectors: np.ndarray) -> list
         columns = {parent: column for column, parent in enumerate(parents)}
         for start in range(0, len(labels), _LABELS_AT_ONCE):
             some = labels[start : start + _LABELS_AT_ONCE]
-            own = unit(np.array([sums[label] for label in some]))
+            centred = unit(np.array([sums[label] for label in some]))
             siblings = unit(np.array([sums[label[:-1]] - sums[label] for label in some]))
-            margins = own @ centres.T - (own * siblings).sum(1, keepdims=True)
+            margins = centred @ centres.T - (centred * siblings).sum(1, keepdims=True)
             margins[range(len(some)), [columns[label[:-1]] for label in some]] = 0
             for row in np.flatnonzero(margins.max(1) >= _LEAST_MARGIN).tolist():
                 best, documents = int(margins[row].argmax()), np.array(members[some[row]])
@@ -153,7 +179,7 @@ def shortcuts(
         for label in with_ancestors(predicted):
             given[label][index] = label in wanted
     texts = [document.text.lower() for document in sample.documents]
-    kept = Counter((label[:-1], own.word) for label, entry in keywords.items() for own in entry.keywords)
+    kept = Counter((label[:-1], one.word) for label, entry in keywords.items() for one in entry.keywords)
     found: list[Shortcut] = []
     for label in sorted(given.keys() & keywords.keys(), key=lambda label: (-len(label), label)):
         words = (word for word in _foreign_words(taxonomy, keywords[label]) if kept[label[:-1], word] < 2)
@@ -161,7 +187,7 @@ def shortcuts(
     listed: dict[str, Shortcut] = {}
     for one in sorted(found, key=lambda one: one.among - 2 * len(one.documents)):
         if not any(
-            one.label[0] == own.label[0] and one.documents == own.documents for own in listed.values()
+            one.label[0] == other.label[0] and one.documents == other.documents for other in listed.values()
         ):
             listed.setdefault(one.word, one)
     return list(listed.values())
@@ -171,7 +197,7 @@ def _foreign_words(taxonomy: Taxonomy, entry: LabelKeywords) -> list[str]:
     """Its strong keywords, strongest first, but for those that begin like a word that the tree has for it."""
     said = (*entry.path, taxonomy.descriptions.get(entry.path, ""), *taxonomy.synonyms.get(entry.path, ()))
     stems = {word[:4] for word in re.findall(r"[^\W_]+", " ".join(said).lower())}
-    scores = {own.word: own.score for own in (*entry.keywords, *entry.shortcuts) if own.word[:4] not in stems}
+    scores = {one.word: one.score for one in (*entry.keywords, *entry.shortcuts) if one.word[:4] not in stems}
     return sorted((word for word in scores if scores[word] >= _LEAST_KEPT), key=lambda word: -scores[word])
 
 

@@ -13,7 +13,8 @@ MODEL, PREVIOUS_MODEL, NEW_MODEL = "model", "model.previous", "model.new"
 PREDICTIONS = "predictions.jsonl"
 KEYWORDS = "keywords.json"
 BASELINE = "baseline.jsonl"
-SUSPECTS, DECISIONS, DECISIONS_LOCK = "suspects.json", "decisions.json", "decisions.lock"
+SUSPECTS = "suspects.json"
+DECISIONS = "decisions.json"  # of formats 1 and 2
 PRETRAINING = "pretraining"
 TASKS = "tasks"
 REPLACEMENT, INCOMING, INCOMING_LOCK = "replacement", "replacement.done", "replacement.lock"
@@ -57,7 +58,7 @@ CONTENTS = frozenset(
     | {PREDICTIONS, KEYWORDS, BASELINE, SUSPECTS, DECISIONS, PRETRAINING, TASKS}
 )
 # What belongs to this folder's jobs, and to no copy of the run.
-LOCAL = frozenset({LOG, LOCK, LAUNCH_LOCK, STOP, DECISIONS_LOCK, REPLACEMENT, INCOMING, INCOMING_LOCK})
+LOCAL = frozenset({LOG, LOCK, LAUNCH_LOCK, STOP, REPLACEMENT, INCOMING, INCOMING_LOCK})
 
 
 def split_file(name: str) -> str:

@@ -15,7 +15,7 @@ from htc_core.datasets.fingerprints import fingerprint
 from htc_core.domain.errors import UserError
 from htc_core.domain.read_options import separator_from_word
 from htc_core.runs import layout
-from htc_core.runs.records import Lineage, Manifest
+from htc_core.runs.records import Decision, Lineage, Manifest
 from htc_core.storage import atomic
 
 FORMAT_VERSION = 3
@@ -105,6 +105,14 @@ def read_lineage(folder: Path, manifest: Manifest) -> Lineage | None:
                 sorted(learned.union(above.learned if above else ())),
             )
     return lineage
+
+
+def read_decisions(folder: Path) -> dict[int, Decision]:
+    """By line in the training split. Before format 3, a review kept them in the run."""
+    if not (file := folder / layout.DECISIONS).exists():
+        return {}
+    stored = json.loads(file.read_bytes()).get("decisions", {})
+    return {int(line): Decision.model_validate(decision) for line, decision in stored.items()}
 
 
 def upgrade_order(stored: Stored, folder: Path) -> Stored:

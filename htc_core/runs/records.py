@@ -1,7 +1,7 @@
 """The JSON documents of a run folder."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, model_validator
 
@@ -113,6 +113,28 @@ class ModelCard(BaseModel):
     @property
     def calibrated(self) -> bool:
         return self.rule.calibration is not None
+
+
+DecisionKind = Literal["accept", "correct", "skip"]
+
+
+class Decision(BaseModel):
+    action: DecisionKind
+    labels: tuple[LabelPath, ...]  # that the document has from now on
+
+
+class Suspect(BaseModel):
+    document: int  # its line in the training split, from 1
+    suggestion: tuple[LabelPath, ...]
+    doubt: float  # from 0 to 1
+    keywords: list[str]  # for the suggestion
+
+
+class Suspects(BaseModel):
+    """The review queue as it was last listed, so that `accept` takes the suggestion that was shown."""
+
+    suspects: list[Suspect] = []  # the most doubted first
+    listed_from: str = ""  # the collection and its revision
 
 
 class Keyword(BaseModel):

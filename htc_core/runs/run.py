@@ -156,10 +156,13 @@ class Run(RecordFolder):
         """Whether the dashboard can show the run. The predictions are written last."""
         return self.predictions_file.exists()
 
-    def predictions(self) -> list[Prediction]:
-        """One for each held-out document. In cross-validation, by a model that had not seen it."""
+    def require_results(self) -> None:
         if not self.has_results:
             raise UserError(f"The run {self.name!r} has no results yet. Let it finish, or resume it.")
+
+    def predictions(self) -> list[Prediction]:
+        """One for each held-out document. In cross-validation, by a model that had not seen it."""
+        self.require_results()
         with self.reading(layout.PREDICTIONS):
             rows = atomic.read_lines(self.predictions_file)
             if len(rows) != self.manifest.data.documents[self.manifest.data.held_out]:

@@ -42,15 +42,18 @@ class _FittedOnce(HGCLR):
 class CachedEncoder:
     """A vector is filed under the tokens that the encoder read, so no edit can leave a stale one."""
 
-    def __init__(self, settings: Settings, file: Path | None, keeps: bool = True) -> None:
+    def __init__(
+        self, settings: Settings, file: Path | None, keeps: bool = True, saved: Path | None = None
+    ) -> None:
         self.settings, self.file, self._keeps = settings, file, keeps
         self.device = choose_device(settings.device)
-        self.encoder = load_encoder(settings)
+        self.encoder = load_encoder(settings, saved).to(self.device).eval().requires_grad_(False)
         self.tokenizer = self.encoder.tokenizer
-        self._model = self.model_for(Taxonomy([("any",)]))
-        # The weights sign each key, as another encoder may come to lie in the same folder.
-        weights = (own.flatten()[:16].detach().cpu().numpy().tobytes() for own in self.encoder.parameters())
-        self._signature = hashlib.blake2b(b"".join(weights)).digest()
+        # The weights and the pooling sign each key, as another encoder may come to lie in the same folder.
+        weights = (part.flatten()[:16].detach().cpu().numpy().tobytes() for part in self.encoder.parameters())
+        self._signature = hashlib.blake2b(
+            b"".join([*weights, self.encoder.pooling.model_dump_json().encode()])
+        ).digest()
         self._tokens: dict[str, Tokens] = {}
         self._vectors: dict[bytes, np.ndarray] = {}
         self._directions: tuple[object, Tensor] = (None, torch.empty(0))
@@ -79,7 +82,7 @@ class CachedEncoder:
             tick(start / len(new))
             some = new[start : start + _AT_ONCE]
             with self._encoding:
-                rows = encode(self._model.encoder, [missing[key] for key in some]).half().numpy()
+                rows = encode(self.encoder, [missing[key] for key in some]).half().numpy()
             self._keep(dict(zip(some, rows, strict=True)))
         found = np.array([self._vectors[key] for key in keys], np.float16).reshape(-1, self.encoder.width)
         return torch.from_numpy(found).float()

@@ -7,9 +7,8 @@ import numpy as np
 from torch import Tensor
 
 from htc_core.collection.state import CollectionState, Text
-from htc_core.datasets.splits import folds
-from htc_core.domain.progress import Tick, no_tick, part
-from htc_core.domain.taxonomy import LabelPath, with_ancestors
+from htc_core.domain.progress import Tick, no_tick
+from htc_core.domain.taxonomy import LabelPath
 from htc_core.fastfit.prototypes import unit
 from htc_core.teaching import ordering
 from htc_core.teaching.cached_encoder import CachedEncoder
@@ -89,20 +88,3 @@ class FittedCollection:
             near = (self._waiting[place] for place in np.flatnonzero(row.numpy() >= _ALIKE)[:_MOST_ALIKE])
             found.append([other for other in near if other.id != text.id])
         return found
-
-    def suspects(self, tick: Tick = no_tick) -> list[tuple[Text, FittedModel]]:
-        """Examples whose labels a fit that has not seen them doubts, most doubted first, with that fit."""
-        numbers, examples, taxonomy = list(self.examples), list(self.examples.values()), self.fit.taxonomy
-        rounds, found = folds(examples, 0), []
-        for done, (seen, unseen) in enumerate(rounds):
-            stage = part(tick, done / len(rounds), (done + 1) / len(rounds))
-            stage(0)
-            fit = FittedModel(self.fit.reader, taxonomy, [examples[i] for i in seen], self.fit.pool, stage)
-            decoded = fit.decoded([examples[i].text for i in unseen])
-            rows = (pair for some in decoded for pair in zip(*some, strict=True))
-            for index, (row, paths) in zip(unseen, rows, strict=True):
-                given, settled = examples[index].labels, numbers[index] in self.state.reviewed
-                if with_ancestors(paths) != with_ancestors(given) and not settled:
-                    ours, theirs = (row[[*map(taxonomy.index, own)]] for own in (paths, given))
-                    found.append((theirs.min() - ours.max(), numbers[index], fit))
-        return [(self.state.texts[number], fit) for _, number, fit in sorted(found, key=lambda own: own[:2])]

@@ -11,8 +11,8 @@ from htc_core.domain.documents import Document
 from htc_core.domain.prediction import Candidate
 from htc_core.domain.progress import Tick, no_tick
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
-from htc_core.domain.verdicts import as_example
-from htc_core.explain.keywords import read_words, score_readings
+from htc_core.domain.verdicts import Verdict, as_example
+from htc_core.explain.keywords import TOP_KEYWORDS, read_words, score_readings
 from htc_core.explain.results import Mark
 from htc_core.fastfit.fitting import fit
 from htc_core.fastfit.logits import text_logits
@@ -32,6 +32,7 @@ class Suggestion(NamedTuple):
     candidates: list[Candidate]
     spans: list[list[int]]  # each word's start and end
     marks: list[Mark]  # the words that are kept for the answer
+    keywords: list[str]  # the strongest of them
 
 
 class FittedModel:
@@ -62,6 +63,12 @@ class FittedModel:
         with torch.no_grad():
             self.predictor = Predictor(model, taxonomy, rule, model.label_vectors())
 
+    def with_examples(self, examples: Sequence[Document], tick: Tick = no_tick) -> "FittedModel":
+        return FittedModel(self.reader, self.taxonomy, examples, self.pool, tick)
+
+    def obeying(self, verdicts: Sequence[Verdict]) -> "FittedModel":
+        return FittedModel(self.reader, self.taxonomy.obeying(verdicts), self.examples, self.pool)
+
     def vectors(self, texts: Sequence[str]) -> torch.Tensor:
         return self.reader.vectors(self.reader.tokens(texts, self.taxonomy.verdicts))
 
@@ -88,6 +95,7 @@ class FittedModel:
         tokens, suggestions = self.reader.tokens(texts, self.taxonomy.verdicts), []
         for text, read, (answer, listed) in zip(texts, tokens, found, strict=True):
             (words,) = score_readings(predictor, [text], [read_words(predictor, text, read)], [answer])
-            marks = words.marks(predictor.settings.gamma)
-            suggestions.append(Suggestion(answer, listed, words.spans.tolist(), marks))
+            gamma = predictor.settings.gamma
+            marks, keywords = words.marks(gamma), words.top_words(gamma, TOP_KEYWORDS)
+            suggestions.append(Suggestion(answer, listed, words.spans.tolist(), marks, keywords))
         return suggestions

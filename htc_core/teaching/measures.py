@@ -1,19 +1,15 @@
-"""How good the fit is, by the held-out texts alone, and what a verdict would change."""
+"""How good the fit is, by the held-out texts alone."""
 
 from typing import NamedTuple
 
 from htc_core.collection.text_edits import FEWEST_SCORED
-from htc_core.domain.documents import text_key
 from htc_core.domain.taxonomy import LabelPath
-from htc_core.domain.verdicts import Verdict, finder
 from htc_core.scoring.intervals import Estimate, PathLists, estimates, leads
-from htc_core.scoring.metrics import f1_scores
 from htc_core.teaching.fitted_collection import FittedCollection
 from htc_core.teaching.fitted_model import FittedModel
 
 _MOST_SCORED = 3000
 _CURVE_SHARES = (0, 0.125, 0.25, 0.5, 1)
-_MOST_TRIED = 500  # of the texts that hold a phrase, and of the labelled ones that do not
 
 
 class Curve(NamedTuple):
@@ -64,46 +60,10 @@ def learning_curve(fitted: FittedCollection) -> Curve:
         return Curve([], None)
     order = sorted(fitted.examples, key=lambda n: (answers[n].revision, fitted.state.texts[n].fingerprint))
     sizes = sorted({int(share * len(order)) for share in _CURVE_SHARES})
-    earlier = (
-        FittedModel(fit.reader, fit.taxonomy, [fitted.examples[n] for n in order[:size]], fit.pool)
-        for size in sizes[:-1]
-    )
+    earlier = (fit.with_examples([fitted.examples[n] for n in order[:size]]) for size in sizes[:-1])
     judged = [*(_judged(fitted, own) for own in earlier), _judged(fitted, fit)]
     points = [(size, _score(*own)) for size, own in zip(sizes, judged, strict=True)]
     (gain, low, high), unseen = leads(judged[-1], judged[-2])["micro_f1"], 3 / len(judged[-1][0])
     return Curve(
         points, Estimate(gain, low, high) if low < high else Estimate(gain, gain - unseen, gain + unseen)
     )
-
-
-class Shift(NamedTuple):
-    text: str
-    before: list[LabelPath]
-    after: list[LabelPath]
-    gain: float | None  # in the text's own F1; None where it has no labels
-
-
-class VerdictEffect(NamedTuple):
-    holding: int  # texts with the phrase
-    tried: int
-    shifts: list[Shift]
-
-
-def effect_of(verdict: Verdict, fitted: FittedCollection) -> VerdictEffect:
-    """On texts with the phrase, and on labelled ones. Held-out ones stay out, to keep the score fair."""
-    fit, state, found = fitted.fit, fitted.state, finder(verdict.phrase)
-    holding = [t.id for t in state.texts.values() if not t.held_out and found.search(t.text)]
-    labelled_first = sorted(holding, key=lambda number: number not in state.labelled)
-    numbers = list(dict.fromkeys([*labelled_first[:_MOST_TRIED], *list(fitted.examples)[:_MOST_TRIED]]))
-    same = (text_key(verdict.phrase), verdict.label)
-    others = [own for own in state.verdicts if (text_key(own.phrase), own.label) != same]
-    revised = FittedModel(
-        fit.reader, fit.taxonomy.obeying(sorted([*others, verdict])), fit.examples, fit.pool
-    )
-    texts, shifts = [state.texts[number].text for number in numbers], []
-    for number, text, *both in zip(numbers, texts, fit.answers(texts), revised.answers(texts), strict=True):
-        if set(both[0]) != set(both[1]):
-            gold = [state.labelled[number].labels] if number in state.labelled else None
-            gain = f1_scores(gold, both[1:]).micro - f1_scores(gold, both[:1]).micro if gold else None
-            shifts.append(Shift(text, both[0], both[1], gain))
-    return VerdictEffect(len(holding), len(numbers), shifts)

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from htc_core import Collection, Document, Review, Taxonomy, UserError
+from htc_core import Collection, Document, Taxonomy, UserError
 from htc_core.collection.changes import Conflict
 from htc_core.collection.store import Store
 from htc_core.files.read import read_taxonomy
@@ -225,8 +225,7 @@ def test_read_only_mode_changes_nothing(other):
             attempt()
 
 
-def test_a_collection_from_a_run_keeps_its_splits_and_decisions(run):
-    Review(run).correct(1, [["Billing"]])
+def test_a_collection_from_a_run_keeps_its_splits(run):
     rows = Collection.create("again", from_run="planted").rows()
-    assert rows[0]["labels"] == [["Billing"]] and len(rows) == 400
+    assert rows[0]["labels"] == run.documents("train")[0].to_json()["labels"] and len(rows) == 400
     assert [row["text"] for row in rows if row["held_out"]] == [d.text for d in run.documents("test")]

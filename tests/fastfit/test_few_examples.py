@@ -17,7 +17,6 @@ from htc_core.fastfit.snapshot import Snapshot
 from htc_core.model.hgclr import HGCLR
 from htc_core.runs.layout import WEIGHTS
 from htc_core.runs.run import Run
-from htc_core.services.collections import review
 from htc_core.services.train.ablate import AblateRequest, ablate
 from tests.support import PLANTED, dataset, planted_documents, write_jsonl
 
@@ -100,8 +99,8 @@ def test_scoring_the_pools_own_texts_is_announced(few):
         few.evaluate(dataset(planted_documents(60, seed=1)))
 
 
-def test_a_mended_run_keeps_the_pool_and_holds_nothing_out(few):
-    inputs = review.mended_request(Run(few.folder), SILENT).read()
+def test_a_mended_run_keeps_the_pool_and_holds_nothing_out(few, workspace):
+    inputs = few.review().mended_request().read()
     assert (inputs.dev, len(inputs.pool.documents)) == (None, len(POOL))
 
 

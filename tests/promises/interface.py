@@ -65,10 +65,11 @@ def python_lines():
 
 
 def collection_lines(collection):
-    """Its edits belong to the object, and not to the class."""
-    for name, member in vars(collection).items():
+    """As they are called on an object, which is all that release ff80c11 offered for its edits."""
+    for name in dir(collection):
         if not name.startswith("_"):
             yield f"Collection.{name}"
+            member = getattr(collection, name)
             yield from _parameters(f"Collection.{name}", member) if callable(member) else ()
 
 

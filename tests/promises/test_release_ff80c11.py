@@ -49,3 +49,29 @@ def test_its_review_decisions_are_there(expected):
     review, then = htc_core.load("tickets").review(), expected["tickets"]
     assert_holds({str(n): one.model_dump() for n, one in review.decisions.items()}, then["decisions"])
     assert_holds([document.to_json() for document in review.corrected()], then["corrected"])
+    rows = htc_core.Collection("tickets").rows()
+    assert [row["labels"] for row in rows[: len(then["corrected"])]] == [
+        d["labels"] for d in then["corrected"]
+    ]
+
+
+def test_decisions_join_a_collection_once_and_never_replace_a_later_answer(expected, workspace):
+    desk, then = htc_core.Collection("desk"), expected["from-desk"]
+    before = files(workspace.home / "from-desk")
+    review = htc_core.load("from-desk").review()
+    wanted = [document["labels"] for document in then["corrected"]]
+    wanted[110 - 1] = expected["desk"]["rows"][expected["desk"]["relabelled"] - 1]["labels"]
+    assert wanted[110 - 1] != then["corrected"][110 - 1]["labels"]
+    assert [document.to_json()["labels"] for document in review.corrected()] == wanted
+    assert {n: one.action for n, one in review.decisions.items()} == {37: "correct", 61: "accept", 83: "skip"}
+    review.undo(61)
+    revision = desk.history(1)[0].revision
+    assert sorted(htc_core.load("from-desk").review().decisions) == [37, 83]
+    assert desk.history(1)[0].revision == revision and files(workspace.home / "from-desk") == before
+
+
+def test_a_decision_for_a_label_that_has_been_renamed_is_named_and_adds_no_label(expected):
+    (desk := htc_core.Collection("desk")).rename("Customs", "Border")
+    with pytest.warns(UserWarning, match="gave document 61 a label that has since been renamed"):
+        htc_core.load("from-desk").review()
+    assert ("Shipping", "Late", "Customs") not in desk.taxonomy

@@ -1,6 +1,7 @@
 """The command and Python are two ways to the same result, with the same warnings."""
 
 import json
+import pydoc
 import warnings
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 import htc_core
 from htc_core import Document
 from htc_core.runs.run import Run
+from tests import support
 from tests.support import planted_documents, write_jsonl
 
 
@@ -38,7 +40,8 @@ def test_training(call, quick, tmp_path):
     flags = ["--preset=quick", "--device=cpu", "--encoder", quick.encoder, "--test", test]
     _, said = by_command(call, "train", data, *flags, "--out", tmp_path / "one")
     _, warned = in_python(lambda: htc_core.train(data, quick, test=test, out=tmp_path / "two"))
-    assert said == warned and len(said) >= 3
+    assert [text.replace("--paths several", "Settings(paths='several')") for text in said] == warned != said
+    assert len(said) >= 3
     one, two = Run(tmp_path / "one"), Run(tmp_path / "two")
     assert one.manifest.is_like(two.manifest) and one.predictions() == two.predictions()
 
@@ -75,3 +78,37 @@ def test_a_mistake(call, run, data_file):
     with pytest.raises(htc_core.UserError) as raised:
         htc_core.load("planted").predict_file(data_file, data_file)
     assert call("predict", "planted", data_file, "--out", data_file)[2] == f"Error: {raised.value}\n"
+
+
+def test_label_health_and_the_labels_are_the_same_everywhere(call, quick, workspace):
+    rare = [htc_core.Document("a walrus", (("Rare",),))] * 2
+    data = support.dataset([*support.planted_documents(120), *rare])
+    with pytest.warns(UserWarning, match="too few to learn well"):
+        model = htc_core.train(data, quick, dev=support.dataset(support.planted_documents(30, seed=1)))
+    health = json.loads(call("health", "planted", "--json")[1])
+    assert health == as_json(model.health())
+    assert health["sparse"] == [{"label": ["Rare"], "documents": [121, 122]}]
+    assert "- Rare\n  It has 2 training examples." in call("health", "planted")[1]
+    labels = [*map(json.loads, call("labels", "planted", "--positions")[1].splitlines())]
+    assert labels == json.loads(json.dumps([label._asdict() for label in model.labels(positions=True)]))
+    account = next(label for label in labels if label["path"] == ["Account"])
+    assert account["training_documents"] == sum("meteor" in document.text for document in data.documents)
+    assert (account["keywords"][0], account["f1"], len(account["position"])) == ("meteor", 1, 2)
+
+
+def test_a_verdict_is_previewed_without_being_stored(call, tickets):
+    ids = [row["id"] for row in tickets.rows() if "meteor" in row["text"] and not row["held_out"]]
+    tickets.label({"id": number, "labels": ["Account"]} for number in ids)
+    effect = tickets.preview_keyword("meteor", "against", "Account")
+    assert effect.holding == len(ids) and effect.worse == len(effect.shifts) > 0
+    assert all(shift.id in ids and shift.before == [("Account",)] != shift.after for shift in effect.shifts)
+    out = call(
+        "collection", "keyword", "tickets", "meteor", "--verdict=against", "--label=Account", "--dry-run"
+    )[1]
+    assert json.loads(out) == as_json(effect) and tickets.taxonomy.verdicts == ()
+
+
+def test_help_shows_every_edit_of_a_collection():
+    page = pydoc.render_doc(htc_core.Collection, renderer=pydoc.plaintext)
+    edits = ("keyword", "undo", "add_label", "rename", "describe", "move", "merge", "remove")
+    assert [name for name in edits if f" {name}(self" not in page] == []

@@ -5,7 +5,6 @@ import shutil
 import pytest
 
 import htc_core
-from htc_core import UserError
 from htc_core.inference.predictor import Predictor
 from htc_core.runs import layout
 from htc_core.runs.model_id import write_card
@@ -78,11 +77,9 @@ def read_only(run, monkeypatch):
     return Run(run.folder)
 
 
-def test_a_read_only_run_gives_its_results_and_refuses_changes_in_words(call, read_only):
+def test_a_read_only_run_gives_its_results_and_can_be_reviewed(call, read_only):
     assert call("evaluate", "planted")[0] == 0
     status, out, err = call("faithfulness", "planted", "--documents=10")
     assert status == 0 and "Comprehensiveness" in out and "The result is not kept in the run" in err
-    status, _, err = call("review", "planted", "--skip=1")
-    assert status == 2 and "cannot be written (Permission denied)" in err
-    with pytest.raises(UserError, match="cannot be written"):
-        htc_core.load("planted").review().skip(1)
+    assert call("review", "planted", "--skip=1")[0] == 0
+    assert list(htc_core.load("planted").review().decisions) == [1]

@@ -26,9 +26,9 @@ from htc_core.files.read import read_tree
 from htc_core.files.write.result_tables import ResultRow
 from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace, safe_name
-from htc_core.services.collections import review_decisions
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.incoming_files import AddRequest, add_file
+from htc_core.services.collections.run_texts import RunTexts
 from htc_core.services.requests import Request
 from htc_core.services.train.planning import anchored
 from htc_core.storage import atomic
@@ -91,8 +91,8 @@ def create(request: CreateRequest, workspace: Workspace, author: str, listener: 
                 revised_tree.plant(change, taxonomy_of(request.taxonomy, request.options, listener), {})
             change.summary = f"Started with {count(len(change.tree.ids), 'label')}. {change.summary}".strip()
         listener.note(change.summary)
-        if run and review_decisions.lacking(run, store.state()):
-            listener.note(review_decisions.take_over(Editor(store, workspace, author), run))
+        if run:
+            RunTexts(run, Editor(store, workspace, author, listener)).take_over_decisions()
         if request.texts:
             with store.changing(author) as change:
                 add_file(change, request.texts, options, listener)
@@ -139,26 +139,15 @@ def of_run(run: Run, workspace: Workspace) -> Store | None:
     return started
 
 
-def runs_of(store: Store, workspace: Workspace) -> list[Run]:
-    """The one that it was started from, and those trained from it."""
-    found = []
-    for run in workspace.runs():
-        with suppress(UserError):
-            trained_from = (run.manifest.data.collection or {}).get("id")
-            if trained_from == store.facts.id or run.manifest.id == store.facts.from_run:
-                found.append(run)
-    return found
-
-
 def free_name(stem: str, workspace: Workspace) -> str:
     taken, stem = names(workspace), safe_name(stem)
     return next(name for n in range(1, len(taken) + 2) if (name := stem + f"-{n}" * (n > 1)) not in taken)
 
 
-def for_run(run: Run, workspace: Workspace, author: str) -> Store:
+def for_run(run: Run, workspace: Workspace, author: str, listener: Listener = SILENT) -> Store:
     """Its collection, which is made if need be."""
     request = CreateRequest(name=free_name(run.name, workspace), from_run=run.folder)
-    return of_run(run, workspace) or create(request, workspace, author)
+    return of_run(run, workspace) or create(request, workspace, author, listener)
 
 
 def send_rows(run: Run, source: str, rows: Sequence[ResultRow], workspace: Workspace, author: str) -> Store:

@@ -3,41 +3,24 @@
 import threading
 import time
 import uuid
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from htc_core.collection.state import OPEN, Answer, CollectionState, Text
+from htc_core.collection.state import CollectionState, Text
 from htc_core.collection.store import Store
 from htc_core.domain.errors import UserError, first_line
-from htc_core.domain.taxonomy import LabelPath
 from htc_core.runs.workspace import Workspace
 from htc_core.scoring.intervals import Estimate
 from htc_core.services.collections import next_texts
+from htc_core.teaching.queues import Card, Queue, deal
 
 if TYPE_CHECKING:
     from htc_core.teaching.cached_encoder import CachedEncoder
     from htc_core.teaching.fitted_collection import FittedCollection
-    from htc_core.teaching.fitted_model import FittedModel, Suggestion
-
-QueueKind = Literal["useful", "likely", "search", "suspects", "sent"]
 
 DECK = 100  # texts that a page holds, so that it never waits for the next
 _FIRST_TEXTS, _BATCH = 192, 64
 _ENCODING_SECONDS = 2.0  # between two refits, or half as long as the last one took
 _UNWATCHED_SECONDS, _UNWANTED_SECONDS = 120, 20
-
-
-class Queue(NamedTuple):
-    kind: QueueKind = "useful"
-    label: LabelPath = ()
-    search: str = ""
-
-
-class Card(NamedTuple):
-    text: Text
-    answer: Answer  # as it was when the card was made
-    suggestion: "Suggestion | None"  # None for a held-out text
-    alike: Sequence[Text] = ()
 
 
 class Deck(NamedTuple):
@@ -94,7 +77,7 @@ class Refitter:
 
     def _work(self) -> None:
         try:
-            self._reader = self._reader or next_texts.open_reader(self.store, keeps=self._keeps)
+            self._reader = self._reader or next_texts.open_encoder(self.store, keeps=self._keeps)
             self._follow(self._reader)
         except UserError as error:
             self.failure = error.message
@@ -152,33 +135,21 @@ class Refitter:
             if time.monotonic() - asked > _UNWANTED_SECONDS:
                 del self._wanted[queue]
                 self._decks.pop(queue, None)
-            elif queue.kind == "suspects":  # a fit for each fold, so only once the last deck is answered
-                if (earlier is None or _is_spent(*earlier, fitted)) and fitted.is_whole:
-                    suspects = fitted.suspects(self._judging)[:DECK]
-                    cards = [_cards(fitted, fit, [text])[0] for text, fit in suspects]
-                    self._decks[queue] = fitted, Deck(uuid.uuid4().hex, fitted.state, cards)
-            elif earlier is None or earlier[0] is not fitted:
-                cards = _cards(fitted, fitted.fit, _texts(fitted, queue))
+            elif _is_due(queue, earlier, fitted):
+                cards = deal(fitted, queue, DECK, self._judging)
+                alike = fitted.alike([card.text for card in cards])
+                cards = [
+                    card._replace(alike=texts if card.suggestion else ())
+                    for card, texts in zip(cards, alike, strict=True)
+                ]
                 self._decks[queue] = fitted, Deck(uuid.uuid4().hex, fitted.state, cards)
 
 
-def _is_spent(dealt_from: "FittedCollection", deck: Deck, now: "FittedCollection") -> bool:
-    return dealt_from is not now and all(now.state.answers.get(c.text.id) != c.answer for c in deck.cards)
-
-
-def _texts(fitted: "FittedCollection", queue: Queue) -> list[Text]:
-    state = fitted.state
-    if queue.kind == "likely":
-        return fitted.likely(queue.label, DECK) if queue.label in state.taxonomy else []
-    if queue.kind == "search":
-        return next_texts.searched(state, queue.search, DECK)
-    if queue.kind == "sent":
-        return [text for text in state.waiting if text.sent and not text.held_out][:DECK]
-    return [*fitted.useful(DECK), *next_texts.held_out_next(state, DECK // 5)]
-
-
-def _cards(fitted: "FittedCollection", fit: "FittedModel", texts: list[Text]) -> list[Card]:
-    shown = [text for text in texts if not text.held_out]
-    found = zip(shown, fit.suggestions([text.text for text in shown]), fitted.alike(shown), strict=True)
-    cards = [Card(text, fitted.state.answers.get(text.id, OPEN), best, alike) for text, best, alike in found]
-    return cards + [Card(text, OPEN, None) for text in texts if text.held_out]
+def _is_due(queue: Queue, earlier: tuple["FittedCollection", Deck] | None, now: "FittedCollection") -> bool:
+    """Suspects take a fit for each fold, so they are dealt only once the last deck is answered."""
+    if earlier and earlier[0] is now:
+        return False
+    if queue.kind != "suspects":
+        return True
+    cards = earlier[1].cards if earlier else ()
+    return now.is_whole and all(now.state.answers.get(card.text.id) != card.answer for card in cards)

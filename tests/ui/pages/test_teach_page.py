@@ -6,13 +6,13 @@ import pytest
 
 from htc_core import Collection, Prediction
 from htc_core.collection.store import Store
-from htc_core.evaluation.review import Review
 from htc_core.files.write.result_tables import ResultRow
-from htc_core.runs.layout import TAXONOMY
+from htc_core.runs.layout import DECISIONS, TAXONOMY
 from htc_core.services.collections import lifecycle, refitter
 from htc_core.services.collections.answer_events import AnswerEvent, store_event
 from htc_core.services.collections.editor import Editor
-from htc_core.services.collections.refitter import Queue, Refitter
+from htc_core.services.collections.refitter import Refitter
+from htc_core.teaching.queues import Queue
 from tests.support import wait_until
 from tests.ui.reading import captions, plain
 
@@ -38,19 +38,13 @@ def test_a_collection_is_started_from_a_run_and_rows_are_sent_to_it(visit, run, 
     assert [card.text.text for card in wait_until(lambda: following.deck(Queue("sent"))).cards] == ["odd"]
 
 
-def test_a_runs_decisions_reach_its_collection_once(visit, run, workspace):
-    (review := Review(run)).correct(4, [["Billing", "New"]])
-    assert "now labelled Billing › New." in captions(visit(split="train", doc="4"))
-    assert visit("teach", collection="-", source="run", queue="suspects").button(key="create")
+def test_the_suspect_queue_takes_over_an_earlier_releases_decisions(visit, run, workspace):
     store = lifecycle.for_run(run, workspace, "")
-    wrong = next(n for n in range(5, 99) if review.document(n).labels != (("Account",),))
-    review.correct(wrong, [["Account"]])
-    page = visit("teach", queue="suspects")
-    page.button(key="decisions_planted").click().run()
-    rows = Collection("planted").rows()
-    assert [rows[n - 1]["labels"] for n in (4, wrong)] == [[["Billing", "New"]], [["Account"]]]
-    assert "decisions_planted" not in [button.key for button in page.button]
-    assert store.state().reviewed == {4, wrong}
+    stored = {"decisions": {"4": {"action": "correct", "labels": [["Billing", "New"]]}}}
+    (run.folder / DECISIONS).write_text(json.dumps(stored))
+    assert not visit("teach", queue="suspects").exception
+    assert Collection("planted").rows()[3]["labels"] == [["Billing", "New"]] and store.state().reviewed == {4}
+    assert "it is now labelled Billing › New." in captions(visit(split="train", doc="4"))
 
 
 def test_the_tree_is_edited_with_a_preview_and_undone(visit, tickets):

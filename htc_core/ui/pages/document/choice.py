@@ -9,8 +9,12 @@ from htc_core.domain.documents import Document
 from htc_core.domain.errors import count
 from htc_core.domain.taxonomy import is_within, show_path, show_paths, with_ancestors
 from htc_core.evaluation.predicted_documents import PredictedDocuments
-from htc_core.evaluation.review import Review
+from htc_core.runs.records import Decision
 from htc_core.runs.tasks import find_task
+from htc_core.services.collections import lifecycle
+from htc_core.services.collections.editor import Editor
+from htc_core.services.collections.run_texts import RunTexts
+from htc_core.ui.auth import policy
 from htc_core.ui.pages.document import editor
 from htc_core.ui.shell import first_paint, frame
 from htc_core.ui.shell.run_view import RunView, open_scored
@@ -72,8 +76,8 @@ def choose_document(view: RunView, bar: frame.Container) -> Document | None:
     _pick(documents, judged, matches, index, bar)
     if index is None:
         return None
-    if current == TRAINING and (decision := Review(view.run, documents).decisions.get(index + 1)):
-        st.caption(literal(f"In the run's review it is now labelled {show_paths(decision.labels)}."))
+    if current == TRAINING:
+        _say_decision(view, index + 1)
     if current == TRAINING and sample:
         guess = show_paths(sample.predictions[index].labels)
         st.caption(
@@ -101,6 +105,21 @@ def _typed(view: RunView) -> Document | None:
         first_paint.wait()
         view.predictor()  # while the visitor types
     return document
+
+
+def _say_decision(view: RunView, line: int) -> None:
+    if store := lifecycle.of_run(view.run, workspace := policy.workspace()):
+        texts = RunTexts(view.run, Editor(store, workspace, ""))
+        if decision := _decisions(texts, view.card.id, store.facts.key, store.revision()).get(line):
+            said = (
+                f"is now labelled {show_paths(decision.labels)}" if decision.labels else "now fits no label"
+            )
+            st.caption(literal(f"In the collection {store.name}, it {said}."))
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _decisions(_texts: RunTexts, model_id: str, collection: str, revision: int) -> dict[int, Decision]:
+    return _texts.decisions()
 
 
 def _filter(

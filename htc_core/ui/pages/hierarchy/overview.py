@@ -22,7 +22,7 @@ _HOW_TO_READ = {
 def draw(view: RunView) -> LabelPath:
     """Returns the chosen label, or else the weakest, or else the largest."""
     taxonomy, chosen = view.taxonomy, chosen_label.chosen(view)
-    weak = findings.weakest(view) if view.ready and not chosen else []
+    weak = view.weakest if view.ready and not chosen else []
     label = chosen or (weak[0] if weak else max(taxonomy.children(), key=view.training_counts.__getitem__))
     if not chosen and (wanted := HierarchyState.read().label):
         st.warning(literal(f"This model has no label {show_path(wanted)}."))

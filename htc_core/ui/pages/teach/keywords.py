@@ -8,6 +8,7 @@ from htc_core.collection.tree_edits import checked_verdict
 from htc_core.domain.errors import count
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.domain.verdicts import Verdict, VerdictKind
+from htc_core.teaching.verdict_effect import effect_of
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach.open_collection import OpenCollection
 from htc_core.ui.shell import frame
@@ -51,23 +52,14 @@ def draw(collection: OpenCollection) -> None:
 def verdict_for(collection: OpenCollection, phrase: str, kind: str, label: LabelPath) -> Verdict:
     """`kind` is one of `KINDS`."""
     if kind == "ignore-all":
-        return checked_verdict(phrase, "ignore", ())
-    return checked_verdict(
-        phrase, cast(VerdictKind, kind), collection.tree.paths[collection.tree.find(label)]
-    )
+        kind, label = "ignore", ()
+    return checked_verdict(collection.tree, phrase, cast(VerdictKind, kind), label)
 
 
 def preview(collection: OpenCollection, verdict: Verdict) -> None:
     with st.spinner("Trying it…"):
-        from htc_core.teaching.measures import effect_of
-
         effect = effect_of(verdict, fitted := collection.refitter.freshly_fitted())
-    gains = [shift.gain for shift in effect.shifts if shift.gain is not None]
-    better, worse = sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)
-    st.markdown(
-        f"**{count(len(effect.shifts), 'answer')} would change: {better:,} for better and {worse:,} for "
-        f"worse.** {len(effect.shifts) - len(gains):,} of them have no label to judge by."
-    )
+    st.markdown(f"**{effect}**")
     st.caption(
         f"It is in {count(effect.holding, 'text')}. Tried on {effect.tried:,}: those, and labelled ones. The "
         "model has learned its examples by heart, shortcuts too, so “worse” can mean that one is gone."
@@ -83,7 +75,7 @@ def preview(collection: OpenCollection, verdict: Verdict) -> None:
             "Now": path_ends(before),
             "Then": path_ends(after),
         }
-        for text, before, after, gain in effect.shifts
+        for _, text, before, after, gain in effect.shifts
     ]
     if rows:
         st.dataframe(rows, hide_index=True, height=min(320, 38 + 35 * len(rows)))

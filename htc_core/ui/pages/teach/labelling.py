@@ -7,9 +7,10 @@ import streamlit as st
 from htc_core.collection.text_edits import HELD_OUT_ONE_IN
 from htc_core.collection.tree import StoredTree
 from htc_core.domain.errors import UserError, WriteError, count
-from htc_core.services.collections import lifecycle, review_decisions
 from htc_core.services.collections.answer_events import AnswerEvent, store_event
-from htc_core.services.collections.refitter import Card, Deck, Queue
+from htc_core.services.collections.refitter import Deck
+from htc_core.services.collections.run_texts import take_over_decisions
+from htc_core.teaching.queues import Card, Queue
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach.open_collection import OpenCollection
 from htc_core.ui.pages.teach.progress import score_text
@@ -18,7 +19,7 @@ from htc_core.ui.shell.state import TeachState
 from htc_core.ui.widgets.colours import PALETTE
 from htc_core.ui.widgets.legend import Legend
 from htc_core.ui.widgets.marked_text import MarkedText
-from htc_core.ui.widgets.text import literal, shorten
+from htc_core.ui.widgets.text import shorten
 
 _QUEUES = {
     "useful": "Most useful next",
@@ -48,22 +49,13 @@ def draw(collection: OpenCollection) -> None:
         )
         label = collection.choose_label("Likely texts of", "Choose a label") if kind == "likely" else ()
         search = TeachState.control(st.text_input, "Texts that hold", "search") if kind == "search" else ""
-    if kind == "suspects" and not policy.read_only():
-        _offer_decisions(collection)
+    if kind == "suspects":
+        take_over_decisions(collection.editor)
+        frame.warnings(collection.notices.warnings)
     if kind in ("likely", "search") and not (label or search.strip()):
         st.caption("Choose a label above." if kind == "likely" else "Type a word above.")
     else:
         _table(collection, Queue(kind, label, search))
-
-
-def _offer_decisions(collection: OpenCollection) -> None:
-    for run in lifecycle.runs_of(collection.store, policy.workspace()):
-        if lacking := review_decisions.lacking(run, collection.store.state()):
-            with st.container(horizontal=True, vertical_alignment="center", border=True):
-                said = f"This collection lacks {count(len(lacking), 'decision')} from {run.name}'s review."
-                st.markdown(literal(said), width="stretch")
-                take = collection.doing(review_decisions.take_over, collection.editor, run)
-                st.button("Take them over", key=f"decisions_{run.name}", on_click=take)
 
 
 @st.fragment(run_every=1)

@@ -83,8 +83,8 @@ def _from_run(draft: Draft) -> None:
         return
     st.caption(
         literal(
-            f"Takes the tree and the documents of {run.name}, the model chosen in the sidebar, with any "
-            "decisions on its labels. The run stays as it is."
+            f"Takes the tree and the documents of {run.name}, the model chosen in the sidebar. "
+            "The run stays as it is."
         )
     )
     if (name := _named(draft, run.name)) is not None:

@@ -1,0 +1,86 @@
+"""Which texts each queue holds. The page, the command and Python all deal from here."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from htc_core.collection.state import OPEN, Answer, CollectionState, Text
+from htc_core.collection.text_edits import HELD_OUT_ONE_IN
+from htc_core.domain.documents import text_key
+from htc_core.domain.progress import Tick, no_tick
+from htc_core.domain.taxonomy import LabelPath
+from htc_core.teaching.suspects import doubted_texts
+
+if TYPE_CHECKING:
+    from htc_core.teaching.fitted_collection import FittedCollection
+    from htc_core.teaching.fitted_model import FittedModel, Suggestion
+
+QueueKind = Literal["useful", "likely", "search", "suspects", "sent"]
+
+
+class Queue(NamedTuple):
+    kind: QueueKind = "useful"
+    label: LabelPath = ()
+    search: str = ""
+
+
+class Card(NamedTuple):
+    text: Text
+    answer: Answer  # as it was when the card was made
+    suggestion: "Suggestion | None"  # None for a held-out text
+    doubt: float = 0.0  # of a suspect
+    alike: Sequence[Text] = ()  # its near-duplicates, which only a page asks for
+
+
+def deal(fitted: "FittedCollection", queue: Queue, count: int, tick: Tick = no_tick) -> list[Card]:
+    state = fitted.state
+    match queue.kind:
+        case "suspects":
+            return [
+                _cards(state, judge, [text])[0]._replace(doubt=doubt)
+                for text, doubt, judge in doubted_texts(fitted, tick)[:count]
+            ]
+        case "likely":
+            texts = fitted.likely(queue.label, count) if queue.label in state.taxonomy else []
+        case "search":
+            texts = _searched(state, queue.search, count)
+        case "sent":
+            texts = [text for text in state.waiting if text.sent and not text.held_out][:count]
+        case "useful":
+            texts = in_order(fitted, count)
+    return _cards(state, fitted.fit, texts)
+
+
+def _cards(state: CollectionState, fit: "FittedModel", texts: list[Text]) -> list[Card]:
+    suggestions = iter(fit.suggestions([text.text for text in texts if not text.held_out]))
+    return [
+        Card(text, state.answers.get(text.id, OPEN), None if text.held_out else next(suggestions))
+        for text in texts
+    ]
+
+
+def _held_out_next(state: CollectionState, count: int) -> list[Text]:
+    """In their random order, with duplicates last."""
+    seen = {state.texts[number].fingerprint for number in state.answers}
+    texts, twins = list[Text](), list[Text]()
+    for text in state.waiting:
+        if text.held_out:
+            (twins if text.fingerprint in seen else texts).append(text)
+            seen.add(text.fingerprint)
+    return [*texts, *twins][:count]
+
+
+def _searched(state: CollectionState, words: str, count: int) -> list[Text]:
+    """Those with no answer first. A held-out text is never found, as it must not be chosen."""
+    key = text_key(words)
+    found = (text for text in state.texts.values() if not text.held_out and key in text_key(text.text))
+    return sorted(found, key=lambda text: text.id in state.answers)[:count]
+
+
+def in_order(fitted: "FittedCollection", count: int) -> list[Text]:
+    """The most useful texts, and in every tenth place a held-out one."""
+    useful, blind = fitted.useful(count), _held_out_next(fitted.state, count)
+    mixed, answered = list[Text](), len(fitted.state.answers)
+    while (useful or blind) and len(mixed) < count:
+        answered += 1
+        mixed.append((blind if blind and (answered % HELD_OUT_ONE_IN == 0 or not useful) else useful).pop(0))
+    return mixed
