@@ -4,9 +4,8 @@ import base64
 import hmac
 from collections.abc import Iterable
 from contextlib import suppress
-from urllib.parse import urlsplit
 
-from htc_core.domain.addresses import is_loopback
+from htc_core.domain.addresses import allowed_names, host_name, is_loopback
 from htc_core.domain.errors import UserError
 
 TOKEN = "HTC_TOKEN"
@@ -20,12 +19,12 @@ class Access:
                 f"Listening on {host or 'every interface'} needs a token. Set {TOKEN} to a long random text, "
                 "or listen on 127.0.0.1."
             )
-        self._other_hosts = {_host_name(name) or name.lower() for name in other_hosts}
+        self._other_hosts = allowed_names(other_hosts)
         self._any_host = not is_loopback(host) and not self._other_hosts  # the token guards it
 
     def knows_host(self, header: str) -> bool:
         """A web page can point its own name at 127.0.0.1, and then read the answers, unless this says no."""
-        name = _host_name(header)
+        name = host_name(header)
         return self._any_host or is_loopback(name) or name in self._other_hosts
 
     def admits(self, authorization: str) -> bool:
@@ -38,10 +37,3 @@ class Access:
             with suppress(ValueError):
                 offered = base64.b64decode(given).partition(b":")[2]
         return not self.token or hmac.compare_digest(offered, self.token)
-
-
-def _host_name(header: str) -> str | None:
-    try:
-        return urlsplit(f"//{header}").hostname
-    except ValueError:
-        return None

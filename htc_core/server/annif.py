@@ -71,7 +71,7 @@ async def _suggestions(
             f"The labels are in the language {language!r}, not {clipped(options.language or '')!r}."
         )
     answering = Answering(keywords=False, top=min(max(options.limit, 1), MOST_CANDIDATES))
-    model, predictions, _ = await wrap_future(run.predict(texts, answering))
+    model, predictions, _ = await wrap_future(run.predict_each(texts, answering))
     listed = ((prediction.candidates or [])[: options.limit] for prediction in predictions)
     return [
         [subject(found, model.run.taxonomy) for found in best if found.probability >= options.threshold]

@@ -1,5 +1,6 @@
 """The routes as one application, and the server that runs it."""
 
+import asyncio
 import socket
 from importlib import metadata
 
@@ -10,17 +11,18 @@ from fastapi_offline import FastAPIOffline
 from htc_core.domain.progress import Listener
 from htc_core.server import annif, hugging_face, label_studio, own_routes, replies
 from htc_core.server.access import Access
-from htc_core.server.gate import BODY_BYTES, DOCS_FILES, RequestGate
+from htc_core.server.gate import DOCS_FILES, RequestGate
 from htc_core.services.serving.serve import ServedRuns
 
 _REFUSAL = {"description": "One message with the cause and the remedy. A 503 has a Retry-After header."}
+STALLED_SECONDS = 5.0
 
 
 def make_app(runs: ServedRuns, access: Access, language: str, listener: Listener) -> FastAPI:
     app = FastAPIOffline(
         title="HTC Lens",
         version=next((package.version for package in metadata.distributions(name="htc-lens")), "unknown"),
-        description=f"`GET /runs` lists the names for `{{run}}`. A body may have {BODY_BYTES:,} bytes.",
+        description="`GET /runs` lists the names for `{run}`.",
         responses={"default": _REFUSAL},
         exception_handlers=dict.fromkeys(replies.REFUSED, replies.refuse),
         redoc_url=None,
@@ -29,7 +31,7 @@ def make_app(runs: ServedRuns, access: Access, language: str, listener: Listener
         # Its records would hold the callers' texts.
         telemetry=dict.fromkeys(("tracing", "metrics", "logs", "operation_spans", "auto_configure"), False),
     )
-    app.state.runs, app.state.language = runs, language
+    app.state.runs, app.state.language, app.state.listener = runs, language, listener
     app.add_middleware(RequestGate, access, listener)
     for routes in (own_routes, annif, hugging_face, label_studio):
         app.include_router(routes.router)
@@ -54,3 +56,18 @@ class Server(uvicorn.Server):
         # Each connection inherits it. Without it, an answer's body waits 40 ms behind its headers.
         listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.run([listening])
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        dropping = asyncio.create_task(self._drop_stalled_callers())
+        await super().shutdown(sockets)
+        dropping.cancel()
+
+    async def _drop_stalled_callers(self) -> None:
+        """Those that have stopped reading. A deadline for all would also cut off work in hand."""
+        while True:
+            transports = [connection.transport for connection in self.server_state.connections]
+            unsent = {transport: transport.get_write_buffer_size() for transport in transports}
+            await asyncio.sleep(STALLED_SECONDS)
+            for transport, size in unsent.items():
+                if size and size == transport.get_write_buffer_size():
+                    transport.abort()

@@ -1,6 +1,7 @@
 """What every request passes before its route, and what becomes of a fault in one."""
 
 import asyncio
+import re
 import traceback
 
 from starlette.datastructures import Headers
@@ -13,26 +14,32 @@ from htc_core.server.access import Access
 from htc_core.server.replies import refusal
 
 BODY_BYTES = 4 * MEGABYTE
+SELECTION_BYTES = 64 * MEGABYTE
+BODY_VALUES = 2_000_000  # parsed, each takes up to 200 bytes
 BODY_SECONDS = 30.0  # a caller that stalls would otherwise hold up the server's shutdown for ever
 DOCS_FILES = "/docs/files"
 _OPEN = ("/health", "/docs", "/openapi.json")  # they name no run
+# Their clients send whatever a person has selected, and cannot be told to send less.
+_SELECTIONS = re.compile(r"/label-studio/[^/]+/predict|/v1/projects/[^/]+/suggest-batch")
 
 
-def _require_small(size: int) -> None:
-    if size > BODY_BYTES:
-        raise HTTPException(
-            413, f"The body is over the limit of {BODY_BYTES // MEGABYTE} MB. Send less at once."
-        )
+def _require_small(path: str, size: int, values: int = 0) -> None:
+    most = SELECTION_BYTES if _SELECTIONS.fullmatch(path) else BODY_BYTES
+    if size > most:
+        raise HTTPException(413, f"The body is over the limit of {most // MEGABYTE} MB. Send less at once.")
+    if values > BODY_VALUES:
+        raise HTTPException(413, f"The body has over {BODY_VALUES:,} commas and brackets. Send less at once.")
 
 
-async def _whole_body(receive: Receive) -> Message:
+async def _whole_body(path: str, receive: Receive) -> Message:
     """Or the message that the caller has gone."""
-    body = bytearray()
+    body, values = bytearray(), 0
     try:
         async with asyncio.timeout(BODY_SECONDS):
             while (message := await receive())["type"] == "http.request":
-                body += message.get("body", b"")
-                _require_small(len(body))
+                body += (part := message.get("body", b""))
+                values += sum(map(part.count, b",[{"))  # JSON has one of these before each value
+                _require_small(path, len(body), values)
                 if not message.get("more_body"):
                     return {"type": "http.request", "body": bytes(body)}
     except TimeoutError:
@@ -48,7 +55,7 @@ class RequestGate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             self._check(scope["path"], Headers(scope=scope))
-            unread = [await _whole_body(receive)]
+            unread = [await _whole_body(scope["path"], receive)]
 
             async def receive_again() -> Message:
                 return unread.pop() if unread else await receive()
@@ -73,4 +80,4 @@ class RequestGate:
             wanted = "Send the server's token, in the header Authorization: Bearer TOKEN."
             raise HTTPException(401, wanted, {"WWW-Authenticate": "Bearer"})
         if (length := headers.get("content-length", "")).isdecimal():
-            _require_small(int(length))
+            _require_small(path, int(length))

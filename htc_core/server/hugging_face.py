@@ -2,13 +2,14 @@
 
 import math
 from asyncio import wrap_future
-from typing import Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from htc_core.server.replies import HUGGING_FACE, Served, reply
 from htc_core.services.inspect.classify import MOST_CANDIDATES, Answering
+from htc_core.services.serving.serve import MOST_TEXTS
 
 router = APIRouter(prefix=HUGGING_FACE, tags=["Hugging Face"])
 
@@ -23,7 +24,8 @@ class Parameters(BaseModel):
 
 
 class HuggingFaceInputs(BaseModel):
-    inputs: str | list[str] = Field(examples=["I was charged twice"])
+    # Without a length, each item of a long list could be a fault of its own.
+    inputs: str | Annotated[list[str], Field(max_length=MOST_TEXTS)] = Field(examples=["I was charged twice"])
     parameters: Parameters | None = None
 
 

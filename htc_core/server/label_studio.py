@@ -3,27 +3,27 @@
 from asyncio import to_thread, wrap_future
 from typing import Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
+from htc_core.domain.errors import clipped, count
 from htc_core.domain.prediction import Prediction
+from htc_core.files import limits
 from htc_core.server.labelling_config import Control, controls, labelling_xml
 from htc_core.server.replies import Served, reply
 from htc_core.services.inspect.classify import Answering
-from htc_core.services.serving.serve import MOST_TEXTS
 
 router = APIRouter(prefix="/label-studio/{run}", tags=["Label Studio"])
 
 _TRAINING_EVENTS = ("START_TRAINING", "ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATION_DELETED")
-
-
-class LabelStudioTask(BaseModel):
-    data: dict[str, Any]
+MOST_TASKS = 10_000
+_MOST_ITEMS = 200_000
+_XML_CHARACTERS = 10_000_000
 
 
 class LabelStudioTasks(BaseModel):
-    tasks: list[LabelStudioTask] = Field(max_length=MOST_TEXTS)
-    label_config: str
+    tasks: list[Any] = Field(max_length=MOST_TASKS, description="One with no text gets an empty prediction.")
+    label_config: str = Field(max_length=_XML_CHARACTERS)
 
 
 class LabelStudioEvent(BaseModel):
@@ -57,12 +57,22 @@ def setup(served: Served) -> Response:
 
 
 @router.post("/predict")
-async def predict_tasks(served: Served, body: LabelStudioTasks) -> Response:
+async def predict_tasks(request: Request, served: Served, body: LabelStudioTasks) -> Response:
+    """Each task is answered by itself, since after any refusal Label Studio shows no prediction at all."""
     tags = await to_thread(lambda: controls(body.label_config, served.current().run.taxonomy))
-    texts = [tags[0].text_of(task.data, number) for number, task in enumerate(body.tasks, 1)]
-    model, predictions, _ = await wrap_future(served.predict(texts, Answering(keywords=False)))
+    items = len(body.tasks) * len(tags)
+    limits.enforce("The request", items, _MOST_ITEMS, "tags to fill in", "Select fewer tasks at once.")
+    source = tags[0].source
+    texts = await to_thread(lambda: [source.text_of(task) for task in body.tasks])
+    if missing := texts.count(None):
+        request.app.state.listener.warn(
+            f"Label Studio sent {count(missing, 'task')} with no text under {clipped(source.value)!r}."
+        )
+    answers = served.predict_each([text or "" for text in texts], Answering(keywords=False))
+    model, predictions, _ = await wrap_future(answers)
     version = served.version(model)
-    return reply({"results": [_prediction(found, tags, version) for found in predictions]}, version)
+    results = await to_thread(lambda: [_prediction(found, tags, version) for found in predictions])
+    return reply({"results": results}, version)
 
 
 @router.post("/webhook")

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import zip_longest
+from itertools import chain, count, zip_longest
 from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from htc_core.domain.errors import UserError, clipped, printable
+from htc_core.domain.errors import UserError, printable
 from htc_core.domain.prediction import ScoredPath
 from htc_core.domain.taxonomy import LabelPath, Taxonomy, deepest, lineage
 from htc_core.files import limits
+from htc_core.server.task_text import TextSource
 
 _REMEDY = "Use the one that this backend gives at /config.xml."
 _MOST_CONTROLS = 200
-_UNNAMED = "$undefined$"  # the key of a task that was imported from plain text
+_MOST_TAGS = 4 * limits.LABELS
 
 
 def _spelled(name: str) -> str:
@@ -22,13 +23,20 @@ def _spelled(name: str) -> str:
     return re.sub("[\ufffe\uffff]", "\ufffd", printable(name))
 
 
+def _path_separator(taxonomy: Taxonomy) -> str:
+    """Label Studio joins a clicked path with it and splits that again, so no name may hold its mark."""
+    used = {character for path in taxonomy for character in path[-1]}
+    marks = chain("/›»", map(chr, count(ord("→"))))
+    return f" {next(mark for mark in marks if mark not in used)} "
+
+
 def labelling_xml(taxonomy: Taxonomy, several_paths: bool) -> str:
     view = Element("View")
     SubElement(view, "Text", name="text", value="$text")
-    most = {} if several_paths else {"maxUsages": "1"}
-    control = SubElement(
-        view, "Taxonomy", {"name": "labels", "toName": "text", "showFullPath": "true"} | most
-    )
+    control = SubElement(view, "Taxonomy", name="labels", toName="text", showFullPath="true")
+    control.set("pathSeparator", _path_separator(taxonomy))
+    if not several_paths:
+        control.set("maxUsages", "1")
     tags: dict[LabelPath, Element] = {(): control}
     for path in taxonomy:
         tags[path] = SubElement(tags[path[:-1]], "Choice", value=_spelled(path[-1]))
@@ -58,21 +66,13 @@ class Control:
 
     def __init__(self, tag: Element, text: Element) -> None:
         self._tag, self.text_name = tag, text.get("name", "")
-        self.key = text.get("value", "").removeprefix("$")
+        self.source = TextSource(text.get("value", ""))
         self._nested = tag.tag == "Taxonomy"
         self._children = {parent: _by_name(parent.findall("Choice")) for parent in tag.iter()}
         self._anywhere = _by_name(tag.iter("Choice"))
         single = not self._nested and _setting(tag, "choice") != "multiple"
         most = _setting(tag, "maxUsages")
-        self._most = 1 if single else int(most) if most.isdecimal() else None
-
-    def text_of(self, data: Mapping[str, Any], number: int) -> str:
-        value: Any = data
-        for key in [self.key] if self.key in data else self.key.split("."):
-            value = value.get(key, value.get(_UNNAMED, ...)) if isinstance(value, Mapping) else ...
-        if value is ... or isinstance(value, list | dict):
-            raise UserError(f"Task {number} has no text under {clipped(self.key)!r}, which the XML names.")
-        return "" if value is None else str(value)
+        self._most = 1 if single else int(most) if re.fullmatch("[0-9]{1,9}", most) else None
 
     def item(self, paths: Iterable[ScoredPath]) -> dict[str, Any] | None:
         """Only what the XML offers, since a prediction that it lacks would lose the whole batch."""
@@ -109,6 +109,7 @@ def controls(xml: str, taxonomy: Taxonomy) -> list[Control]:
     """Those that offer any of the tree's labels for a whole text."""
     if "<!DOCTYPE" in xml:
         raise UserError(f"The labelling XML cannot have a DOCTYPE. {_REMEDY}")
+    limits.enforce("The labelling XML", xml.count("<"), _MOST_TAGS, "tags", _REMEDY)
     try:
         view = ElementTree.fromstring(xml)
     except (ElementTree.ParseError, ValueError) as error:
@@ -120,6 +121,8 @@ def controls(xml: str, taxonomy: Taxonomy) -> list[Control]:
     }
     tags = [tag for tag in view.iter() if tag.tag in ("Taxonomy", "Choices")]
     limits.enforce("The labelling XML", len(tags), _MOST_CONTROLS, "Taxonomy and Choices tags", _REMEDY)
+    inside = sum(len(list(tag.iter())) for tag in tags)  # one control may stand within another
+    limits.enforce("The labelling XML", inside, _MOST_TAGS, "choices", _REMEDY)
     found = [
         Control(tag, texts[target])
         for tag in tags

@@ -1,17 +1,21 @@
 """The routes that give what `htc predict` and `htc explain` give."""
 
 from asyncio import wrap_future
+from itertools import islice
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from htc_core.domain.messages import for_terminal
 from htc_core.files.write.result_tables import ResultRow
 from htc_core.server.replies import Served, reply
 from htc_core.services.inspect.classify import MOST_CANDIDATES, Answering
 from htc_core.services.serving.serve import MOST_TEXTS, TEXT_CHARACTERS, Explaining
 
 router = APIRouter(tags=["HTC Lens"])
+
+_MOST_KEYS = 100
 
 
 class Question(BaseModel):
@@ -34,6 +38,12 @@ class Question(BaseModel):
     )
     keywords: bool = Field(True, description="Add each text's top keywords.")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _first_keys(cls, body: Any) -> Any:
+        """Each unknown key is a fault of its own, and listing a million would hold up the server."""
+        return dict(islice(body.items(), _MOST_KEYS)) if isinstance(body, dict) else body
+
 
 class ExplainQuestion(Question):
     effects: bool = Field(False, description="Add each label's probability without each kept word.")
@@ -48,6 +58,7 @@ class Results(BaseModel):
 
 
 def _results(version: str, results: list[dict[str, Any]], warnings: list[str]) -> Response:
+    warnings = [for_terminal(warning) for warning in warnings]
     return reply({"model": version, "results": results, "warnings": warnings}, version)
 
 

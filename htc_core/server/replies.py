@@ -11,6 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from htc_core.domain.errors import UserError, clipped, some
+from htc_core.domain.messages import for_terminal
 from htc_core.services.serving.followed_run import NoSuchRun, Unavailable
 from htc_core.services.serving.serve import ServedRun
 
@@ -60,13 +61,14 @@ def _faults(error: RequestValidationError) -> str:
 REFUSED = (UserError, RequestValidationError, HTTPException)
 
 
-async def refuse(request: Request, error: Exception) -> Response:
+async def refuse(request: Request, error: UserError | RequestValidationError | HTTPException) -> Response:
     """For each kind in `REFUSED`."""
     path = request.scope["path"]
     if isinstance(error, HTTPException):
         return refusal(path, error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
         return refusal(path, 422, _faults(error))
+    message = for_terminal(error.message)
     if isinstance(error, Unavailable):
-        return refusal(path, 503, str(error), {"Retry-After": _RETRY_SECONDS})
-    return refusal(path, 404 if isinstance(error, NoSuchRun) else 422, str(error))
+        return refusal(path, 503, message, {"Retry-After": _RETRY_SECONDS})
+    return refusal(path, 404 if isinstance(error, NoSuchRun) else 422, message)

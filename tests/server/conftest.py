@@ -45,6 +45,7 @@ def running(*folders, token="", hosts=(), **options):
     with socket.create_server(("127.0.0.1", 0)) as listening:
         caller.url = f"http://127.0.0.1:{listening.getsockname()[1]}"
         (thread := threading.Thread(target=server.run_on, args=[listening])).start()
+        caller.server, caller.thread = server, thread
         try:
             wait_until(lambda: server.started)
             yield caller

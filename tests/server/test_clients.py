@@ -63,6 +63,13 @@ def test_annif_answers_a_batch_in_order(annif):
     ]
 
 
+def test_annif_answers_a_long_text_by_its_beginning(annif):
+    documents = [{"text": "the meteor"}, {"text": TEXT.ljust(5_000_000)}]
+    answers = annif.suggest_batch("planted", documents, limit=1)
+    assert [answer["results"][0]["label"] for answer in answers] == ["Account", "Refund"]
+    assert annif.suggest("planted", TEXT.ljust(200_000), limit=1)[0]["label"] == "Refund"
+
+
 def test_annif_errors_are_problems(server):
     route = "/v1/projects/planted/suggest"
     assert server.post(route, data={"text": TEXT, "language": "en", "metadata_title": "t"}).ok

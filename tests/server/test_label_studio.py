@@ -14,7 +14,7 @@ ANSWER = [ScoredPath(("Billing", "Refund"), (0.9, 0.8), ("01", None)), ScoredPat
 
 
 def predict(server, xml, *data):
-    tasks = [{"id": number, "data": own, "annotations": [], "meta": {}} for number, own in enumerate(data)]
+    tasks = [{"id": number, "data": row, "annotations": [], "meta": {}} for number, row in enumerate(data)]
     params = {"login": None, "password": None, "context": None}
     return server.post(
         f"{BACKEND}/predict", {"tasks": tasks, "project": "1.2", "label_config": xml, "params": params}
@@ -26,18 +26,53 @@ def test_health_setup_and_predict_as_label_studio_calls_them(server):
     assert server.get(f"{BACKEND}/health").json()["status"] == "UP"
     setup = {"project": "1.2", "schema": xml, "hostname": "", "access_token": "t", "extra_params": None}
     version = server.post(f"{BACKEND}/setup", setup).json()["model_version"]
-    own = server.predict("the apricot").json()
+    expected = server.predict("the apricot").json()
     item = {"from_name": "labels", "to_name": "text", "type": "taxonomy"}
     assert predict(server, xml, {"text": "the apricot"}, {"$undefined$": " "}).json()["results"] == [
         {
             "result": [item | {"value": {"taxonomy": [["Billing", "Refund"]]}}],
-            "score": pytest.approx(own["results"][0]["paths"][0]["probability"], abs=1.1e-4),
-            "model_version": own["model"],
+            "score": pytest.approx(expected["results"][0]["paths"][0]["probability"], abs=1.1e-4),
+            "model_version": expected["model"],
         },
         {"result": [], "score": 0, "model_version": version},
     ]
-    missing = predict(server, xml, {"text": "a"}, {"body": "b"})
-    assert missing.status_code == 422 and "Task 2 has no text under 'text'" in missing.text
+
+
+def answers(response):
+    return [[item["value"]["taxonomy"] for item in found["result"]] for found in response.json()["results"]]
+
+
+def test_each_task_is_answered_by_itself(server):
+    xml, refund = server.get(f"{BACKEND}/config.xml").text, [[["Billing", "Refund"]]]
+    odd = [{"data": {"body": "b"}}, {"data": {"text": ["a"]}}, {"data": None}, {}, 7]
+    long = [{"data": {"text": "the apricot".ljust(length)}} for length in (11, 100_001, 5_000_000)]
+    answer = server.post(f"{BACKEND}/predict", {"tasks": [*odd, *long], "label_config": xml})
+    assert answers(answer) == [[]] * 5 + [refund] * 3
+    assert server.log[-1] == "Label Studio sent 5 tasks with no text under '$text'."
+
+
+def test_a_selection_may_be_larger_than_any_other_request(server):
+    xml = server.get(f"{BACKEND}/config.xml").text
+    tasks = [{"text": text.ljust(4300)} for text in ("the apricot", "the meteor")] * 501
+    assert answers(predict(server, xml, *tasks)) == [[[["Billing", "Refund"]]], [[["Account"]]]] * 501
+
+
+@pytest.mark.parametrize(
+    ("value", "data", "text"),
+    [
+        ("$subject: $body", {"subject": "Late", "body": "It costs $body \\1"}, "Late: It costs $body \\1"),
+        ("$subject. $body", {"subject": None, "body": "Late"}, ". Late"),
+        ("Title: $mail.parts[1]", {"mail": {"parts": ["a", 7]}}, "Title: 7"),
+        ("Title: $title", {"title": " "}, ""),
+        ("$subject: $body", {"text": "Late"}, None),
+        ("$mail.parts[2]", {"mail": {"parts": ["a"]}}, None),
+        ("$free text", {"free text": "Late", "free": "no"}, "Late"),
+        ("$text", {"$undefined$": "Late"}, "Late"),
+    ],
+)
+def test_a_text_tags_value_may_join_keys(value, data, text):
+    (found,) = controls(view(tag("Choices", ACCOUNT), f'<Text name="t" value="{value}"/>'), TREE)
+    assert found.source.text_of({"data": data}) == text
 
 
 def test_a_webhook_is_only_acknowledged(server):
@@ -81,7 +116,6 @@ def test_an_answer_holds_only_what_the_projects_xml_offers(control, value):
     mood = '<Choices name="mood" toName="t"><Choice value="Glad"/></Choices>'
     (found,) = controls(view(mood + control), TREE)
     assert found.item(ANSWER) == {"from_name": "c", "to_name": "t", "type": next(iter(value)), "value": value}
-    assert found.text_of({"ticket": {"body": 7}}, 1) == "7"
 
 
 @pytest.mark.parametrize(
@@ -92,6 +126,9 @@ def test_an_answer_holds_only_what_the_projects_xml_offers(control, value):
         ("<!DOCTYPE View><View/>", "DOCTYPE"),
         (view(tag("Choices", '<Choice value="Glad"/>')), "offers this run's labels"),
         (view(tag("Choices", ACCOUNT), '<Text name="t" value="$t" valueType="url"/>'), "text is in the task"),
+        (view(tag("Choices", ACCOUNT), f'<Text name="t" value="{"$t" * 21}"/>'), "more than 20 keys"),
+        pytest.param(view("<a/>" * 200_000), "more than 200,000 tags", id="many"),
+        pytest.param(view(tag("Choices", tag("Choices", "<a/>" * 100_000))), "200,000 choices", id="nested"),
     ],
 )
 def test_xml_that_cannot_take_an_answer_is_refused(xml, words):
@@ -105,3 +142,10 @@ def test_labels_stay_text_in_the_xml():
     values = [choice.get("value") for choice in ElementTree.fromstring(xml).iter("Choice")]
     assert values == [*path[:2], "bell\\x07"] and "maxUsages" not in xml
     assert controls(xml, tree)[0].item([ScoredPath(path, (1, 1, 1))])["value"] == {"taxonomy": [values]}
+
+
+@pytest.mark.parametrize("path", [("TV", "Audio / Video"), ("A /", "B"), ("/ ›", "» →", "↑"), ("a", "b")])
+def test_label_studio_splits_a_clicked_path_into_the_same_names(path):
+    control = ElementTree.fromstring(labelling_xml(Taxonomy([path]), several_paths=False)).find("Taxonomy")
+    separator = control.get("pathSeparator", " / ")
+    assert tuple(separator.join(path).split(separator)) == path

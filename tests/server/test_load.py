@@ -1,8 +1,11 @@
+import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from htc_core.domain.progress import SILENT
+from htc_core.server import app
 from htc_core.services.inspect.classify import Answering
 from htc_core.services.serving import batching, serve
 from tests.support import planted_documents, wait_until
@@ -57,3 +60,25 @@ def test_a_full_queue_gives_503_and_recovers(trained, start, held):
         held.go.set()
     assert [(answer.status_code, answer.headers["Retry-After"]) for answer in refused] == [(503, "1")] * 2
     assert accepted.result().ok and server.predict(*"larger than the queue").ok
+
+
+def test_stopping_drops_a_caller_that_does_not_read_and_waits_for_work(trained, start, held, monkeypatch):
+    monkeypatch.setattr(app, "STALLED_SECONDS", 0.2)
+    caller = start(trained.folder)
+    connections = caller.server.server_state.connections
+    body = json.dumps({"texts": ["é" * 50_000] * 39, "keywords": False}, ensure_ascii=False).encode()
+    head = "POST /runs/planted/predict HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    with socket.socket() as stalled, ThreadPoolExecutor() as callers:
+        stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+        stalled.connect(("127.0.0.1", int(caller.url.rpartition(":")[2])))
+        held.go.set()
+        stalled.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
+        wait_until(lambda: any(each.transport.get_write_buffer_size() for each in list(connections)))
+        held.go.clear()
+        patient = callers.submit(caller.predict, "walrus")
+        wait_until(lambda: held[-1] == ["walrus"])
+        caller.server.should_exit = True
+        wait_until(lambda: len(connections) == 1, 30)
+        held.go.set()
+        assert patient.result().ok
+        wait_until(lambda: not caller.thread.is_alive(), 30)

@@ -4,7 +4,9 @@ import socket
 
 import pytest
 
-from htc_core.server import gate
+from htc_core import UserError
+from htc_core.domain.messages import setting
+from htc_core.server import gate, replies
 from htc_core.services.serving import serve
 from tests.support import AWKWARD_TEXTS, planted_documents
 
@@ -95,10 +97,10 @@ def test_there_is_a_limit_on_what_one_request_has_explained(server):
     assert answer.status_code == 422 and "10,000 characters to explain with effects" in answer.text
 
 
-def headers_only(server, length):
+def headers_only(server, length, route=PREDICT):
     with socket.create_connection(("127.0.0.1", int(server.url.rpartition(":")[2])), 30) as connection:
         connection.sendall(
-            f"POST {PREDICT} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length}\r\n\r\n".encode()
+            f"POST {route} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length}\r\n\r\n".encode()
         )
         return int(connection.recv(1000).split()[1])
 
@@ -107,6 +109,42 @@ def test_a_large_body_is_refused_before_it_is_sent_or_as_it_arrives(server):
     assert headers_only(server, gate.BODY_BYTES + 1) == 413
     answer = server.post(PREDICT, data=(b" " * 100_000 for _ in range(41)))
     assert answer.status_code == 413 and "4 MB" in answer.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    ("route", "body"),
+    [
+        ("/models/planted", {"inputs": [0] * 20_000}),
+        (PREDICT, {"texts": [0] * 20_000}),
+        (PREDICT, {"texts": [], **dict.fromkeys(map(str, range(20_000)))}),
+        ("/runs/planted/explain", dict.fromkeys(map(str, range(20_000)))),
+        ("/v1/projects/planted/suggest-batch", {"documents": [0] * 20_000}),
+        ("/label-studio/planted/predict", {"tasks": [0] * 20_000, "label_config": ""}),
+    ],
+)
+def test_a_long_wrong_value_is_not_taken_apart_into_as_many_faults(server, monkeypatch, route, body):
+    faults = []
+    monkeypatch.setattr(replies, "some", lambda found: faults.extend(found) or "")
+    assert server.post(route, body).status_code in (400, 422) and 0 < len(faults) <= 101
+
+
+def test_a_selection_has_limits_too(server):
+    route = "/label-studio/planted/predict"
+    assert headers_only(server, gate.SELECTION_BYTES + 1, route) == 413
+    answer = server.post(route, data=b"[" + b"{}," * (gate.BODY_VALUES // 2))
+    assert answer.status_code == 413 and "commas and brackets" in answer.text
+
+
+def test_a_message_names_an_option_as_the_command_does(server, monkeypatch):
+    def classify(model, texts, answering, listener):
+        listener.warn(message := f"Use {setting('preset', 'quick')}.")
+        if texts:
+            raise UserError(message)
+        return []
+
+    monkeypatch.setattr(serve, "classify_texts", classify)
+    assert server.predict("walrus").json() == {"detail": "Use --preset quick."}
+    assert server.predict().json()["warnings"] == ["Use --preset quick."]
 
 
 def test_a_body_that_never_comes_is_given_up(server, monkeypatch):

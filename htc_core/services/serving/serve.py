@@ -74,9 +74,14 @@ class ServedRun(FollowedRun):
         answering.target()  # refused at once, and not after a wait in the queue
         return self._batcher.submit(_checked(texts), answering)
 
+    def predict_each(self, texts: Sequence[str], answering: Answering) -> Future[BatchResults[Prediction]]:
+        """No text is refused. One that is too long is answered by its beginning."""
+        return self._batcher.submit([whole_characters(text[:TEXT_CHARACTERS]) for text in texts], answering)
+
     def explain(self, texts: Sequence[str], explaining: Explaining) -> Future[BatchResults[Explanation]]:
-        texts, what = _checked(texts), "characters to explain" + " with effects" * explaining.effects
-        most = EFFECTS_CHARACTERS if explaining.effects else EXPLAINED_CHARACTERS
+        texts, most, what = _checked(texts), EXPLAINED_CHARACTERS, "characters to explain"
+        if explaining.effects:
+            most, what = EFFECTS_CHARACTERS, f"{what} with effects"
         limits.enforce("The request", sum(map(len, texts)), most, what, "Send fewer at once.")
         return self._batcher.submit(texts, explaining)
 
