@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from htc_core.ui.auth import sign_in, visitors
+from htc_core.ui.auth import gate, launch, sign_in
 from htc_core.ui.shell import frame, run_picker, url
 from htc_core.ui.uploads import draft
 
@@ -30,4 +30,5 @@ def main() -> None:
 
 
 # Without st.App, Streamlit would skip this file on a cold deep link and list the pages/ folder instead.
-app = st.App(main, middleware=[Middleware(visitors.DownloadGate)])
+app = st.App(main, middleware=[Middleware(gate.DashboardGate)])
+launch.exit_unless_sound()  # after st.App, which tells Streamlit to look for a secrets.toml beside this file

@@ -13,6 +13,7 @@ from htc_core.ui.auth import policy, visitors
 from htc_core.ui.widgets.text import literal
 
 _WRONG_PASSWORD_SECONDS = 1.0
+_WATCH_SECONDS = 3
 _attempts = threading.Lock()  # one guess at a time, across all visitors
 
 
@@ -25,15 +26,21 @@ def admit() -> bool:
         return False
     if not policy.has_sign_in():
         return True
-    # Without cookies, signing in lasts as long as the tab's connection.
-    visitor = st.context.cookies.get(visitors.COOKIE) or st.session_state.setdefault(
-        "visitor", visitors.new_visitor()
-    )
+    visitor = visitors.current()
     password = os.environ.get(policy.PASSWORD)
     admitted = _by_password(password, visitor) if password else _by_oidc(visitor)
     if admitted:
         visitors.let_in(visitor)
+        with st.sidebar:
+            _leave_on_sign_out(visitor)
     return admitted
+
+
+@st.fragment(run_every=_WATCH_SECONDS)
+def _leave_on_sign_out(visitor: str) -> None:
+    """Takes the page away after a sign-out in another tab."""
+    if not visitors.is_signed_in(visitor):
+        st.rerun()
 
 
 def _by_password(password: str, visitor: str) -> bool:
@@ -61,7 +68,12 @@ def _by_oidc(visitor: str) -> bool:
     def sign_out() -> None:
         visitors.sign_out(visitor)
         st.logout()
+        st.session_state["admitted"] = False
 
+    # Streamlit signs out only the tab that asked, and any other would let the browser in again.
+    if st.session_state.get("admitted") and not visitors.is_signed_in(visitor):
+        sign_out()
+        return False
     if not st.user.get("is_logged_in"):
         st.subheader("Sign in")
         st.button("Sign in", type="primary", on_click=st.login, key="sign_in_button")
@@ -71,4 +83,5 @@ def _by_oidc(visitor: str) -> bool:
     if allowed and not listed:
         st.error("This account may not use this dashboard. Sign in with another, or ask its owner.")
     _sign_out_button(sign_out)
-    return listed or not allowed
+    st.session_state["admitted"] = admitted = listed or not allowed
+    return admitted

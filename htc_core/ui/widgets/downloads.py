@@ -1,4 +1,7 @@
-"""Buttons that download a table. The file is only made when one is clicked."""
+"""Buttons that download a table. The file is only made when one is clicked.
+
+A read-only dashboard draws none, as a table holds columns that no page shows.
+"""
 
 import tempfile
 from collections.abc import Callable, Iterable
@@ -8,6 +11,7 @@ from typing import Any
 import streamlit as st
 
 from htc_core.files.write.spreadsheets import XLSX_CELL_CHARACTERS, XLSX_ROWS
+from htc_core.ui.auth import policy
 
 _FORMATS = {"CSV": "csv", "Excel": "xlsx", "JSON Lines": "jsonl"}
 
@@ -18,9 +22,10 @@ def button(label: str, name: str, write: Callable[[Path], None], key: str, **opt
             write(path := Path(folder, f"table{Path(name).suffix}"))
             return path.read_bytes()
 
-    st.download_button(
-        label, content, name, key=key, on_click="ignore", icon=":material/download:", **options
-    )
+    if not policy.read_only():
+        st.download_button(
+            label, content, name, key=key, on_click="ignore", icon=":material/download:", **options
+        )
 
 
 def offer(stem: str, write: Callable[[Path], None], cells: Iterable[object], rows: int) -> None:

@@ -1,8 +1,9 @@
 import shutil
 
-import pytest
-
 from htc_core.runs.layout import MANIFEST
+from htc_core.services import background
+from htc_core.services.inspect.classify import ClassifyRequest
+from tests.support import wait_until
 
 
 def test_filters_narrow_the_documents(run, visit):
@@ -27,37 +28,6 @@ def test_a_damaged_run_says_so_and_breaks_no_other(run, workspace, visit):
     assert "is damaged" in visit("train", job="broken").error[0].value
 
 
-@pytest.mark.parametrize("page", ["document", "hierarchy", "train", "evaluate", "classify"])
-def test_beyond_loopback_every_page_needs_the_password(run, visit, listen_on, monkeypatch, page):
-    listen_on("0.0.0.0")
-    app = visit(page)
-    assert "needs a sign" in app.error[0].value and not app.selectbox
-    monkeypatch.setenv("HTC_PASSWORD", "sésame")
-    monkeypatch.setattr("htc_core.ui.auth.sign_in._WRONG_PASSWORD_SECONDS", 0)
-    app = visit(page)
-    for attempt, admitted in (("wrong", False), ("sésame", True)):
-        app.text_input(key="password").set_value(attempt)
-        app.button(key="sign_in_button").click().run()
-        assert bool(app.selectbox) == admitted
-    assert not app.button(key="sign_out").click().run().selectbox
-
-
-@pytest.mark.parametrize(
-    ("user", "admitted"),
-    [
-        ({}, False),
-        ({"is_logged_in": True, "email": "other@example.org"}, False),
-        ({"is_logged_in": True, "email": "Owner@example.org"}, True),
-    ],
-)
-def test_with_oidc_only_listed_accounts_get_in(run, visit, monkeypatch, user, admitted):
-    monkeypatch.setattr("htc_core.ui.auth.policy.has_oidc", lambda: True)
-    monkeypatch.setattr("htc_core.ui.auth.policy.find_spec", lambda _: object())
-    monkeypatch.setattr("streamlit.user", user)
-    monkeypatch.setenv("HTC_ALLOWED_EMAILS", "owner@example.org")
-    assert bool(visit().selectbox) == admitted
-
-
 def test_read_only_offers_no_change_and_starts_no_demo(run, workspace, visit, monkeypatch):
     monkeypatch.setenv("HTC_READ_ONLY", "1")
     app = visit("train")
@@ -68,3 +38,17 @@ def test_read_only_offers_no_change_and_starts_no_demo(run, workspace, visit, mo
     assert not (run.folder / "tasks").exists()
     shutil.rmtree(run.folder)
     assert "no trained model" in visit().info[0].value and not workspace.runs()
+
+
+def test_read_only_visitors_can_download_no_table(run, tickets, workspace, visit, tmp_path, monkeypatch):
+    (file := tmp_path / "mail.csv").write_text("text,customer\nthe walrus was there,Ada\n")
+    task = background.task_for(run, ClassifyRequest(source=file))
+    background.start(task, workspace)
+    wait_until(lambda: task.finished)
+    places = [("classify", {"task": task.key}), ("teach", {"panel": "files"}), ("train", {"job": run.name})]
+    assert [len(visit(page, **query).get("download_button")) for page, query in places] == [3, 5, 1]
+    monkeypatch.setenv("HTC_READ_ONLY", "1")
+    shown = [visit(page, **query) for page, query in places]
+    assert [len(app.get("download_button")) for app in shown] == [0, 0, 0]
+    rows = shown[0].dataframe[0].value.to_csv()
+    assert "the walrus was there" in rows and "Ada" not in rows

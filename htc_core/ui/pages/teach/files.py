@@ -17,15 +17,16 @@ _HISTORY = 15
 
 
 def draw(collection: OpenCollection) -> None:
+    if policy.read_only():
+        _history(collection)
+        return
     left, right = st.columns(2, gap="large")
     with left:
         _downloads(collection)
-        if not policy.read_only():
-            _add(collection)
+        _add(collection)
     with right:
         _history(collection)
-        if not policy.read_only():
-            _delete(collection)
+        _delete(collection)
 
 
 def _downloads(collection: OpenCollection) -> None:
