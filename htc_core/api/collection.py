@@ -14,7 +14,7 @@ from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import Taxonomy
 from htc_core.domain.verdicts import VerdictKind
 from htc_core.runs.workspace import Workspace
-from htc_core.services.collections import lifecycle, next_texts
+from htc_core.services.collections import lifecycle, next_texts, revision
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.incoming_files import AddRequest
 from htc_core.services.requests import Texts
@@ -83,11 +83,12 @@ class Collection:
         label: Named | None = None,
         search: str | None = None,
         suspects: bool = False,
+        split: bool = False,
         device: str = "auto",
     ) -> list[dict[str, Any]]:
         """What to label next, each with `id`, `text` and `candidates`."""
         request = next_texts.NextRequest(
-            count=count, label=label, search=search, suspects=suspects, device=device
+            count=count, label=label, search=search, suspects=suspects, split=split, device=device
         )
         return next_texts.next_texts(self._editor, request)
 
@@ -137,6 +138,10 @@ class Collection:
         """Take back the last change that was made in Python, or the one with that revision."""
         return self._editor.undo(revision)
 
+    def redo(self) -> str:
+        """Take back the last undo that was made in Python."""
+        return self._editor.redo()
+
     def revise(
         self,
         taxonomy: str | Path | Taxonomy,
@@ -146,10 +151,10 @@ class Collection:
     ) -> list[Difference]:
         """`send` says where each retired label's documents go."""
         source = Path(taxonomy) if isinstance(taxonomy, str) else taxonomy
-        revised = lifecycle.taxonomy_of(source, options or ReadOptions(), WARN)
-        differences = self._editor.differences(revised)
+        revised = revision.taxonomy_of(source, options or ReadOptions(), WARN)
+        differences = revision.differences(self._editor, revised)
         if not dry_run:
-            self._editor.revise(revised, send or {})
+            revision.revise(self._editor, revised, send or {})
         return differences
 
     def train(

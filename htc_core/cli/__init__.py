@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from htc_core.cli import check, collection, dashboard, evaluate, labels, predict, review, serve, train
+from htc_core.cli import check, collection, dashboard, evaluate, labels, predict, review, revise, serve, train
 from htc_core.cli.terminal import print_text, say
 from htc_core.domain.errors import Stopped, UserError, WriteError
 from htc_core.services.train.training import TrainingStopped
@@ -27,6 +27,7 @@ for command in (
     *(labels.labels, labels.health, review.review),
 ):
     app.command()(command)
+collection.app.command()(revise.revise)
 app.add_typer(collection.app, name="collection")
 
 

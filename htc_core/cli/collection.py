@@ -10,7 +10,7 @@ from typer import Argument, Option
 from htc_core.cli.flags import READ_FLAGS, DeviceOption, TaxonomyOption, setting_flags, with_flags
 from htc_core.cli.terminal import Terminal, print_json, print_json_lines, print_text, say
 from htc_core.collection import export as exporting
-from htc_core.collection.store import Store, names
+from htc_core.collection.store import Store
 from htc_core.domain.errors import UserError
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.verdicts import VerdictKind
@@ -29,7 +29,7 @@ _PATH = "Names joined by ' > ', a JSON list of names, or a code."
 LabelName = Annotated[str, Argument(help=_PATH)]
 
 
-def _editor(name: str, terminal: Terminal | None = None) -> Editor:
+def editor_of(name: str, terminal: Terminal | None = None) -> Editor:
     workspace = Workspace()
     return Editor(Store.find(name, workspace), workspace, AUTHOR, terminal or Terminal())
 
@@ -62,7 +62,7 @@ def add(
     options: ReadOptions,
 ) -> None:
     """Add a file's texts: all of them, or none."""
-    say(_editor(name).add(AddRequest(source=file, options=options, labels=labels, new_labels=new_labels)))
+    say(editor_of(name).add(AddRequest(source=file, options=options, labels=labels, new_labels=new_labels)))
 
 
 @app.command("next")
@@ -71,15 +71,16 @@ def next_to_label(
     count: Annotated[int, Option(help="How many.")] = 50,
     label: Annotated[str | None, Option(help=f"This label's likely texts. {_PATH}")] = None,
     search: Annotated[str | None, Option(help="Texts that hold this.")] = None,
+    split: Annotated[bool, Option("--split", help="Texts whose label was split by a revision.")] = False,
     suspects: Annotated[bool, Option("--suspects", help="Labelled texts that are likely wrong.")] = False,
     device: DeviceOption = "auto",
 ) -> None:
     """Print what to label next, as JSON Lines. A text that is held out for the score has no candidates."""
     request = next_texts.NextRequest(
-        count=count, label=label, search=search, suspects=suspects, device=device
+        count=count, label=label, search=search, suspects=suspects, split=split, device=device
     )
     with Terminal() as terminal:
-        rows = next_texts.next_texts(_editor(name, terminal), request)
+        rows = next_texts.next_texts(editor_of(name, terminal), request)
     print_json_lines(rows)
 
 
@@ -87,14 +88,16 @@ def next_to_label(
 def score(name: Name, device: DeviceOption = "auto") -> None:
     """Print the fast fit's micro-F1 on the held-out texts, and its learning curve, as JSON."""
     with Terminal() as terminal:
-        found = next_texts.score(_editor(name).store, device, terminal)
+        found = next_texts.score(editor_of(name).store, device, terminal)
     print_json(found)
 
 
 @app.command()
-def label(name: Name, file: Annotated[Path, Argument(help="JSON Lines of id and labels.")]) -> None:
+def label(
+    name: Name, file: Annotated[Path, Argument(help="JSON Lines of id and labels, or an export.")]
+) -> None:
     """Store labels: all of the file's, or none."""
-    say(_editor(name).label(file))
+    say(editor_of(name).label(file))
 
 
 @app.command()
@@ -113,12 +116,12 @@ def keyword(
     if withdraw == bool(verdict):
         raise UserError("Give --verdict for, against or ignore, or else --withdraw.")
     if not dry_run:
-        say(_editor(name).keyword(word, verdict, label))
+        say(editor_of(name).keyword(word, verdict, label))
         return
     if not verdict:
         raise UserError("--dry-run tries a new verdict. Give one with --verdict.")
     with Terminal() as terminal:
-        effect = next_texts.preview_verdict(_editor(name, terminal), word, verdict, label, device)
+        effect = next_texts.preview_verdict(editor_of(name, terminal), word, verdict, label, device)
     say(str(effect))
     print_json(effect.to_json())
 
@@ -126,19 +129,19 @@ def keyword(
 @app.command("add-label")
 def add_label(name: Name, path: LabelName, description: str | None = None, code: str | None = None) -> None:
     """Add a label, under a parent that is there."""
-    say(_editor(name).add_label(path, description, code))
+    say(editor_of(name).add_label(path, description, code))
 
 
 @app.command()
 def rename(name: Name, path: LabelName, new_name: str) -> None:
     """Rename a label. It keeps its documents and verdicts."""
-    say(_editor(name).rename(path, new_name))
+    say(editor_of(name).rename(path, new_name))
 
 
 @app.command()
 def describe(name: Name, path: LabelName, description: str) -> None:
     """Give a label a description, which the model reads."""
-    say(_editor(name).describe(path, description))
+    say(editor_of(name).describe(path, description))
 
 
 @app.command()
@@ -146,44 +149,19 @@ def move(
     name: Name, path: LabelName, parent: Annotated[str, Argument(help="Left out, the top level.")] = ""
 ) -> None:
     """Move a label, with all below it, under another parent."""
-    say(_editor(name).move(path, parent))
+    say(editor_of(name).move(path, parent))
 
 
 @app.command()
 def merge(name: Name, path: LabelName, into_path: LabelName) -> None:
     """Give a label's documents, children and verdicts to another, and remove it."""
-    say(_editor(name).merge(path, into_path))
+    say(editor_of(name).merge(path, into_path))
 
 
 @app.command()
 def remove(name: Name, path: LabelName) -> None:
     """Remove a label and all below it. Their texts stay, to be labelled again."""
-    say(_editor(name).remove(path))
-
-
-@app.command()
-@with_flags(options=READ_FLAGS)
-def revise(
-    name: Name,
-    taxonomy: Annotated[Path, Argument(help="The revised taxonomy.")],
-    send: Annotated[
-        list[str] | None,
-        Option(help="Where a retired label's documents go, as 'OLD => NEW'. 'OLD =>' unlabels them."),
-    ] = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Only print the differences.")] = False,
-    *,
-    options: ReadOptions,
-) -> None:
-    """Bring the tree into line with a taxonomy file, matching by code and then by path."""
-    editor, heirs = _editor(name), dict[Any, Any]()
-    for old, arrow, new in (text.partition("=>") for text in send or ()):
-        if not arrow:
-            raise UserError(f"--send cannot be {old!r}. Write it as 'OLD => NEW'.")
-        heirs[old.strip()] = new.strip() or None
-    revised = lifecycle.taxonomy_of(taxonomy, options, editor.listener)
-    print_json_lines(entry._asdict() for entry in editor.differences(revised))
-    if not dry_run:
-        say(editor.revise(revised, heirs))
+    say(editor_of(name).remove(path))
 
 
 @app.command()
@@ -191,13 +169,19 @@ def undo(
     name: Name, revision: Annotated[int | None, Option(min=1, max=2**62, help="This change instead.")] = None
 ) -> None:
     """Take back the last change that was made in a terminal."""
-    say(_editor(name).undo(revision))
+    say(editor_of(name).undo(revision))
+
+
+@app.command()
+def redo(name: Name) -> None:
+    """Take back the last undo that was made in a terminal."""
+    say(editor_of(name).redo())
 
 
 @app.command()
 def history(name: Name, count: Annotated[int, Option(min=1, max=2**62)] = 50) -> None:
     """Print the latest changes, newest first."""
-    print_json_lines(entry._asdict() for entry in _editor(name).store.history(count))
+    print_json_lines(entry._asdict() for entry in editor_of(name).store.history(count))
 
 
 @app.command()
@@ -207,7 +191,7 @@ def export(
     tree: Annotated[bool, Option("--tree", help="Write the tree to --out, and not the labels.")] = False,
 ) -> None:
     """Write every text with its id and labels, as JSON Lines unless --out says otherwise."""
-    editor = _editor(name)
+    editor = editor_of(name)
     if out:
         editor.export(out, tree)
     elif tree:
@@ -225,14 +209,13 @@ def import_file(name: Name, file: Annotated[Path, Argument(help="An exported .sq
 @app.command("list")
 def list_all() -> None:
     """Print each collection, with its numbers of texts."""
-    stores = (Store.find(name, Workspace()) for name in names(Workspace()))
-    print_json_lines({"name": own.name, "revision": own.revision()} | own.counts() for own in stores)
+    print_json_lines(lifecycle.listing(Workspace(), Terminal()))
 
 
 @app.command()
 def delete(name: Name, yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False) -> None:
     """Delete a collection, with all its labels. Its runs stay."""
-    store = _editor(name).store
+    store = editor_of(name).store
     if not (yes or (sys.stdin.isatty() and typer.confirm(f"Delete {name!r} for good?", err=True))):
         raise UserError(f"{name!r} was not deleted. To delete it and all its labels, add --yes.")
     lifecycle.delete(store, Workspace())

@@ -2,6 +2,7 @@
 
 import json
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from htc_core.collection.database import Db
@@ -34,25 +35,41 @@ def history(db: Db, most: int) -> list[HistoryEntry]:
 class Change:
     """Writes rows within one transaction. The edit says what it did in `summary`."""
 
-    def __init__(self, db: Db, author: str) -> None:
-        self.db, self.author = db, author
+    def __init__(self, db: Db, author: str, seen: int | None = None) -> None:
+        """What others have changed since the revision that the author has `seen` is never replaced."""
+        self.db, self.author, self._seen = db, author, seen
         self.revision = revision(db) + 1
         self.summary = ""
         self.warnings: list[str] = []
         self.wrote = False
         self._tree: StoredTree | None = None
-        self._undoable = True
+        self.undoable = True
+        self.undoes: int | None = None  # the change that this one takes back
 
     @property
     def tree(self) -> StoredTree:
         self._tree = self._tree or StoredTree.read(self.db)
         return self._tree
 
-    def _row(self, table: str, row_id: int) -> list[Any] | None:
+    @cached_property
+    def _changed_by_others(self) -> dict[tuple[str, int], str]:
+        query = (
+            "SELECT source, id, summary FROM earlier_rows JOIN changes USING (revision) "
+            "WHERE revision > ? AND author != ? ORDER BY revision"
+        )
+        rows = () if self._seen is None else self.db.execute(query, (self._seen, self.author))
+        return {(table, row_id): summary for table, row_id, summary in rows}
+
+    def row(self, table: str, row_id: int) -> list[Any] | None:
         row = self.db.execute(f"SELECT * FROM {table} WHERE id = ?", (row_id,)).fetchone()
         return row and list(row)
 
-    def _keep(self, table: str, row_id: int, before: list[Any] | None, removed: bool = False) -> None:
+    def keep(self, table: str, row_id: int, before: list[Any] | None, removed: bool = False) -> None:
+        if theirs := self._changed_by_others.get((table, row_id)):
+            raise Conflict(
+                f"Somebody else changed this meanwhile, so your change was not stored. Theirs: {theirs} "
+                "Make yours again to replace it."
+            )
         self.wrote, self._tree = True, None if table == "labels" else self._tree
         self.db.execute(
             "INSERT INTO earlier_rows VALUES (?, ?, ?, ?, ?) "
@@ -63,46 +80,24 @@ class Change:
     def insert(self, table: str, **values: Any) -> int:
         query = f"INSERT INTO {table} ({', '.join(values)}, revision) VALUES ({'?, ' * len(values)}?)"
         row_id = self.db.execute(query, (*values.values(), self.revision)).lastrowid or 0
-        self._keep(table, row_id, None)
+        self.keep(table, row_id, None)
         return row_id
 
     def update(self, table: str, row_id: int, **values: Any) -> None:
-        self._keep(table, row_id, self._row(table, row_id))
+        self.keep(table, row_id, self.row(table, row_id))
         query = f"UPDATE {table} SET {' = ?, '.join(values)} = ?, revision = ? WHERE id = ?"
         self.db.execute(query, (*values.values(), self.revision, row_id))
 
     def delete(self, table: str, row_id: int) -> None:
-        self._keep(table, row_id, self._row(table, row_id), removed=True)
+        self.keep(table, row_id, self.row(table, row_id), removed=True)
         self.db.execute(f"DELETE FROM {table} WHERE id = ?", (row_id,))
 
-    def record(self, event: str | None = None, undoable: bool = True) -> None:
-        """A change that wrote nothing leaves no trace."""
+    def record(self, event: str | None = None) -> None:
+        """One that wrote nothing takes no revision. It is noted only so that undo does not reach past it."""
         if self.wrote:
             time = datetime.now(UTC).isoformat(timespec="seconds")
-            row = (self.revision, time, self.author, self.summary, event, undoable and self._undoable)
-            self.db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", row)
-
-    def undo(self, wanted: int | None = None) -> None:
-        """The author's last change, or the one that is `wanted`, unless a later one rests on it."""
-        where, key = ("author", self.author) if wanted is None else ("revision", wanted)
-        query = f"SELECT revision, summary FROM changes WHERE {where} = ? AND undoable ORDER BY revision DESC"
-        if not (found := self.db.execute(query, (key,)).fetchone()):
-            raise UserError(f"There is no change {'of yours' if wanted is None else wanted} left to undo.")
-        number, summary = found
-        conflict = Conflict(f"A later change rests on this one, so undo that first: {summary}")
-        rows = self.db.execute("SELECT * FROM earlier_rows WHERE revision = ?", (number,)).fetchall()
-        for _, table, row_id, content, removed in rows:
-            now = self.db.execute(f"SELECT revision FROM {table} WHERE id = ?", (row_id,)).fetchone()
-            if (now and now[0]) != (None if removed else number):
-                raise conflict
-            self.db.execute(f"DELETE FROM {table} WHERE id = ?", (row_id,))
-            if before := content and json.loads(content):
-                self.db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(before))})", before)
-        try:
-            StoredTree.read(self.db)
-        except UserError:
-            raise conflict from None
-        if self.db.execute("PRAGMA foreign_key_check").fetchone():
-            raise conflict
-        self.db.execute("UPDATE changes SET undoable = 0 WHERE revision = ?", (number,))
-        self.summary, self.wrote, self._undoable = f"Undid: {summary}", True, False
+            row = (self.revision, time, self.author, self.summary, event, self.undoable, self.undoes)
+            self.db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", row)
+        elif self.undoable and not event:
+            query = "INSERT INTO empty_changes (author, after, summary) VALUES (?, ?, ?)"
+            self.db.execute(query, (self.author, self.revision - 1, self.summary))

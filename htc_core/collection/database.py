@@ -7,11 +7,10 @@ from pathlib import Path
 
 from htc_core.domain.errors import UserError, WriteError
 
-VERSION = 1
 _WAIT_SECONDS = 60  # for another writer, which may be adding a large file
 
 # A row's `revision` is the change that last wrote it. Ids are never used twice.
-_SCHEMA = """
+_FORMAT_1 = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE labels (
     id INTEGER PRIMARY KEY AUTOINCREMENT, parent INTEGER REFERENCES labels, name TEXT NOT NULL,
@@ -43,13 +42,39 @@ CREATE TABLE earlier_rows (
     source TEXT NOT NULL CHECK (source IN ('labels', 'documents', 'answers', 'assignments', 'verdicts')),
     id INTEGER NOT NULL, content TEXT, removed INTEGER NOT NULL, PRIMARY KEY (revision, source, id));
 """
+# What turns each format into the next. A new file takes the same steps, so all end with the same tables.
+_STEPS = [
+    _FORMAT_1,
+    """
+ALTER TABLE documents ADD COLUMN successors TEXT;
+ALTER TABLE changes ADD COLUMN undoes INTEGER;
+ALTER TABLE changes ADD COLUMN redone INTEGER;
+CREATE TABLE empty_changes (
+    id INTEGER PRIMARY KEY, author TEXT NOT NULL, after INTEGER NOT NULL, summary TEXT NOT NULL);
+""",
+]
+VERSION = len(_STEPS)
 
 Db = sqlite3.Connection
 
 
+def _version(db: Db) -> int:
+    return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def _upgrade(db: Db) -> None:
+    db.execute("BEGIN IMMEDIATE")
+    for step in _STEPS[_version(db) :]:  # another process may have taken them meanwhile
+        for statement in step.split(";"):
+            db.execute(statement)
+    db.execute(f"PRAGMA user_version = {VERSION}")
+    db.execute("COMMIT")
+
+
 def create(file: Path) -> None:
     with _explained(file), closing(sqlite3.connect(file)) as db:
-        db.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} PRAGMA user_version = {VERSION}; END;")
+        db.execute("PRAGMA journal_mode = WAL")
+        _upgrade(db)
 
 
 @contextmanager
@@ -74,20 +99,22 @@ def _explained(file: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _connected(file: Path) -> Iterator[Db]:
+def _opened(file: Path) -> Iterator[Db]:
     address = f"{file.resolve().as_uri()}?mode=rw"
     with _explained(file), closing(sqlite3.connect(address, _WAIT_SECONDS, uri=True)) as db:
-        db.isolation_level, db.row_factory = None, sqlite3.Row
-        db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA trusted_schema = OFF;")
-        if (version := db.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
-            raise UserError(f"The collection {file.stem!r} has format {version}. Upgrade HTC Lens.")
         yield db
 
 
 @contextmanager
 def transaction(file: Path, write: bool = False) -> Iterator[Db]:
     """Sees one state throughout. Once it has ended, what it wrote is on the disk."""
-    with _connected(file) as db:
+    with _opened(file) as db:
+        db.isolation_level, db.row_factory = None, sqlite3.Row
+        db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA trusted_schema = OFF;")
+        if (version := _version(db)) > VERSION:
+            raise UserError(f"The collection {file.stem!r} has format {version}. Upgrade HTC Lens.")
+        if 0 < version < VERSION:
+            _upgrade(db)
         db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         db.execute("PRAGMA defer_foreign_keys = ON")
         yield db
@@ -95,8 +122,8 @@ def transaction(file: Path, write: bool = False) -> Iterator[Db]:
 
 
 def copy(file: Path, target: Path) -> None:
-    """As one whole file, even while others write."""
-    with _connected(file) as db, closing(sqlite3.connect(target)) as other:
+    """As one whole file, with what its -wal file holds, even while others write."""
+    with _opened(file) as db, closing(sqlite3.connect(target)) as other:
         db.backup(other)
 
 
@@ -104,7 +131,7 @@ def is_sound(file: Path) -> bool:
     """For a file from elsewhere: it has our tables and nothing else, such as a trigger."""
     listing = "SELECT sql FROM sqlite_master WHERE name NOT LIKE 'sqlite^_%' ESCAPE '^' ORDER BY name"
     with closing(sqlite3.connect(":memory:")) as ours, transaction(file) as db:
-        ours.executescript(_SCHEMA)
+        _upgrade(ours)
         return (
             [*map(tuple, db.execute(listing))] == ours.execute(listing).fetchall()
             and db.execute("PRAGMA quick_check").fetchone()[0] == "ok"

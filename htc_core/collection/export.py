@@ -1,17 +1,26 @@
 """A collection's labels and its tree, as files."""
 
+import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from htc_core.collection import database
-from htc_core.collection.state import OPEN, read_answers
+from htc_core.collection.state import OPEN, Outcome, read_answers
 from htc_core.collection.store import Store
 from htc_core.collection.tree import StoredTree
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
 from htc_core.files.write.result_tables import write_table
 from htc_core.files.write.spreadsheets import Formatted
+
+
+def answer_digest(outcome: Outcome, paths: Iterable[LabelPath]) -> str:
+    """Goes out with each row, so that one which comes back shows whether its answer was edited.
+
+    It begins with a letter, or a spreadsheet might take it for a number.
+    """
+    return "x" + hashlib.sha256(json.dumps([outcome, sorted(paths)]).encode()).hexdigest()[:8]
 
 
 def lines(store: Store) -> Iterator[dict[str, Any]]:
@@ -29,6 +38,7 @@ def lines(store: Store) -> Iterator[dict[str, Any]]:
                 "state": answer.outcome,
                 "held_out": row["split"] == "test",
                 "revision": answer.revision,
+                "as_exported": answer_digest(answer.outcome, paths),
                 "columns": json.loads(row["columns"]),
             } | ({"cell_formats": formats} if formats else {})
 

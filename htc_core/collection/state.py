@@ -10,7 +10,7 @@ from htc_core.collection.database import Db
 from htc_core.collection.tree import StoredTree
 from htc_core.datasets.splits import SplitName
 from htc_core.domain.documents import Document
-from htc_core.domain.taxonomy import Taxonomy
+from htc_core.domain.taxonomy import LabelPath, Taxonomy
 from htc_core.domain.verdicts import Verdict
 
 Outcome = Literal["open", "labelled", "none", "skipped"]
@@ -22,6 +22,7 @@ class Text(NamedTuple):
     split: SplitName
     fingerprint: str  # shared by duplicates; sorting by it gives a fixed random order
     sent: bool  # from the Classify page
+    successors: tuple[int, ...] = ()  # of its label, which was split. A person is to choose among them.
 
     @property
     def held_out(self) -> bool:
@@ -69,6 +70,16 @@ class CollectionState:
         """Those with no answer."""
         return [text for text in self.texts.values() if text.id not in self.answers]
 
+    def successors(self, text: Text) -> list[LabelPath]:
+        """Those that the tree still has."""
+        return [self.tree.paths[label] for label in text.successors if label in self.tree.paths]
+
+    @cached_property
+    def split_texts(self) -> list[Text]:
+        """Those whose label was split, and that wait for a successor. Skipped ones come last."""
+        texts = (text for text in self.texts.values() if text.successors and self.successors(text))
+        return sorted(texts, key=lambda text: self.answers.get(text.id, OPEN).outcome == "skipped")
+
     @cached_property
     def pool(self) -> list[Text]:
         """One of each different text that has no answer and is not held out."""
@@ -78,9 +89,12 @@ class CollectionState:
 
 
 def read_texts(db: Db) -> dict[int, Text]:
-    query = "SELECT id, text, split, fingerprint, sent FROM documents"
-    texts = sorted((Text(*row) for row in db.execute(query)), key=lambda text: (text.fingerprint, text.id))
-    return {text.id: text for text in texts}
+    """A row with no text has no fingerprint. It is kept only for the export."""
+    query = "SELECT id, text, split, fingerprint, sent, successors FROM documents WHERE fingerprint != ''"
+    return {
+        number: Text(number, text, split, mark, sent, tuple(json.loads(successors)) if successors else ())
+        for number, text, split, mark, sent, successors in db.execute(f"{query} ORDER BY fingerprint, id")
+    }
 
 
 def read_answers(db: Db, numbers: Iterable[int] | None = None) -> dict[int, Answer]:
@@ -128,7 +142,9 @@ def read_verdicts(db: Db, tree: StoredTree) -> tuple[Verdict, ...]:
 
 def read_counts(db: Db) -> dict[str, int]:
     """Texts by their outcome."""
-    counts = dict.fromkeys(("labelled", "none", "skipped"), 0)
-    counts |= dict(map(tuple, db.execute("SELECT state, count(*) FROM answers GROUP BY state")))
-    total = db.execute("SELECT count(*) FROM documents").fetchone()[0]
-    return {"texts": total, **counts, "open": total - sum(counts.values())}
+    query = (
+        "SELECT coalesce(state, 'open'), count(*) FROM documents LEFT JOIN answers USING (id) "
+        "WHERE fingerprint != '' GROUP BY state"
+    )
+    counts = dict.fromkeys(("labelled", "none", "skipped", "open"), 0) | dict(map(tuple, db.execute(query)))
+    return {"texts": sum(counts.values()), **counts}

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from htc_core.collection import changes, database, state
+from htc_core.collection import changes, database, state, undo
 from htc_core.collection.changes import Change, HistoryEntry
 from htc_core.collection.state import Answer, CollectionState, Text
 from htc_core.collection.tree import StoredTree
 from htc_core.domain.errors import UserError, some
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
-from htc_core.runs.workspace import Workspace
+from htc_core.runs.workspace import Workspace, require_name
 
 ENDING = ".sqlite"
 
@@ -51,10 +51,7 @@ class Store:
     @classmethod
     def at(cls, name: str, workspace: Workspace) -> "Store":
         """Whether or not there is one."""
-        try:
-            workspace.run_folder(name)
-        except UserError as error:
-            raise UserError(str(error).replace("a run's name", "a collection's name")) from None
+        require_name(name, "collection")
         return cls(_shelf(workspace) / f"{name}{ENDING}")
 
     @classmethod
@@ -81,11 +78,11 @@ class Store:
             db.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
 
     @contextmanager
-    def changing(self, author: str, event: str | None = None, undoable: bool = True) -> Iterator[Change]:
+    def changing(self, author: str, event: str | None = None, seen: int | None = None) -> Iterator[Change]:
         """All of the change is stored, or none. `event` names it, so that it is never made twice."""
         with database.transaction(self.file, write=True) as db:
-            yield (change := Change(db, author))
-            change.record(event, undoable)
+            yield (change := Change(db, author, seen))
+            change.record(event)
 
     def revision_of(self, event: str) -> int | None:
         with database.transaction(self.file) as db:
@@ -106,12 +103,12 @@ class Store:
         """The texts and the tree, which seldom change, are read again only if they have."""
         with database.transaction(self.file) as db:
             mark, texts = self._texts
-            if (
-                now := tuple(db.execute("SELECT count(*), total(revision) FROM documents").fetchone())
-            ) != mark:
+            now = tuple(db.execute("SELECT count(*), total(revision) FROM documents").fetchone())
+            if now != mark:
                 self._texts = (now, texts := state.read_texts(db))
             tree = self._read_tree(db)
-            answers, verdicts = state.read_answers(db), state.read_verdicts(db, tree)
+            answers = {number: one for number, one in state.read_answers(db).items() if number in texts}
+            verdicts = state.read_verdicts(db, tree)
             return CollectionState(
                 changes.revision(db), tree, texts, answers, verdicts, state.read_reviewed(db)
             )
@@ -139,6 +136,18 @@ class Store:
     def counts(self) -> dict[str, int]:
         with database.transaction(self.file) as db:
             return state.read_counts(db)
+
+    def next_undo(self, author: str) -> undo.Step | None:
+        with database.transaction(self.file) as db:
+            return undo.next_undo(db, author)
+
+    def next_redo(self, author: str) -> undo.Step | None:
+        with database.transaction(self.file) as db:
+            return undo.next_redo(db, author)
+
+    def undoable_step(self, revision: int) -> undo.Step | None:
+        with database.transaction(self.file) as db:
+            return undo.undoable_step(db, revision)
 
     def history(self, most: int) -> list[HistoryEntry]:
         with database.transaction(self.file) as db:

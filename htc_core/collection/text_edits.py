@@ -118,6 +118,12 @@ def answer(change: Change, replies: Sequence[Reply], on_page: bool = False) -> N
     answers, changed, replaced = read_answers(change.db, (reply.document for reply in replies)), 0, []
     for (number, outcome, labels, seen), text in zip(replies, texts, strict=True):
         before = answers.get(number, OPEN)
+        chose = outcome in ("labelled", "none") and (on_page or set(labels) != set(before.labels))
+        if (
+            chose
+            and change.db.execute("SELECT successors FROM documents WHERE id = ?", (number,)).fetchone()[0]
+        ):
+            change.update("documents", number, successors=None)
         decided = before.outcome in ("labelled", "none")
         kept = on_page and bool(labels) and seen == before.revision
         if (outcome, set(labels)) == (before.outcome, set(before.labels)) and not kept:

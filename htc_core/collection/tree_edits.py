@@ -45,8 +45,10 @@ def rename(change: Change, named: Named, name: str) -> None:
 
 
 def describe(change: Change, named: Named, description: str) -> None:
-    change.update("labels", label := change.tree.find(named), description=description.strip() or None)
-    change.summary = f"Described {_shown(change, label)}."
+    label = change.tree.find(named)
+    if (description.strip() or None) != change.tree.labels[label].description:
+        change.update("labels", label, description=description.strip() or None)
+    change.summary = f"Described {_shown(change, label)} as {clipped(description.strip())!r}."
 
 
 def move(change: Change, named: Named, parent: Named | None) -> None:

@@ -22,6 +22,14 @@ def safe_name(text: str) -> str:
     return re.sub(r"[^\w.()+-]+", "-", text)[-70:].strip(".()+-") or "data"
 
 
+def require_name(name: str, kind: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise UserError(
+            f"{name!r} cannot be a {kind}'s name. Use up to 80 letters, digits, spaces, dots and hyphens, "
+            "beginning and ending with a letter or digit."
+        )
+
+
 class Workspace:
     def __init__(self, home: Path | None = None, read_only: bool = False) -> None:
         chosen = home or os.environ.get("HTC_HOME") or platformdirs.user_data_dir("htc-lens", appauthor=False)
@@ -33,11 +41,7 @@ class Workspace:
             raise UserError("This dashboard is read-only, so it cannot start or change anything.")
 
     def run_folder(self, name: str) -> Path:
-        if not _NAME.fullmatch(name):
-            raise UserError(
-                f"{name!r} cannot be a run's name. Use up to 80 letters, digits, spaces, dots and hyphens, "
-                "beginning and ending with a letter or digit."
-            )
+        require_name(name, "run")
         return self.home / name
 
     def free_name(self, wanted: str) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import sqlite3
 import threading
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -25,6 +26,11 @@ from htc_core.model.hgclr import HGCLR
 from htc_core.model.label_tree import ALL, LabelSelection
 
 _AT_ONCE = 512
+_CHECK_BYTES = 4
+
+
+def _signed(key: bytes, vector: bytes) -> bytes:
+    return vector + zlib.crc32(key + vector).to_bytes(_CHECK_BYTES)
 
 
 class _FittedOnce(HGCLR):
@@ -96,21 +102,30 @@ class CachedEncoder:
 
     @contextmanager
     def _cache(self, file: Path) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(file)) as db, db:
-            db.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB NOT NULL)")
-            yield db
+        try:
+            with closing(sqlite3.connect(file)) as db, db:
+                db.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB NOT NULL)")
+                yield db
+        except sqlite3.DatabaseError as error:
+            if self._keeps and getattr(error, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+                file.unlink(missing_ok=True)  # or it could never be written again
+            raise
 
     def _recall(self, keys: list[bytes]) -> None:
+        """A vector that fails its checksum is passed over, and so is worked out and stored again."""
         if keys and self.file and self.file.exists():
+            wanted = {key.hex(): key for key in keys}
             query = "SELECT key, vector FROM vectors WHERE key IN (SELECT value FROM json_each(?))"
-            with suppress(sqlite3.Error), self._cache(self.file) as db:
-                for key, vector in db.execute(query, (json.dumps([key.hex() for key in keys]),)):
-                    self._vectors[bytes.fromhex(key)] = np.frombuffer(vector, np.float16)
+            with suppress(sqlite3.Error, OSError), self._cache(self.file) as db:
+                for name, stored in db.execute(query, (json.dumps(list(wanted)),)):
+                    key = wanted.get(name, b"")
+                    if isinstance(stored, bytes) and stored == _signed(key, stored[:-_CHECK_BYTES]):
+                        self._vectors[key] = np.frombuffer(stored[:-_CHECK_BYTES], np.float16)
 
     def _keep(self, vectors: dict[bytes, np.ndarray]) -> None:
         """A cache that cannot be written only costs time."""
         self._vectors.update(vectors)
         if self.file and self._keeps:
-            with suppress(sqlite3.Error), self._cache(self.file) as db:
-                rows = ((key.hex(), vector.tobytes()) for key, vector in vectors.items())
-                db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+            with suppress(sqlite3.Error, OSError), self._cache(self.file) as db:
+                rows = ((key.hex(), _signed(key, vector.tobytes())) for key, vector in vectors.items())
+                db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)

@@ -87,11 +87,23 @@ class FittedModel:
         columns = (some.probabilities[:, self.taxonomy.index(label)].copy() for some in self.decoded(texts))
         return np.concatenate([np.zeros(0), *columns])
 
-    def suggestions(self, texts: Sequence[str]) -> list[Suggestion]:
-        predictor, found = self.predictor, list[tuple[list[LabelPath], list[Candidate]]]()
-        for probabilities, paths in self.decoded(texts):
-            best = candidates(probabilities, paths, self.taxonomy, predictor.rule, CANDIDATES)
-            found += zip(paths, best, strict=True)
+    def suggestions(self, texts: Sequence[str], among: Sequence[Sequence[LabelPath]]) -> list[Suggestion]:
+        """Where `among` has labels for a text, its candidates are those and no others."""
+        predictor, taxonomy, found = (
+            self.predictor,
+            self.taxonomy,
+            list[tuple[list[LabelPath], list[Candidate]]](),
+        )
+        for probabilities, answers in self.decoded(texts):
+            best = candidates(probabilities, answers, taxonomy, predictor.rule, CANDIDATES)
+            for row, answer, listed in zip(probabilities, answers, best, strict=True):
+                if allowed := sorted(among[len(found)], key=lambda path: -row[taxonomy.index(path)]):
+                    answer = allowed[:1]
+                    listed = [
+                        Candidate(path, taxonomy.codes.get(path), round(float(row[taxonomy.index(path)]), 4))
+                        for path in allowed
+                    ]
+                found.append((answer, listed))
         tokens, suggestions = self.reader.tokens(texts, self.taxonomy.verdicts), []
         for text, read, (answer, listed) in zip(texts, tokens, found, strict=True):
             (words,) = score_readings(predictor, [text], [read_words(predictor, text, read)], [answer])

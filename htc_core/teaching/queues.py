@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from htc_core.teaching.fitted_collection import FittedCollection
     from htc_core.teaching.fitted_model import FittedModel, Suggestion
 
-QueueKind = Literal["useful", "likely", "search", "suspects", "sent"]
+QueueKind = Literal["useful", "likely", "search", "suspects", "sent", "split"]
 
 
 class Queue(NamedTuple):
@@ -45,13 +45,16 @@ def deal(fitted: "FittedCollection", queue: Queue, count: int, tick: Tick = no_t
             texts = _searched(state, queue.search, count)
         case "sent":
             texts = [text for text in state.waiting if text.sent and not text.held_out][:count]
+        case "split":
+            texts = state.split_texts[:count]
         case "useful":
             texts = in_order(fitted, count)
     return _cards(state, fitted.fit, texts)
 
 
 def _cards(state: CollectionState, fit: "FittedModel", texts: list[Text]) -> list[Card]:
-    suggestions = iter(fit.suggestions([text.text for text in texts if not text.held_out]))
+    shown = [text for text in texts if not text.held_out]
+    suggestions = iter(fit.suggestions([text.text for text in shown], [*map(state.successors, shown)]))
     return [
         Card(text, state.answers.get(text.id, OPEN), None if text.held_out else next(suggestions))
         for text in texts

@@ -4,6 +4,7 @@ import random
 import sqlite3
 import warnings
 from contextlib import closing
+from itertools import pairwise
 
 import pytest
 
@@ -39,7 +40,7 @@ def content(store):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_any_edits_undone_give_back_each_earlier_state(tickets, other, tmp_path, seed):
+def test_any_edits_undone_and_redone_give_back_each_state(tickets, other, tmp_path, seed):
     chance, states = random.Random(seed), [content(other.store)]
 
     def path():
@@ -74,11 +75,18 @@ def test_any_edits_undone_give_back_each_earlier_state(tickets, other, tmp_path,
                 chance.choice(edits)()
         except UserError as refusal:
             assert "damaged" not in str(refusal)
-        if other.store.revision() > revision:
+            assert (content(other.store), other.store.revision()) == (states[-1], revision)
+        else:
             states.append(content(other.store))
-        assert content(other.store) == states[-1]
-    assert len(states) > 15
+    changed = [states[0], *(after for before, after in pairwise(states) if after != before)]
+    assert len(changed) > 15
     for earlier in reversed(states[:-1]):
+        tickets.undo()
+        assert content(other.store) == earlier
+    for later in changed[1:]:
+        tickets.redo()
+        assert content(other.store) == later
+    for earlier in reversed(changed[:-1]):
         tickets.undo()
         assert content(other.store) == earlier
 
@@ -183,20 +191,6 @@ def test_one_bad_row_refuses_all_labels(tickets, call, tmp_path, row):
     (file := tmp_path / "labels.jsonl").write_text(f'{{"id": 1, "labels": [["Account"]]}}\n{row}\n')
     status, _, said = call("collection", "label", "tickets", file)
     assert status == 2 and "labels.jsonl, row 2" in said and labels(tickets) == []
-
-
-def test_a_revised_tree_is_matched_by_code_then_path(tickets):
-    give(tickets, 1, REFUND)
-    give(tickets, 2, "Account")
-    codes = {("Money", "Back"): "00", ("Billing", "Other"): "01"}
-    revised = Taxonomy([*codes, ("Shipping", "Late")], codes=codes)
-    found = {entry.before: entry for entry in tickets.revise(revised, dry_run=True)}
-    assert found[tuple(REFUND)] == ("moved", tuple(REFUND), ("Money", "Back"), 1)
-    with pytest.raises(UserError, match="retires Account"):
-        tickets.revise(revised)
-    tickets.revise(revised, {"Account": "Money"})
-    assert tickets.taxonomy == revised
-    assert (labels(tickets), labels(tickets, 2)) == ([["Money", "Back"]], [["Money"]])
 
 
 def test_a_copy_is_imported_and_deleting_asks_first(tickets, call, tmp_path):

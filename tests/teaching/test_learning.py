@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -63,6 +65,47 @@ def test_the_fit_depends_on_the_present_state_alone(tickets, workspace):
         teach(tickets, [number])
     Store.find("tickets", workspace).vector_file.unlink()
     assert tickets.next(5) == first
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE vectors SET vector = zeroblob(length(vector))",
+        "UPDATE vectors SET vector = 'a'",
+        "UPDATE vectors SET vector = (SELECT vector FROM vectors)",
+        None,
+    ],
+)
+def test_a_damaged_cache_changes_no_suggestion_and_is_mended(tickets, workspace, damage):
+    teach(tickets, range(1, 31))
+    first, file = tickets.next(5), Store.find("tickets", workspace).vector_file
+
+    def stored():
+        with closing(sqlite3.connect(file)) as db:
+            return dict(db.execute("SELECT * FROM vectors"))
+
+    before = stored()
+    if damage:
+        with closing(sqlite3.connect(file)) as db, db:
+            db.execute(damage)
+    else:
+        file.write_bytes(b"not a database" * 100)
+    assert tickets.next(5) == first and stored() == before
+
+
+def test_a_split_labels_texts_are_offered_its_successors_until_one_is_chosen(tickets, workspace):
+    store, rows = Store.find("tickets", workspace), tickets.rows()
+    shown, blind = (next(row["id"] for row in rows if row["held_out"] == mark) for mark in (False, True))
+    successors = [["Billing", "Other"], ["Account"]]
+    with store.changing("") as change:
+        for number in (shown, blind):
+            change.update("documents", number, successors=json.dumps([*map(change.tree.find, successors)]))
+    queue = {row["id"]: row for row in tickets.next(split=True)}
+    assert [queue[number]["successors"] for number in (shown, blind)] == [successors] * 2
+    assert sorted(one["path"] for one in queue[shown]["candidates"]) == sorted(successors)
+    assert queue[blind]["candidates"] == []
+    tickets.label([queue[shown] | {"labels": [["Account"]]}, queue[blind]])
+    assert [row["id"] for row in tickets.next(split=True)] == [blind]
 
 
 def test_the_queues_find_a_labels_texts_and_a_wrong_label(tickets, tmp_path, workspace):

@@ -2,8 +2,7 @@
 
 from pydantic import Field
 
-from htc_core.collection import text_edits
-from htc_core.collection.changes import Change
+from htc_core.collection import text_edits, undo
 from htc_core.collection.state import Outcome
 from htc_core.collection.text_edits import Reply
 from htc_core.services.collections.editor import Editor
@@ -25,4 +24,4 @@ def store_event(editor: Editor, event: AnswerEvent) -> None:
         replies = [Reply(number, event.outcome, event.labels, seen) for number, seen in event.seen.items()]
         editor.apply(text_edits.answer, replies, True, event=event.id)
     elif revision := editor.store.revision_of(event.undoes):  # or it changed nothing
-        editor.apply(Change.undo, revision, event=event.id)
+        editor.apply(undo.undo, revision, event=event.id)

@@ -1,17 +1,14 @@
 """Editing a collection. Each edit is one change, which is stored whole before it is reported."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from htc_core.collection import database, export, revised_tree, tree_edits
-from htc_core.collection.changes import Change
-from htc_core.collection.revised_tree import Difference
+from htc_core.collection import database, export, tree_edits, undo
 from htc_core.collection.store import ENDING, Store
 from htc_core.collection.tree import Named
 from htc_core.domain.errors import UserError
 from htc_core.domain.progress import SILENT, Listener
-from htc_core.domain.taxonomy import Taxonomy
 from htc_core.domain.verdicts import VerdictKind
 from htc_core.runs.workspace import Workspace
 from htc_core.services.collections import incoming_files
@@ -23,12 +20,21 @@ from htc_core.storage import atomic
 class Editor:
     """One author's hand on a collection. An edit returns a sentence that says what it did."""
 
-    def __init__(self, store: Store, workspace: Workspace, author: str, listener: Listener = SILENT) -> None:
+    def __init__(
+        self,
+        store: Store,
+        workspace: Workspace,
+        author: str,
+        listener: Listener = SILENT,
+        seen: int | None = None,
+    ) -> None:
+        """With the revision that the author has `seen`, an edit that clashes with a later one is refused."""
+        self.seen = seen
         self.store, self.workspace, self.author, self.listener = store, workspace, author, listener
 
     def apply(self, edit: Callable[..., object], *arguments: Any, event: str | None = None) -> str:
         self.workspace.require_writable()
-        with self.store.changing(self.author, event) as change:
+        with self.store.changing(self.author, event, None if event else self.seen) as change:
             edit(change, *arguments)
         self.listener.warn(*change.warnings)
         return change.summary
@@ -60,16 +66,11 @@ class Editor:
     def remove(self, path: Named) -> str:
         return self.apply(tree_edits.remove, path)
 
-    def differences(self, revised: Taxonomy) -> list[Difference]:
-        with database.transaction(self.store.file) as db:
-            now = Change(db, self.author)
-            return revised_tree.differences(now.tree, revised, revised_tree.label_sizes(now))
-
-    def revise(self, revised: Taxonomy, heirs: Mapping[Any, Named | None]) -> str:
-        return self.apply(revised_tree.revise, revised, heirs)
-
     def undo(self, revision: int | None = None) -> str:
-        return self.apply(Change.undo, revision)
+        return self.apply(undo.undo, revision)
+
+    def redo(self) -> str:
+        return self.apply(undo.redo)
 
     def export(self, out: Path, tree: bool = False) -> None:
         """The labels or the tree, as the ending says; or for .sqlite, the whole collection."""

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any
 
 from filelock import FileLock
 from pydantic import ConfigDict
@@ -22,12 +22,12 @@ from htc_core.domain.progress import SILENT, Listener
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
-from htc_core.files.read import read_tree
 from htc_core.files.write.result_tables import ResultRow
 from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace, safe_name
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.incoming_files import AddRequest, add_file
+from htc_core.services.collections.revision import taxonomy_of
 from htc_core.services.collections.run_texts import RunTexts
 from htc_core.services.requests import Request
 from htc_core.services.train.planning import anchored
@@ -84,30 +84,20 @@ def create(request: CreateRequest, workspace: Workspace, author: str, listener: 
     with _making(request.name, workspace) as store:
         database.create(store.file)
         store.settle(facts)
-        with store.changing(author, undoable=False) as change:
+        with store.changing(author) as change:
+            change.undoable = False
             if run:
                 _take_over(change, run)
             elif request.taxonomy is not None:
                 revised_tree.plant(change, taxonomy_of(request.taxonomy, request.options, listener), {})
+            if request.texts:
+                add_file(change, request.texts, options, listener)
             change.summary = f"Started with {count(len(change.tree.ids), 'label')}. {change.summary}".strip()
         listener.note(change.summary)
+        listener.warn(*change.warnings)
         if run:
             RunTexts(run, Editor(store, workspace, author, listener)).take_over_decisions()
-        if request.texts:
-            with store.changing(author) as change:
-                add_file(change, request.texts, options, listener)
-            listener.note(change.summary)
     return Store.find(request.name, workspace)
-
-
-def taxonomy_of(source: Path | Taxonomy, options: ReadOptions, listener: Listener) -> Taxonomy:
-    if not isinstance(source, Taxonomy):
-        found = read_tree(source, options)
-        listener.warn(*found.warnings)
-        source = found.taxonomy
-    if not len(source):
-        raise UserError("The taxonomy has no labels. Add some.")
-    return source
 
 
 def _take_over(change: Change, run: Run) -> None:
@@ -139,6 +129,16 @@ def of_run(run: Run, workspace: Workspace) -> Store | None:
     return started
 
 
+def listing(workspace: Workspace, listener: Listener) -> Iterator[dict[str, Any]]:
+    """A collection that cannot be read is named in a warning, and does not hide the others."""
+    for name in names(workspace):
+        try:
+            store = Store.at(name, workspace)
+            yield {"name": name, "revision": store.revision()} | store.counts()
+        except UserError as error:
+            listener.warn(error.message)
+
+
 def free_name(stem: str, workspace: Workspace) -> str:
     taken, stem = names(workspace), safe_name(stem)
     return next(name for n in range(1, len(taken) + 2) if (name := stem + f"-{n}" * (n > 1)) not in taken)
@@ -162,16 +162,15 @@ def send_rows(run: Run, source: str, rows: Sequence[ResultRow], workspace: Works
     return store
 
 
-def import_collection(source: Path | BinaryIO, name: str, workspace: Workspace) -> Store:
-    if isinstance(source, Path) and not source.is_file():
+def import_collection(source: Path, name: str, workspace: Workspace) -> Store:
+    if not source.is_file():
         raise UserError(f"There is no file {source}. Check its name.")
     with _making(name, workspace) as store:
-        with (
-            source.open("rb") if isinstance(source, Path) else source as given,
-            store.file.open("wb") as file,
-        ):
-            shutil.copyfileobj(given, file)
         try:
+            if Path(f"{source.resolve()}-wal").exists():  # it is in use, and its latest changes are in there
+                database.copy(source, store.file)
+            else:
+                shutil.copyfile(source, store.file)
             sound = database.is_sound(store.file) and store.facts.settings and store.state().taxonomy
         except WriteError:
             raise

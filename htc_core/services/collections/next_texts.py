@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from htc_core.collection.export import answer_digest
 from htc_core.collection.state import CollectionState
 from htc_core.collection.store import Store
 from htc_core.collection.tree import Named
@@ -30,6 +31,7 @@ class NextRequest(Request):
     label: str | Sequence[str] | None = None
     search: str | None = None
     suspects: bool = False
+    split: bool = False
     device: str = "auto"
 
 
@@ -54,11 +56,13 @@ def next_texts(editor: Editor, request: NextRequest) -> list[dict[str, Any]]:
     count, state = request.count, store.state()
     if not 1 <= count <= MOST_NEXT:
         raise UserError(f"The count cannot be {count}. Ask for 1 to {MOST_NEXT:,} texts.")
-    if sum(map(bool, (request.label, request.search, request.suspects))) > 1:
-        raise UserError("Choose one queue: a label's texts, a search, or the suspects.")
+    if sum(map(bool, (request.label, request.search, request.suspects, request.split))) > 1:
+        raise UserError("Choose one queue: a label's texts, a search, the suspects, or the split labels.")
     queue = Queue("search", search=request.search) if request.search else Queue()
     if request.label:
         queue = Queue("likely", state.tree.paths[state.tree.find(request.label)])
+    elif request.split:
+        queue = Queue("split")
     elif request.suspects:
         queue = Queue("suspects")
         take_over_decisions(editor)
@@ -71,14 +75,17 @@ def next_texts(editor: Editor, request: NextRequest) -> list[dict[str, Any]]:
 
 def _row(state: CollectionState, card: Card) -> dict[str, Any]:
     listed = card.suggestion.candidates if card.suggestion else []
+    labels, successors = state.tree.paths_of(card.answer.labels), state.successors(card.text)
     return {
         "id": card.text.id,
         "text": card.text.text,
         "candidates": [entry._asdict() | {"path": list(entry.path)} for entry in listed],
         "held_out": card.text.held_out,
-        "labels": [list(path) for path in state.tree.paths_of(card.answer.labels)],
+        "labels": [list(path) for path in labels],
+        "state": card.answer.outcome,
         "revision": card.answer.revision,
-    }
+        "as_exported": answer_digest(card.answer.outcome, labels),
+    } | ({"successors": [list(path) for path in successors]} if successors else {})
 
 
 def preview_verdict(

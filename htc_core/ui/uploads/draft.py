@@ -61,6 +61,7 @@ class Draft:
 
     def set(self, **values: Any) -> None:
         """None removes a value."""
+        self.workspace.require_writable()
         self._values = {name: value for name, value in (self._read() | values).items() if value is not None}
         atomic.write_text(self._file, json.dumps(self._values))
 

@@ -13,6 +13,7 @@ from htc_core.runs.tasks import Task
 from htc_core.scoring.familiarity import LEAST_FAMILIARITY
 from htc_core.scoring.precision import cut_off
 from htc_core.storage import atomic
+from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach import handoff
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.run_view import RunView
@@ -105,7 +106,8 @@ def _results(view: RunView, task: Task) -> None:
     picked = lists.table(
         table.iloc[groups[shown]], "results", per_page=_PAGE, height=height, column_config=styles
     )
-    st.caption("Click a row to see why. A download has every row, with all its own columns.")
+    download = "" if policy.read_only() else " A download has every row, with all its own columns."
+    st.caption(f"Click a row to see why.{download}")
     handoff.send_rows(view.run, task.order.source, [rows[index] for index in groups[shown]])
     if picked is not None:
         links.place(view, picked, task).go(frame.DOCUMENT_PAGE)

@@ -9,6 +9,7 @@ import streamlit as st
 from htc_core.domain.documents import label_counts
 from htc_core.domain.errors import count
 from htc_core.domain.taxonomy import LabelPath, Taxonomy, is_within, show_path
+from htc_core.services.collections import revision
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach import uploads
 from htc_core.ui.pages.teach.open_collection import OpenCollection
@@ -108,7 +109,7 @@ def _affected(collection: OpenCollection, label: LabelPath) -> None:
 
 
 def _revise(collection: OpenCollection, draft: Draft, revised: Taxonomy) -> None:
-    if not (differences := collection.editor.differences(revised)):
+    if not (differences := revision.differences(collection.editor, revised)):
         st.success("The tree is the same as this file's.")
         return
     rows = [
@@ -129,7 +130,7 @@ def _revise(collection: OpenCollection, draft: Draft, revised: Taxonomy) -> None
     }
 
     def revise() -> str:
-        said = collection.editor.revise(revised, heirs)
+        said = revision.revise(collection.editor, revised, heirs)
         draft.set(taxonomy=None)
         return said
 
