@@ -11,8 +11,7 @@ from pathlib import Path
 import typer
 
 from htc_core import Document, Taxonomy, read_dataset
-from htc_core.collection import text_edits
-from htc_core.collection.text_edits import Arrival
+from htc_core.collection.arrivals import Arrival, add_texts
 from htc_core.domain.progress import SILENT
 from htc_core.runs.workspace import Workspace
 from htc_core.services.collections import lifecycle
@@ -48,7 +47,7 @@ def measure(folder: Path, examples: int, share: float, top: int, seed: int) -> s
             arrivals = [
                 Arrival(0, d.text, tuple(ids[path] for path in d.labels), split="train") for d in noisy
             ]
-            text_edits.add_texts(change, folder.name, arrivals)
+            add_texts(change, folder.name, arrivals)
         cards = deal(fit_now(store, "auto", SILENT), Queue("suspects"), top)
     found = [card for card in cards if true[card.text.id - 1] != noisy[card.text.id - 1]]
     mended = sum({*c.suggestion.paths} == {*true[c.text.id - 1].labels} for c in found if c.suggestion)

@@ -124,6 +124,15 @@ def read_reviewed(db: Db) -> frozenset[int]:
     return frozenset(number for (number,) in db.execute(query))
 
 
+def read_cleared(db: Db) -> frozenset[int]:
+    """The texts whose answer was taken away, by a change that has not been undone."""
+    query = (
+        "SELECT id FROM earlier_rows JOIN changes USING (revision) "
+        "WHERE source = 'answers' AND removed AND undoable AND id NOT IN (SELECT id FROM answers)"
+    )
+    return frozenset(number for (number,) in db.execute(query))
+
+
 def read_labelled_at(db: Db, revision: int) -> frozenset[int]:
     """The texts that had labels once that change was made."""
     outcomes = dict(map(tuple, db.execute("SELECT id, state FROM answers")))

@@ -1,30 +1,16 @@
-"""Adding texts, and answering for them."""
+"""Answering for texts."""
 
-import json
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from htc_core.collection.changes import Change, Conflict
-from htc_core.collection.state import OPEN, Answer, Outcome, read_answers, read_texts
-from htc_core.datasets.fingerprints import fingerprint
-from htc_core.datasets.splits import SplitName
+from htc_core.collection.state import OPEN, Answer, Outcome, read_answers
 from htc_core.domain.errors import UserError, clipped, count, some
 from htc_core.domain.taxonomy import show_paths
 
 HELD_OUT_ONE_IN = 10  # for test, and as many again for dev
 FEWEST_SCORED = 10  # held-out texts; with fewer, an interval means nothing
 _LARGEST_ID = 2**63 - 1
-
-
-class Arrival(NamedTuple):
-    row: int
-    text: str
-    labels: tuple[int, ...] = ()
-    columns: dict[str, Any] | None = None  # the user's own
-    formats: dict[str, str] | None = None
-    split: SplitName | None = None  # left out, it is drawn
-    sent: bool = False
 
 
 class Reply(NamedTuple):
@@ -47,54 +33,6 @@ def write_answer(
         change.update("answers", number, state=outcome)
     for label in dict.fromkeys(labels):
         change.insert("assignments", document=number, label=label)
-
-
-def _drawn_split(mark: str) -> SplitName:
-    """By the fingerprint's end, as its start decides the order of the texts."""
-    drawn: dict[int, SplitName] = {0: "test", 1: "dev"}
-    return drawn.get(int(mark[-8:], 16) % HELD_OUT_ONE_IN, "train")
-
-
-def add_texts(change: Change, source: str, arrivals: Iterable[Arrival]) -> None:
-    """A text's nth row in the file is its nth document, so a file that comes again adds nothing.
-
-    Duplicates share a split, and a label's first example is never held out.
-    """
-    texts, answers = read_texts(change.db), read_answers(change.db)
-    splits = {text.fingerprint: text.split for text in texts.values()}
-    taught = {label for n, own in answers.items() if texts[n].split == "train" for label in own.labels}
-    known: dict[str, list[int]] = {}
-    for text in reversed(texts.values()):
-        known.setdefault(text.text, []).append(text.id)
-    done, differing = Counter[str](), []
-    for new in arrivals:
-        mark = fingerprint(new.text)
-        drawn = new.split or (_drawn_split(mark) if taught.issuperset(new.labels) else "train")
-        if (split := splits.setdefault(mark, drawn)) == "train":
-            taught.update(new.labels)
-        if known.get(new.text):
-            done["known"] += 1
-            if new.sent > texts[number := known[new.text].pop()].sent:
-                change.update("documents", number, sent=True)
-        else:
-            done["new"] += 1
-            cells = {"columns": json.dumps(new.columns or {}), "formats": json.dumps(new.formats or {})}
-            number = change.insert(
-                "documents", fingerprint=mark, split=split, sent=new.sent, text=new.text, **cells
-            )
-        before = answers.get(number, OPEN)
-        if new.labels and before.outcome in ("open", "skipped"):
-            done["labelled"] += 1
-            write_answer(change, number, before, "labelled", new.labels)
-        elif new.labels and set(new.labels) != set(before.labels):
-            differing.append(new.row)
-    change.summary = f"Added {count(done['new'], 'text')} from {source}, and labels for {done['labelled']:,}."
-    if done["known"]:
-        change.summary += f" The collection already had {done['known']:,}."
-    if differing:
-        change.warnings.append(
-            f"{source}: the collection has other labels for row {some(differing)}, and keeps its own."
-        )
 
 
 def _is_own(change: Change, answer: Answer) -> bool:

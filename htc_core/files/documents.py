@@ -11,7 +11,8 @@ from htc_core.domain.errors import UserError, count, some
 from htc_core.domain.messages import read_option
 from htc_core.domain.read_options import ReadOptions, word_for_separator
 from htc_core.domain.taxonomy import LabelPath, Paths, Taxonomy, deepest, with_ancestors
-from htc_core.files import limits, tools
+from htc_core.files import limits, our_output, tools
+from htc_core.files.columns.code_column import code_column
 from htc_core.files.columns.label_columns import choose_label_columns
 from htc_core.files.columns.profiles import profiles
 from htc_core.files.columns.text_columns import ColumnNames, choose_text_columns
@@ -31,13 +32,26 @@ _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 def documents_of(table: Table, known: Taxonomy | None, labels: LabelNeed, remembered: ReadOptions) -> Dataset:
     """One for every row, unless labels are required."""
     table = table if labels == "ignored" else tools.unpacked(table)
-    columns, index = profiles(table), NameIndex(known) if known else None
+    answers, index = our_output.model_columns(table), NameIndex(known) if known else None
+    columns = {name: column for name, column in profiles(table).items() if name not in answers}
     text_columns = choose_text_columns(table, columns, remembered)
     label_columns: ColumnNames = ()
     if labels != "ignored":
-        label_columns = choose_label_columns(
-            table, columns, text_columns, remembered, index, labels == "required"
-        )
+        if answers.intersection(remembered.label_columns or ()):
+            remembered = replace(remembered, label_columns=None)
+        if answers and not table.options.label_columns:
+            table.warnings.append(our_output.left_out(table))
+        try:
+            label_columns = choose_label_columns(
+                table, columns, text_columns, remembered, index, labels == "required"
+            )
+        except UserError as error:
+            left_out = [text for text in table.warnings if text == our_output.left_out(table)]
+            raise UserError(" ".join([*left_out, error.message])) from None
+        if known and not label_columns:
+            label_columns = code_column(
+                table, [columns[name] for name in columns if name not in text_columns], known
+            )
     table.options = replace(table.options, text_columns=text_columns, label_columns=label_columns)
     reading = [_describe_file(table), f"Text: {', '.join(text_columns)}"]
     paths: list[Paths] = [()] * len(table)

@@ -11,7 +11,7 @@ from htc_core.domain.errors import UserError, clipped, count, some
 from htc_core.domain.messages import argument, read_option
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.taxonomy import Taxonomy, show_path
-from htc_core.files import tools
+from htc_core.files import our_output, tools
 from htc_core.files.columns.profiles import profiles
 from htc_core.files.columns.text_columns import choose_text_columns
 from htc_core.files.documents import LabelNeed, documents_of, texts_of, warnings_of
@@ -25,6 +25,7 @@ __all__ = [
     "FirstRows",
     "Source",
     "read_dataset",
+    "read_export",
     "read_like",
     "read_rows",
     "read_splits",
@@ -76,7 +77,7 @@ def read_splits(
     wanted = _wanted(options, remembered, "train")
     tree = read_tree(Path(taxonomy), wanted.options, remembered) if isinstance(taxonomy, str | Path) else None
     given = tree.taxonomy if tree else taxonomy if isinstance(taxonomy, Taxonomy) else None
-    table = read_table(source, wanted)
+    table = _table(source, wanted)
     roles = named_splits.by_role(table.sheets)
     others = {
         role: roles[role] for role in held_out if role in roles and table.options.sheet == roles["train"]
@@ -98,7 +99,7 @@ def read_splits(
         )
     found: dict[named_splits.Role, Dataset] = {"train": data}
     for role, name in others.items():
-        split = read_table(source, Wanted(replace(wanted.options, sheet=name), data.options))
+        split = _table(source, Wanted(replace(wanted.options, sheet=name), data.options))
         split.choices.file = f"{table.name} ({name})"
         found[role] = documents_of(split, data.taxonomy, "required", data.options)
     return found
@@ -148,11 +149,18 @@ def read_texts(
 def read_rows(
     source: Source, known: Taxonomy | None, options: ReadOptions, remembered: ReadOptions
 ) -> tuple[Table, Dataset]:
-    """`read_texts`, with the rows that the documents came from."""
+    """`read_texts`, with the rows that the documents came from. An export's labels are left unread."""
     wanted = _wanted(options, remembered, None)
-    table = _warn_of_unread(read_table(source, wanted), wanted)
+    table = _warn_of_unread(_table(source, wanted), wanted)
+    if our_output.export_columns(table) and not options.label_columns:
+        known = None
     table = tools.unpacked(table) if known else table
     return table, documents_of(table, known, "optional" if known else "ignored", remembered)
+
+
+def read_export(source: Path) -> Table:
+    """A collection's export or batch, as a table."""
+    return _table(source, _wanted(None, None, None))
 
 
 def spool_texts(
@@ -160,7 +168,7 @@ def spool_texts(
 ) -> tuple[Table, Iterator[str]]:
     """A file's rows, kept on disk, and their texts. All are checked first, so no fault shows up late."""
     wanted = _wanted(options, remembered, None)
-    table = _warn_of_unread(read_table(source, wanted), wanted)
+    table = _warn_of_unread(our_output.restored(read_table(source, wanted)), wanted)
     names = choose_text_columns(table, profiles(table), wanted.remembered)
     for _ in texts_of(table, names, table.warnings):
         pass
@@ -178,11 +186,15 @@ class FirstRows(NamedTuple):
 
 
 def read_top(source: Source, options: ReadOptions, labelled: bool, rows: int) -> FirstRows:
-    table = read_table(source, _wanted(options, None, "train" if labelled else None))
+    table = _table(source, _wanted(options, None, "train" if labelled else None))
     table = tools.unpacked(table) if labelled else table
     first = islice(zip(table.numbers, table.rows(), strict=True), rows)
     cells = {number: ["" if cell is None else str(cell) for cell in row] for number, row in first}
     return FirstRows(table.options, table.sheets, table.columns, cells)
+
+
+def _table(source: Source, wanted: Wanted) -> Table:
+    return our_output.input_of(our_output.restored(read_table(source, wanted)))
 
 
 def _wanted(
@@ -192,7 +204,7 @@ def _wanted(
 
 
 def _read(source: Source, known: Taxonomy | None, labels: LabelNeed, wanted: Wanted) -> Dataset:
-    return documents_of(_warn_of_unread(read_table(source, wanted), wanted), known, labels, wanted.remembered)
+    return documents_of(_warn_of_unread(_table(source, wanted), wanted), known, labels, wanted.remembered)
 
 
 def _warn_of_unread(table: Table, wanted: Wanted, also_read: list[str] | None = None) -> Table:

@@ -29,8 +29,19 @@ class Formatted(NamedTuple):
     number_format: str
 
 
-def _flat(cell: Any) -> Any:
+def flat(cell: Any) -> Any:
     return json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell
+
+
+def _needs_guard(text: str) -> bool:
+    """So does a text that only looks guarded, or `unguarded` would take its own apostrophe off."""
+    bare = text.lstrip("'")
+    return bool(_FORMULA.match(bare)) and not _SIGNED_NUMBER.fullmatch(bare)
+
+
+def unguarded(cell: Any) -> Any:
+    """The cell that `write_csv` was given."""
+    return cell[1:] if isinstance(cell, str) and cell.startswith("'") and _needs_guard(cell) else cell
 
 
 def write_csv(rows: Iterable[list[Any]], path: Path, separator: str = ",") -> None:
@@ -39,8 +50,7 @@ def write_csv(rows: Iterable[list[Any]], path: Path, separator: str = ",") -> No
     def guarded(cell: Any) -> Any:
         if isinstance(cell, Formatted):
             return cell.value
-        formula = isinstance(cell, str) and _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell)
-        return f"'{cell}" if formula else _flat(cell)
+        return f"'{cell}" if isinstance(cell, str) and _needs_guard(cell) else flat(cell)
 
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=separator).writerows(map(guarded, row) for row in rows)
@@ -72,7 +82,7 @@ def _pack(rows: Iterable[list[Any]], file: io.BytesIO, folder: str) -> None:
                 raise UserError(f"An xlsx sheet holds at most {XLSX_ROWS:,} rows. Choose CSV or JSON Lines.")
             if number == 0:
                 sheet.set_column(0, len(row) - 1, 22)
-            for column, cell in enumerate(map(_flat, row)):
+            for column, cell in enumerate(map(flat, row)):
                 if isinstance(cell, Formatted):
                     _write_cell(sheet, number, column, _value(cell.value), style(cell.number_format))
                 else:

@@ -11,7 +11,7 @@ from htc_core.domain.errors import UserError
 from htc_core.domain.progress import SILENT, Listener
 from htc_core.domain.verdicts import VerdictKind
 from htc_core.runs.workspace import Workspace
-from htc_core.services.collections import incoming_files
+from htc_core.services.collections import incoming_files, returned_rows
 from htc_core.services.collections.incoming_files import AddRequest
 from htc_core.services.requests import check_output
 from htc_core.storage import atomic
@@ -43,7 +43,7 @@ class Editor:
         return self.apply(incoming_files.add_file, request, self.store.facts.options, self.listener)
 
     def label(self, source: Path | Iterable[dict[str, Any]]) -> str:
-        return self.apply(incoming_files.label_from, source)
+        return self.apply(returned_rows.label_from, source)
 
     def keyword(self, phrase: str, kind: VerdictKind | None, label: Named | None = None) -> str:
         return self.apply(tree_edits.judge, phrase, kind, label)

@@ -1,26 +1,24 @@
 """Files on their way into a collection. One bad row refuses the whole file."""
 
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator
 
-from pydantic import BaseModel, ConfigDict, StrictInt, ValidationError
-
-from htc_core.collection import revised_tree, text_edits
+from htc_core.collection import revised_tree
+from htc_core.collection.arrivals import Arrival, Cells, add_texts, stored_rows, write_cells
 from htc_core.collection.changes import Change
-from htc_core.collection.state import Outcome
-from htc_core.collection.text_edits import Arrival, Reply
-from htc_core.domain.errors import UserError, clipped, count, first_line, some
+from htc_core.collection.export import answer_digest, codes_digest
+from htc_core.collection.tree import as_path
+from htc_core.domain.documents import Dataset, text_key
+from htc_core.domain.errors import UserError, clipped
 from htc_core.domain.messages import argument
 from htc_core.domain.progress import Listener
 from htc_core.domain.read_options import ReadOptions
-from htc_core.domain.taxonomy import show_path
+from htc_core.domain.taxonomy import LabelPath, show_path
+from htc_core.files import our_output
 from htc_core.files.read import read_rows
-from htc_core.files.source.table import is_blank
+from htc_core.files.source.table import Table
 from htc_core.files.write.input_cells import amount_columns, own_cells
+from htc_core.services.collections.returned_rows import ReturnedRow, at_row, from_cells, store_answers
 from htc_core.services.requests import Request, Texts
-
-_EXAMPLE = '{"id": 7, "labels": [["Billing", "Refund"]]}'
 
 
 class AddRequest(Request):
@@ -36,66 +34,84 @@ def add_file(change: Change, request: AddRequest, remembered: ReadOptions, liste
     for line in data.reading:
         listener.note(line)
     listener.warn(*data.warnings)
-    ids, amounts, blank = dict(change.tree.ids), amount_columns(table), []
-    if request.new_labels:
-        revised_tree.plant(change, known.extended(data.taxonomy), ids)
+    if (headings := our_output.export_columns(table)) and not request.options.label_columns:
+        _add_export(change, request, table, data, headings)
+        return
+    ids, amounts, arrivals = (
+        _planted(change, data.taxonomy if request.new_labels else ()),
+        amount_columns(table),
+        [],
+    )
+    for row, document, cells in zip(data.rows, data.documents, table.rows(), strict=True):
+        if unknown := [path for path in document.labels if path not in ids]:
+            raise UserError(
+                f"{data.name}, row {row}: {clipped(show_path(unknown[0]))!r} is not in the tree, so "
+                f"nothing was added. Mend the cell, or use {argument('new_labels', True)}."
+            )
+        columns, formats = _without(
+            data.options.label_columns or (), *own_cells(table.columns, cells, amounts)
+        )
+        arrivals.append(
+            Arrival(row, document.text, tuple(ids[path] for path in document.labels), columns, formats)
+        )
+    add_texts(change, data.name, arrivals)
 
-    def arrivals() -> Iterator[Arrival]:
-        for row, document, cells in zip(data.rows, data.documents, table.rows(), strict=True):
-            if unknown := [path for path in document.labels if path not in ids]:
-                raise UserError(
-                    f"{data.name}, row {row}: {clipped(show_path(unknown[0]))!r} is not in the tree, so "
-                    f"nothing was added. Mend the cell, or use {argument('new_labels', True)}."
-                )
-            if not document.text.strip():
-                blank.extend([row] * (not is_blank(cells)))
+
+def _planted(change: Change, new: Iterable[LabelPath]) -> dict[LabelPath, int]:
+    """The id of each label, once the tree has the `new` ones too."""
+    ids = dict(change.tree.ids)
+    if lacking := [path for path in new if path not in ids]:
+        revised_tree.plant(change, change.tree.taxonomy.extended(lacking), ids)
+    return ids
+
+
+def _without(names: Collection[str], columns: Cells, formats: dict[str, str]) -> tuple[Cells, dict[str, str]]:
+    kept = {name: cell for name, cell in columns.items() if name not in names}
+    return kept, {name: found for name, found in formats.items() if name in kept}
+
+
+def _add_export(
+    change: Change, request: AddRequest, table: Table, data: Dataset, headings: dict[str, str]
+) -> None:
+    """A row with its own id and text gives what was edited in it. Any other arrives with all that it had."""
+    stored, amounts, arrivals, returned = stored_rows(change), amount_columns(table), [], []
+    for (number, record), document in zip(table.records(), data.documents, strict=True):
+        columns, formats = _without(headings.values(), *own_cells(table.columns, [*record.values()], amounts))
+        if "candidates" in columns or isinstance(columns.get("columns"), dict):  # JSON Lines
+            columns, formats = columns.get("columns") or {}, columns.get("cell_formats") or {}
+        with at_row(place := f"{data.name}, row {number}"):
+            row = from_cells(record, headings)
+            if not request.labels:
+                row = ReturnedRow(id=row.id, labels=[], held_out=row.held_out)
+            same = row.id in stored and text_key(stored[row.id].text) == text_key(document.text)
+            if request.new_labels and (row.edited or not same):
+                _planted(change, _unknown(change, row))
+            if same:
+                write_cells(change, stored.pop(row.id), columns, formats)
+                returned.append((place, row))
                 continue
-            columns, formats = own_cells(table.columns, cells, amounts)
-            for name in data.options.label_columns or ():
-                columns.pop(name, None)
-                formats.pop(name, None)
-            yield Arrival(row, document.text, tuple(ids[path] for path in document.labels), columns, formats)
-
-    text_edits.add_texts(change, data.name, arrivals())
-    if blank:
-        listener.warn(f"{data.name}: left out {count(len(blank), 'row')} with no text: row {some(blank)}.")
-
-
-class _Line(BaseModel):
-    model_config = ConfigDict(extra="ignore")
-
-    id: StrictInt
-    labels: list[list[str] | str]
-    state: Outcome | None = None
-    revision: int | None = None
+            _, outcome, labels, _ = row.reply(change)
+        arrivals.append(
+            Arrival(number, document.text, labels, columns, formats, outcome=outcome, held_out=row.held_out)
+        )
+    store_answers(change, ((place, _as_added(row)) for place, row in returned if request.labels))
+    answered = change.summary
+    add_texts(change, data.name, arrivals, {row.id for _, row in returned})
+    if returned:
+        change.summary += f" {answered}"
 
 
-def _lines(source: Path) -> Iterator[tuple[str, Any]]:
-    try:
-        with source.open(encoding="utf-8-sig") as file:
-            lines = list(file)
-    except (OSError, UnicodeError) as error:
-        raise UserError(f"{source} cannot be read ({first_line(error)}). Give JSON Lines in UTF-8.") from None
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            yield f"{source.name}, row {number}", line
+def _as_added(row: ReturnedRow) -> ReturnedRow:
+    """With no digest to show an edit, a row only fills in a missing answer, as any other file's does."""
+    if row.as_exported:
+        return row
+    digest = answer_digest("labelled" if row.labels else row.state or "open", map(as_path, row.labels))
+    return row.model_copy(update={"as_exported": f"{digest}-{codes_digest(row.codes if row.labels else ())}"})
 
 
-def label_from(change: Change, source: Path | Iterable[dict[str, Any]]) -> None:
-    """Rows of `id` and `labels`. With no labels, `state` may say "none" or "skipped"."""
-    rows = _lines(source) if isinstance(source, Path) else ((f"Row {n}", r) for n, r in enumerate(source, 1))
-    replies: dict[int, Reply] = {}
-    for place, row in rows:
+def _unknown(change: Change, row: ReturnedRow) -> Iterator[LabelPath]:
+    for named in row.labels:
         try:
-            line = _Line.model_validate_json(row) if isinstance(row, str) else _Line.model_validate(row)
-            labels = tuple(map(change.tree.find, line.labels))
-            empty = line.state if line.state in ("none", "skipped") else "open"
-            reply = Reply(line.id, "labelled" if labels else empty, labels, line.revision)
-            text_edits.check_reply(change, reply)
-            if replies.setdefault(line.id, reply) != reply:
-                raise UserError(f"An earlier row gives the id {line.id} other labels. Keep one of the two.")
-        except ValidationError:
-            raise UserError(f"{place}: expected a row such as {_EXAMPLE}. Nothing was stored.") from None
-        except UserError as error:
-            raise UserError(f"{place}: {error.message} Nothing was stored.") from None
-    text_edits.answer(change, list(replies.values()))
+            change.tree.find(named)
+        except UserError:
+            yield as_path(named)

@@ -11,10 +11,10 @@ from typing import Any
 from filelock import FileLock
 from pydantic import ConfigDict
 
-from htc_core.collection import database, revised_tree, text_edits, tree_edits
+from htc_core.collection import database, revised_tree, tree_edits
+from htc_core.collection.arrivals import Arrival, add_texts
 from htc_core.collection.changes import Change
 from htc_core.collection.store import Facts, Store, names
-from htc_core.collection.text_edits import Arrival
 from htc_core.datasets.splits import SplitName
 from htc_core.domain.documents import Document
 from htc_core.domain.errors import UserError, WriteError, count
@@ -115,7 +115,7 @@ def _take_over(change: Change, run: Run) -> None:
         for split, documents in parts.items()
         for document in documents
     ]
-    text_edits.add_texts(change, run.name, [*labelled, *(Arrival(0, text) for text in splits.pool)])
+    add_texts(change, run.name, [*labelled, *(Arrival(0, text) for text in splits.pool)])
 
 
 def of_run(run: Run, workspace: Workspace) -> Store | None:
@@ -156,9 +156,8 @@ def send_rows(run: Run, source: str, rows: Sequence[ResultRow], workspace: Works
     arrivals = [
         Arrival(0, prediction.text, (), columns, formats, "train", sent=True)
         for columns, prediction, formats in rows
-        if prediction.text.strip()
     ]
-    Editor(store, workspace, author).apply(text_edits.add_texts, source, arrivals)
+    Editor(store, workspace, author).apply(add_texts, source, arrivals)
     return store
 
 

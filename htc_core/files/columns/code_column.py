@@ -1,0 +1,42 @@
+"""A column that holds a known taxonomy's codes, whatever it is called."""
+
+from htc_core.domain.messages import read_option
+from htc_core.domain.taxonomy import Taxonomy
+from htc_core.files.columns import known_names
+from htc_core.files.columns.profiles import Profile
+from htc_core.files.source.table import Table
+
+_MOSTLY = 0.9  # of its filled cells. The others are then reported as unknown labels.
+_BY_CHANCE = 0.001
+_CODE_WORDS = {"code", "codes"}
+
+
+def code_column(table: Table, columns: list[Profile], known: Taxonomy) -> tuple[str, ...]:
+    """None where ratings or row numbers could be taken for codes, or several columns hold some."""
+    codes, holding = set(known.codes.values()), dict[str, set[str]]()
+    for column in columns:
+        cells = [cell.strip() for cell in column.texts if cell.strip()]
+        if cells and sum(cell in codes for cell in cells) >= _MOSTLY * len(cells):
+            holding[column.name] = codes.intersection(cells)
+    sure = [
+        name
+        for name, found in holding.items()
+        if _CODE_WORDS.intersection(known_names.words(name)) or _chance(found, codes) < _BY_CHANCE
+    ]
+    if len(sure) == 1:
+        return (sure[0],)
+    for name in sure or [name for name in holding if not known_names.is_id_heading(name)]:
+        table.warnings.append(
+            f"{table.name}: the column {name!r} could hold codes of the tree, and was not read as labels. "
+            f"If it does, use {read_option('label_columns', (name,))}."
+        )
+    return ()
+
+
+def _chance(found: set[str], codes: set[str]) -> float:
+    """That as many different numbers of their size would all be codes."""
+    if not all(code.isdecimal() and not code.startswith("0") and len(code) < 10 for code in found):
+        return 0
+    largest = max(map(int, found))
+    smaller = sum(code.isdecimal() and len(code) < 10 and int(code) <= largest for code in codes)
+    return min(1, smaller / largest) ** len(found)

@@ -1,0 +1,207 @@
+"""Rows of our own export or batch, as they come back. Only what has been edited in them is stored."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ConfigDict, StrictInt, ValidationError
+
+from htc_core.collection import text_edits
+from htc_core.collection.changes import Change
+from htc_core.collection.export import answer_digest, codes_digest
+from htc_core.collection.state import OPEN, Answer, Outcome, read_answers, read_cleared
+from htc_core.collection.text_edits import Reply
+from htc_core.collection.tree import Named, as_path
+from htc_core.domain.documents import text_key
+from htc_core.domain.errors import UserError, clipped, some
+from htc_core.domain.taxonomy import show_paths
+from htc_core.files import limits, our_output
+from htc_core.files.read import read_export
+from htc_core.files.source.content import Wanted, opened
+from htc_core.files.source.table import Table, cell_text, is_blank
+from htc_core.files.write.input_cells import own_cell
+
+_EXAMPLE = '{"id": 7, "labels": [["Billing", "Refund"]]}'
+_UNKNOWN_REVISION = -1  # which clashes with any answer
+_TABLES = (".csv", ".tsv", ".xlsx")
+
+
+class ReturnedRow(BaseModel):
+    model_config = ConfigDict(extra="ignore")
+
+    id: StrictInt
+    labels: list[list[str] | str]
+    text: str | None = None
+    codes: list[str | None] = []
+    state: Outcome | None = None
+    held_out: bool | None = None
+    revision: int | None = None
+    as_exported: str = ""
+
+    def _was(self, outcome: str) -> bool:
+        return self.as_exported.partition("-")[0] == answer_digest(outcome, map(as_path, self.labels))
+
+    @property
+    def _codes_edited(self) -> bool:
+        if not self.as_exported:
+            return any(self.codes) and not self.labels
+        return any(self.codes) and self.as_exported.partition("-")[2] != codes_digest(self.codes)
+
+    @property
+    def edited(self) -> bool:
+        """So is any row that lacks the digest."""
+        return self._codes_edited or not self._was(self._outcome(self.named))
+
+    @property
+    def named(self) -> list[Named]:
+        """Its labels, by whichever of its labels, codes and state was edited."""
+        if self._codes_edited and (not self.labels or self._was("labelled")):
+            return [code for code in self.codes if code]
+        return [] if self.state in ("none", "skipped") and self._was("labelled") else [*self.labels]
+
+    def _outcome(self, labels: list[Any]) -> Outcome:
+        return "labelled" if labels else self.state if self.state in ("none", "skipped") else "open"
+
+    def reply(self, change: Change) -> Reply:
+        tree, named = change.tree, self.named
+        labels = tuple(map(tree.find, named))
+        if self._codes_edited and named == self.labels:
+            coded = [tree.find(code) for code in self.codes if code]
+            if {*coded} != {*labels}:
+                raise UserError(
+                    f"Its labels say {show_paths(tree.paths_of(labels))}, and its codes say "
+                    f"{show_paths(tree.paths_of(coded))}. Clear one of the two."
+                )
+        return Reply(self.id, self._outcome(named), labels, self.revision)
+
+
+@contextmanager
+def at_row(place: str) -> Iterator[None]:
+    try:
+        yield
+    except ValidationError:
+        raise UserError(f"{place}: expected a row such as {_EXAMPLE}. Nothing was stored.") from None
+    except UserError as error:
+        raise type(error)(f"{place}: {error.message} Nothing was stored.") from None
+
+
+def from_cells(record: dict[str, Any], headings: dict[str, str]) -> ReturnedRow:
+    """From a row of a table in any format. A row that somebody has added may have no id, and gets 0."""
+    cells = {name: own_cell(record[heading])[0] for name, heading in headings.items()}
+    values = {name: cell_text(cell).strip() for name, cell in cells.items()}
+    row: dict[str, Any] = {name: values.get(name) or None for name in ("state", "revision")}
+    row["id"] = int(values["id"]) if values["id"].isdecimal() and len(values["id"]) < 20 else 0
+    row["labels"] = cells["labels"] if isinstance(cells["labels"], list) else _paths(values["labels"])
+    row["as_exported"] = values.get("as_exported", "")
+    if "codes" in cells:
+        listed = isinstance(cells["codes"], list)
+        row["codes"] = cells["codes"] if listed else _pieces(cell_text(record[headings["codes"]]), ";")
+    if "held_out" in cells and row["id"]:
+        row["held_out"] = values["held_out"].casefold() in ("yes", "true")
+    if row["state"] and row["state"].casefold() not in get_args(Outcome):
+        raise UserError(
+            f"Its state cannot be {clipped(row['state'])!r}. Use labelled, none, skipped or open."
+        )
+    return ReturnedRow(**row | {"state": row["state"] and row["state"].casefold()})
+
+
+def _pieces(cell: str, separator: str) -> list[str]:
+    return [piece.strip() for piece in cell.split(separator) if piece.strip()]
+
+
+def _paths(cell: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        if isinstance(paths := json.loads(cell), list):
+            return paths
+    return [_pieces(path, ">") for path in _pieces(cell, ";")]
+
+
+def store_answers(change: Change, rows: Iterable[tuple[str, ReturnedRow]]) -> None:
+    """Each row comes with its place in the file, for messages.
+
+    One that was not edited fills in a missing answer, as when it comes from a copy of the collection.
+    """
+    rows, replies, unheeded = list(rows), dict[int, Reply](), []
+    for place, row in rows:
+        with at_row(place):
+            text = text_edits.check_reply(change, Reply(row.id, "open"))
+            if row.text is not None and text_key(row.text) != text_key(text):
+                raise UserError(
+                    f"The id {row.id} is that of another text, {clipped(text, 60)!r}. "
+                    "Take the rows from this collection, and leave their ids and texts as they are."
+                )
+    answers, cleared = read_answers(change.db, (row.id for _, row in rows)), read_cleared(change.db)
+    for place, row in rows:
+        before = answers.get(row.id, OPEN)
+        if not row.edited and (before.outcome in ("labelled", "none") or row.id in cleared):
+            if (row.labels or row.state == "none") and not _is_as_exported(change, row, before):
+                unheeded.append(row.id)
+            continue
+        with at_row(place):
+            reply = row.reply(change)
+            if row.as_exported and _is_as_exported(change, row, before):
+                reply = reply._replace(seen=before.revision)
+            elif row.as_exported and row.revision is None:
+                reply = reply._replace(seen=_UNKNOWN_REVISION)
+            if reply.outcome == "open" and not (row.edited and (row.state or before.labels)):
+                reply = Reply(row.id, before.outcome, before.labels)  # no labels do not undo "fits none"
+            if replies.setdefault(row.id, reply) != reply:
+                raise UserError(f"An earlier row gives the id {row.id} other labels. Keep one of the two.")
+    text_edits.answer(change, list(replies.values()))
+    if unheeded:
+        change.warnings.append(
+            f"The collection now has another answer than the unedited row for id {some(unheeded)}, "
+            "and keeps its own."
+        )
+
+
+def _is_as_exported(change: Change, row: ReturnedRow, answer: Answer) -> bool:
+    digest = answer_digest(answer.outcome, change.tree.paths_of(answer.labels))
+    return row.as_exported.partition("-")[0] == digest
+
+
+def label_from(change: Change, source: Path | Iterable[dict[str, Any]]) -> None:
+    """Rows of `id` and `labels`. With no labels, `state` may say "none" or "skipped"."""
+    if not isinstance(source, Path):
+        store_answers(change, _validated((f"Row {number}", row) for number, row in enumerate(source, 1)))
+    elif source.suffix.lower() in _TABLES:
+        store_answers(change, _table_rows(change, read_export(source)))
+    else:
+        store_answers(change, _validated(_lines(source)))
+
+
+def _validated(rows: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, ReturnedRow]]:
+    for place, row in rows:
+        with at_row(place):
+            validate = ReturnedRow.model_validate_json if isinstance(row, str) else ReturnedRow.model_validate
+            found = validate(row)
+        yield place, found
+
+
+def _lines(source: Path) -> Iterator[tuple[str, str]]:
+    with opened(source, Wanted()) as file:
+        for number, line in enumerate(file.lines(longest=limits.LINE_CHARACTERS), 1):
+            limits.enforce_shape(file.name, number)
+            if line.strip():
+                yield f"{file.name}, row {number}", line
+
+
+def _table_rows(change: Change, table: Table) -> Iterator[tuple[str, ReturnedRow]]:
+    if not (headings := our_output.export_columns(table)):
+        raise UserError(f"{table.name} is not an export of a collection. Add it to the collection instead.")
+    for number, record in table.records():
+        if is_blank(record.values()):
+            continue
+        with at_row(place := f"{table.name}, row {number}"):
+            row = from_cells(record, headings)
+            if "text" in headings:
+                row.text = cell_text(record[headings["text"]])
+            elif text_key(text_edits.check_reply(change, Reply(row.id, "open"))) not in {
+                text_key(cell_text(cell)) for cell in record.values()
+            }:
+                raise UserError(
+                    f"The id {row.id} is that of another text. Leave the ids and texts as they are."
+                )
+        yield place, row
