@@ -115,7 +115,7 @@ class Study:
                 epochs.append(self.on_dev(model, rule))
         merits = [epoch.merit for epoch in epochs]
         kept = -1 if last_is_kept(merits, len(self.dev)) else merits.index(max(merits))
-        print(f"{settings.changes()}: on dev, {', '.join(f'{100 * own:.1f}' for own in merits)}", flush=True)
+        print(f"{settings.changes()}: on dev, {', '.join(f'{100 * one:.1f}' for one in merits)}", flush=True)
         return self.on_test(model, epochs[kept]) | {"seconds": seconds}
 
 
@@ -136,8 +136,8 @@ def main(
             if not (file := out / f"{preset}-{name}-{seed}.json").exists():
                 atomic.write_text(file, json.dumps(study.measure(settings.replacing(seed=seed, **change))))
             cells[name].append(json.loads(file.read_bytes()))
-    for name, own in cells.items():
-        print(f"{name:18} {show(own)}")
+    for name, measured in cells.items():
+        print(f"{name:18} {show(measured)}")
 
 
 if __name__ == "__main__":

@@ -101,7 +101,7 @@ def panel(name: str, found: Curves) -> str:
 
 def draw(results: dict[str, Curves], file: Path) -> None:
     panels = "".join(
-        f'<svg x="{300 * place}">\n{panel(*own)}</svg>\n' for place, own in enumerate(results.items())
+        f'<svg x="{300 * place}">\n{panel(*result)}</svg>\n' for place, result in enumerate(results.items())
     )
     file.write_text(
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{300 * len(results)}" height="240" '
@@ -132,7 +132,7 @@ def main(
         leads = (found["Most useful"] - found["Random"])[:, -1]
         print(
             f"The lead at {LABELS}: {leads.mean():+.2f}; by seed:",
-            *(f"{own:+.1f}" for own in leads),
+            *(f"{lead:+.1f}" for lead in leads),
             flush=True,
         )
     if picture:

@@ -26,7 +26,7 @@ def run_answers(
 ) -> list[list[LabelPath]]:
     with tempfile.TemporaryDirectory() as home:
         os.environ["HTC_HOME"] = home
-        atomic.write_lines(file := Path(home, "examples.jsonl"), (own.to_json() for own in examples))
+        atomic.write_lines(file := Path(home, "examples.jsonl"), (one.to_json() for one in examples))
         (collection := htc_core.Collection.create("planted", tree.obeying(()))).add(file)
         for verdict in tree.verdicts:
             collection.keyword(*verdict)

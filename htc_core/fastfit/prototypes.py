@@ -101,9 +101,9 @@ def fit_prototypes(
     weight = WORDING_EXAMPLES * trust(wording, examples)
     corrections = sum(
         share
-        * own.mix(sums - counts[:, None] * weight / WORDING_EXAMPLES * wording)
-        / (own.mix(counts[:, None]) + _CORRECTION_EXAMPLES)
-        for share, own in zip(_CORRECTION, lenders, strict=True)
+        * lender.mix(sums - counts[:, None] * weight / WORDING_EXAMPLES * wording)
+        / (lender.mix(counts[:, None]) + _CORRECTION_EXAMPLES)
+        for share, lender in zip(_CORRECTION, lenders, strict=True)
     )
     sums = sums + weight * (wording + corrections)
     telling = min(1.0, float((counts[endings] > 0).float().mean()) / _ENOUGH_SEEN) ** 2
@@ -123,8 +123,8 @@ def _contrast(head: Head, endings: Tensor, examples: LabelledVectors) -> Tensor:
 
     This is a ridge regression on what a softmax over the endings, made less sure, gets wrong about them.
     """
-    vectors, own = examples.vectors, (endings.cumsum(0) - 1)[examples.labels]
-    errors = vectors.new_zeros(int(endings.sum()), vectors.shape[1]).index_add(0, own, vectors)
+    vectors, columns = examples.vectors, (endings.cumsum(0) - 1)[examples.labels]
+    errors = vectors.new_zeros(int(endings.sum()), vectors.shape[1]).index_add(0, columns, vectors)
     for some in vectors.split(_CHUNK):
         errors -= (_DOUBT * F.linear(some, head.weight[endings], head.bias[endings])).softmax(1).T @ some
     return (

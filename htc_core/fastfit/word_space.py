@@ -41,7 +41,7 @@ class WordSpace:
             return self._embeddings[:0]
         bags = [np.unique(text, return_counts=True) for text in texts]
         ids, counts = (np.concatenate(part) for part in zip(*bags, strict=True))
-        rows, starts = np.searchsorted(self._used, ids), np.cumsum([0, *(len(own) for own, _ in bags[:-1])])
+        rows, starts = np.searchsorted(self._used, ids), np.cumsum([0, *(len(bag) for bag, _ in bags[:-1])])
         weights = torch.tensor((1 + np.log(counts)) * self._rarity[rows]).float()
         return unit(
             F.embedding_bag(

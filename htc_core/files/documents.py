@@ -64,7 +64,9 @@ def documents_of(table: Table, known: Taxonomy | None, labels: LabelNeed, rememb
     rows = list(table.numbers)
     if labels == "required":
         documents, rows = _labelled(table, documents, remembered, reading)
-    taxonomy = Taxonomy({path for own in {document.labels for document in documents} for path in own})
+    taxonomy = Taxonomy(
+        {path for labelled in {document.labels for document in documents} for path in labelled}
+    )
     limits.enforce_labels(table.name, len(taxonomy))
     made, doubts = table.choices.made, table.choices.doubts
     return Dataset(

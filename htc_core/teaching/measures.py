@@ -20,7 +20,7 @@ class Curve(NamedTuple):
     def advice(self) -> str:
         if self.gain is None:
             return f"A score takes {FEWEST_SCORED} held-out texts, and a curve some examples. Keep labelling."
-        value, low, high = (100 * own for own in self.gain)
+        value, low, high = (100 * end for end in self.gain)
         said = f"The later half of the labels gave {value:+.1f} points ({low:+.1f} to {high:+.1f})."
         if low > 0:
             return f"{said} More labels still help."
@@ -61,8 +61,8 @@ def learning_curve(fitted: FittedCollection) -> Curve:
     order = sorted(fitted.examples, key=lambda n: (answers[n].revision, fitted.state.texts[n].fingerprint))
     sizes = sorted({int(share * len(order)) for share in _CURVE_SHARES})
     earlier = (fit.with_examples([fitted.examples[n] for n in order[:size]]) for size in sizes[:-1])
-    judged = [*(_judged(fitted, own) for own in earlier), _judged(fitted, fit)]
-    points = [(size, _score(*own)) for size, own in zip(sizes, judged, strict=True)]
+    judged = [*(_judged(fitted, model) for model in earlier), _judged(fitted, fit)]
+    points = [(size, _score(*pair)) for size, pair in zip(sizes, judged, strict=True)]
     (gain, low, high), unseen = leads(judged[-1], judged[-2])["micro_f1"], 3 / len(judged[-1][0])
     return Curve(
         points, Estimate(gain, low, high) if low < high else Estimate(gain, gain - unseen, gain + unseen)

@@ -89,8 +89,8 @@ class BestModel:
         tokenizer, paths = model.encoder.tokenizer, decode(unseen, taxonomy, rule).scored_paths(taxonomy)
         texts = [document.text for document in train]
         rows = (
-            Prediction(text, own, len(tokens) > tokenizer.capacity).to_json()
-            for text, own, tokens in zip(texts, paths, tokenizer(texts), strict=True)
+            Prediction(text, answer, len(tokens) > tokenizer.capacity).to_json()
+            for text, answer, tokens in zip(texts, paths, tokenizer(texts), strict=True)
         )
         atomic.write_lines(self._run.model_folder / layout.CROSS_VALIDATION, rows)
 

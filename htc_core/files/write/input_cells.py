@@ -35,15 +35,17 @@ def amount_columns(table: Table) -> set[int]:
     return places
 
 
-def own_cells(names: list[str], cells: list[Any], amounts: set[int]) -> tuple[dict[str, Any], dict[str, str]]:
+def input_cells(
+    names: list[str], cells: list[Any], amounts: set[int]
+) -> tuple[dict[str, Any], dict[str, str]]:
     """A row's values by column, and the formats of those that need one."""
     columns, formats = {}, {}
     for place, (name, cell) in enumerate(zip(names, cells, strict=True)):
-        columns[name], formats[name] = own_cell(cell, place in amounts)
+        columns[name], formats[name] = input_cell(cell, place in amounts)
     return columns, {name: found for name, found in formats.items() if found}
 
 
-def own_cell(cell: Any, is_amount: bool = False) -> tuple[Any, str]:
+def input_cell(cell: Any, is_amount: bool = False) -> tuple[Any, str]:
     """Its value, and its number format if the value alone would not give the cell back."""
     if isinstance(cell, ShownCell):
         if isinstance(cell.value, _TIMES):

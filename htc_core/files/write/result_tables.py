@@ -8,7 +8,7 @@ from htc_core.domain.errors import UserError
 from htc_core.domain.prediction import Prediction, ScoredPath
 from htc_core.domain.taxonomy import Taxonomy
 from htc_core.files.source.table import Table
-from htc_core.files.write.input_cells import amount_columns, own_cells
+from htc_core.files.write.input_cells import amount_columns, input_cells
 from htc_core.files.write.spreadsheets import Formatted, write_csv, write_xlsx
 from htc_core.storage import atomic
 
@@ -36,7 +36,7 @@ class ResultRow(NamedTuple):
 def join(table: Table, predictions: Iterable[Prediction]) -> Iterator[ResultRow]:
     amounts = amount_columns(table)
     for cells, prediction in zip(table.rows(), predictions, strict=True):
-        columns, formats = own_cells(table.columns, cells, amounts)
+        columns, formats = input_cells(table.columns, cells, amounts)
         yield ResultRow(columns, prediction, formats)
 
 

@@ -16,7 +16,7 @@ from htc_core.domain.taxonomy import LabelPath, show_path
 from htc_core.files import our_output
 from htc_core.files.read import read_rows
 from htc_core.files.source.table import Table
-from htc_core.files.write.input_cells import amount_columns, own_cells
+from htc_core.files.write.input_cells import amount_columns, input_cells
 from htc_core.services.collections.returned_rows import ReturnedRow, at_row, from_cells, store_answers
 from htc_core.services.requests import Request, Texts
 
@@ -49,7 +49,7 @@ def add_file(change: Change, request: AddRequest, remembered: ReadOptions, liste
                 f"nothing was added. Mend the cell, or use {argument('new_labels', True)}."
             )
         columns, formats = _without(
-            data.options.label_columns or (), *own_cells(table.columns, cells, amounts)
+            data.options.label_columns or (), *input_cells(table.columns, cells, amounts)
         )
         arrivals.append(
             Arrival(row, document.text, tuple(ids[path] for path in document.labels), columns, formats)
@@ -76,7 +76,9 @@ def _add_export(
     """A row with its own id and text gives what was edited in it. Any other arrives with all that it had."""
     stored, amounts, arrivals, returned = stored_rows(change), amount_columns(table), [], []
     for (number, record), document in zip(table.records(), data.documents, strict=True):
-        columns, formats = _without(headings.values(), *own_cells(table.columns, [*record.values()], amounts))
+        columns, formats = _without(
+            headings.values(), *input_cells(table.columns, [*record.values()], amounts)
+        )
         if "candidates" in columns or isinstance(columns.get("columns"), dict):  # JSON Lines
             columns, formats = columns.get("columns") or {}, columns.get("cell_formats") or {}
         with at_row(place := f"{data.name}, row {number}"):

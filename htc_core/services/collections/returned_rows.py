@@ -21,7 +21,7 @@ from htc_core.files import limits, our_output
 from htc_core.files.read import read_export
 from htc_core.files.source.content import Wanted, opened
 from htc_core.files.source.table import Table, cell_text, is_blank
-from htc_core.files.write.input_cells import own_cell
+from htc_core.files.write.input_cells import input_cell
 
 _EXAMPLE = '{"id": 7, "labels": [["Billing", "Refund"]]}'
 _UNKNOWN_REVISION = -1  # which clashes with any answer
@@ -89,7 +89,7 @@ def at_row(place: str) -> Iterator[None]:
 
 def from_cells(record: dict[str, Any], headings: dict[str, str]) -> ReturnedRow:
     """From a row of a table in any format. A row that somebody has added may have no id, and gets 0."""
-    cells = {name: own_cell(record[heading])[0] for name, heading in headings.items()}
+    cells = {name: input_cell(record[heading])[0] for name, heading in headings.items()}
     values = {name: cell_text(cell).strip() for name, cell in cells.items()}
     row: dict[str, Any] = {name: values.get(name) or None for name in ("state", "revision")}
     row["id"] = int(values["id"]) if values["id"].isdecimal() and len(values["id"]) < 20 else 0
