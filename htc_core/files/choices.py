@@ -1,7 +1,7 @@
 """The one place that chooses among the readings of a file, and reports doubt."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import zip_longest
 from typing import Any, Generic, TypeVar
@@ -58,19 +58,11 @@ class Choices:
             if lines and all(lines != other for _, other in results):
                 results.append((rival, lines))
         if len(results) > 1 or best.grade == Grade.FALLBACK:
-            answers = [
-                replace(
-                    one, options={self.renamed.get(name, name): one.options[name] for name in one.options}
-                )
-                for one in _answers(results[:_MOST_ANSWERS])
-            ]
-            self._report(Doubt(self.file, question, best.reason, answers))
+            doubt = Doubt(self.file, question, best.reason, _answers(results[:_MOST_ANSWERS], self.renamed))
+            if self.strict:
+                raise UserError(f"{doubt} With {read_option('strict', True)}, nothing is guessed.")
+            self.doubts.append(doubt)
         return best.value
-
-    def _report(self, doubt: Doubt) -> None:
-        if self.strict:
-            raise UserError(f"{doubt} With {read_option('strict', True)}, nothing is guessed.")
-        self.doubts.append(doubt)
 
 
 def _tried(sample: Callable[[Value], list[str]], value: Value) -> list[str]:
@@ -81,18 +73,16 @@ def _tried(sample: Callable[[Value], list[str]], value: Value) -> list[str]:
         return []
 
 
-def _answers(results: list[tuple[Guess[Value], list[str]]]) -> list[Alternative]:
+def _answers(results: list[tuple[Guess[Value], list[str]]], renamed: dict[str, str]) -> list[Alternative]:
     """Each with only the options, and the lines, in which they differ."""
     first = results[0][0].options
     same = {name for name in first if all(one.options.get(name) == first[name] for one, _ in results)}
     rows = list(dict.fromkeys(zip_longest(*(lines for _, lines in results), fillvalue="")))
     shown = ([row for row in rows if len(set(row)) > 1] or rows)[:_PREVIEW_LINES]
-    return [
-        Alternative(
-            candidate.words,
-            {name: value for name, value in candidate.options.items() if name not in same}
-            or candidate.options,
-            [clipped(" ".join(row[place].split()), 160) for row in shown if row[place]],
-        )
-        for place, (candidate, _) in enumerate(results)
-    ]
+    answers = []
+    for place, (guess, _) in enumerate(results):
+        names = [name for name in guess.options if name not in same] or list(guess.options)
+        options = {renamed.get(name, name): guess.options[name] for name in names}
+        preview = [clipped(" ".join(row[place].split()), 160) for row in shown if row[place]]
+        answers.append(Alternative(guess.words, options, preview))
+    return answers

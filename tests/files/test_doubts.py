@@ -25,7 +25,7 @@ DOUBTFUL = {
     "a slash in a few": (cells("Web/Login", "Web/Cache", "Docs", "Docs", "Docs"), "--path-separator /"),
     "initials in a path": (cells("Ops/CI/CD", "Ops/Logs", "Web/Login", "Web/Cache"), "--path-separator none"),
     "tags": (
-        lines({"text": s, "tags": own} for s, own in zip(SENTENCES, TAGS, strict=True)),
+        lines({"text": s, "tags": tags} for s, tags in zip(SENTENCES, TAGS, strict=True)),
         "--layout paths",
     ),
     "lists": (cells(*TAGS), "--layout flat"),

@@ -88,6 +88,10 @@ def names_a_level(heading: str) -> bool:
     return parts is None or re.fullmatch(_LEVEL_STEMS, parts[0]) is not None
 
 
+def are_numbered_levels(headings: tuple[str, ...]) -> bool:
+    return all(numbered(heading) and names_a_level(heading) for heading in headings)
+
+
 def is_text_heading(heading: str) -> bool:
     return plain(heading) in TEXT_HEADINGS
 

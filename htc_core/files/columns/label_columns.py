@@ -41,9 +41,8 @@ def choose_label_columns(
         found = list(_by_content(others, index))
     earlier = remembered.label_columns or ()
     if is_remembered(table, earlier, [one.value for one in found]) and not set(earlier) & set(texts):
-        found.insert(
-            0, _candidate([columns[name] for name in earlier], Grade.PROVEN, "the run was trained on it")
-        )
+        trained_on = [columns[name] for name in earlier]
+        found.insert(0, _candidate(trained_on, Grade.PROVEN, "the run was trained on it"))
     if not found and required:
         raise UserError(
             f"{table.name}: cannot tell which columns hold the labels, among {some(table.columns, 12)}. "
@@ -56,11 +55,9 @@ def choose_label_columns(
         return [show_path([clipped(cell) for cell in row if cell]) for row in rows]
 
     chosen = table.choices.choose("Which columns hold the labels?", found, sample) if found else ()
-    return (
-        chosen
-        if len(chosen) > _MOST_COMPARED
-        else tuple(only(table, name, "label_columns") for name in chosen)
-    )
+    if len(chosen) > _MOST_COMPARED:
+        return chosen
+    return tuple(only(table, name, "label_columns") for name in chosen)
 
 
 def _candidate(columns: list[Profile], grade: Grade, reason: str) -> Guess[ColumnNames]:
@@ -188,19 +185,18 @@ def _with_deeper_levels(chain: list[Profile], columns: list[Profile]) -> list[li
         if not may_lie_under(run[-1], column):
             break
         run.append(column)
-    if not set(chain) < set(run):
+    if len(chain) == 1 or not set(chain) < set(run):
         return []
     ragged = len(run[-1].values) < 0.9 * len(run[0].values)
-    return [] if len(chain) == 1 else [run, chain] if ragged else [chain, run]
+    return [run, chain] if ragged else [chain, run]
 
 
 def _by_content(columns: list[Profile], index: NameIndex | None) -> Iterator[Guess[ColumnNames]]:
     filled = [column for column in columns if column.values]
     if len(ticks := _ticks(filled)) > 1:
         yield _candidate(ticks, Grade.FITS, "each cell of theirs says yes or no")
-    repeating = [one for one in filled if one.may_be_labels and (len(ticks) < 2 or not one.is_ticks)][
-        :_MOST_COMPARED
-    ]
+    repeating = [one for one in filled if one.may_be_labels and (len(ticks) < 2 or not one.is_ticks)]
+    repeating = repeating[:_MOST_COMPARED]
     known = [
         one
         for one in filled

@@ -20,12 +20,9 @@ def choose_text_columns(table: Table, columns: dict[str, Profile], remembered: R
         raise UserError(f"{table.name} has no rows under its header. Add a row for each document.")
     if table.options.text_columns:
         return named(table, table.options.text_columns)
-    free = [
-        one
-        for name, one in columns.items()
-        if name not in (*table.classes, *(table.options.label_columns or ()))
-    ]
-    found = list(_by_heading(free)) or list(_by_content(free, alone=len(columns) == 1))
+    labels = (*table.classes, *(table.options.label_columns or ()))
+    free = [one for name, one in columns.items() if name not in labels]
+    found = list(_by_heading(free)) or _by_content(free, alone=len(columns) == 1)
     earlier = remembered.text_columns or ()
     if is_remembered(table, earlier, [one.value for one in found]):
         found.insert(0, _candidate(earlier, Grade.PROVEN, "the run was trained on it"))
@@ -76,7 +73,9 @@ def listed(names: ColumnNames) -> str:
 
 
 def _candidate(names: ColumnNames, grade: Grade, reason: str) -> Guess[ColumnNames]:
-    words = f"all {len(names)} joined" if len(names) > 2 else listed(names) + " joined" * (len(names) > 1)
+    words = f"all {len(names)}" if len(names) > 2 else listed(names)
+    if len(names) > 1:
+        words += " joined"
     return Guess(names, grade, words, reason, {"text_columns": names})
 
 
@@ -114,17 +113,13 @@ def _is_reply(column: Profile) -> bool:
     return known_names.words(column.name)[-1] in known_names.REPLY_WORDS
 
 
-def _by_content(columns: list[Profile], alone: bool) -> Iterator[Guess[ColumnNames]]:
+def _by_content(columns: list[Profile], alone: bool) -> list[Guess[ColumnNames]]:
     if alone:
-        yield from (
-            _candidate((one.name,), Grade.FITS, "it is the only one") for one in columns if one.values
-        )
-        return
+        return [_candidate((one.name,), Grade.FITS, "it is the only one") for one in columns if one.values]
     found = [one for one in columns if not known_names.is_label_heading(one.name) and one.length >= _SHORTEST]
     found = [one for one in found if one.may_be_text] or [
         one for one in found if one.words >= 5 and one.distinct > 1
     ]
     found.sort(key=lambda one: (one.has_lists and one.length < 100, _is_reply(one), -one.length))
-    for one in found:
-        if one is found[0] or (one.words >= max(3, found[0].words / 3) and not one.has_lists):
-            yield _candidate((one.name,), Grade.FITS, "its cells are the longest")
+    rivals = [one for one in found[1:] if one.words >= max(3, found[0].words / 3) and not one.has_lists]
+    return [_candidate((one.name,), Grade.FITS, "its cells are the longest") for one in found[:1] + rivals]

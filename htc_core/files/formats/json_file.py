@@ -18,17 +18,15 @@ recognises = looks_like_json
 
 
 def read(file: File) -> Table:
-    form, items = read_values(file)
+    is_list, items = read_values(file)
     options = replace(file.options, encoding=file.encoding, header_row=None)
-    table = Table("JSON Lines" if form == "lines" else "JSON", options, file.choices)
+    table = Table("JSON" if is_list else "JSON Lines", options, file.choices)
     first = list(islice(items, 2))
-    if form == "lines" and len(first) == 1 and (inner := _rows_in(first[0][1], file, table)) is not None:
+    if not is_list and len(first) == 1 and (inner := _rows_in(first[0][1], file, table)) is not None:
         table.format, first = "JSON", list(enumerate(inner, 1))
     rows = chain(first, items)
-    if first and isinstance(first[0][1], list):
-        named = all(isinstance(cell, str) for cell in first[0][1]) and any(
-            map(known_names.is_text_heading, first[0][1])
-        )
+    if first and isinstance(top := first[0][1], list):
+        named = all(isinstance(cell, str) for cell in top) and any(map(known_names.is_text_heading, top))
         table.options = replace(table.options, header_row=int(named))
         return fill_table(table, _lists(file.name, rows), file.wanted)
     return table.add_records((number, _flattened(value)) for number, value in rows)
@@ -89,14 +87,10 @@ def _under_keys(lists: dict[str, list[Any]], only_lists: bool) -> list[Any] | No
     longest = max(rows.values(), key=len)
     if isinstance(longest[0], list):
         return longest if len(rows) == 1 and only_lists else None
-    alike = {
-        key: part
-        for key, part in rows.items()
-        if isinstance(part[0], dict) and set(part[0]) == set(longest[0])
-    }
+    alike = [key for key in rows if isinstance(rows[key][0], dict) and set(rows[key][0]) == set(longest[0])]
     if len(alike) == 1:
         return longest
-    return [{"group": key} | row if isinstance(row, dict) else row for key in alike for row in alike[key]]
+    return [{"group": key} | row if isinstance(row, dict) else row for key in alike for row in rows[key]]
 
 
 def _splits(value: dict[str, Any], file: File, table: Table) -> list[Any]:

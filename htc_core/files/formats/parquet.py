@@ -33,10 +33,9 @@ def read(file: File) -> Table:
         for batch in source.iter_batches(batch_size=256):  # repeated values are stored once, and grow here
             limits.enforce_size(name, size := size + batch.nbytes)
             columns = [column.to_pylist() for column in batch.columns]
-            for place in map(schema.names.index, table.classes):
-                columns[place] = [
-                    _named(cell, classes[schema.names[place]], table) for cell in columns[place]
-                ]
+            for column in table.classes:
+                place = schema.names.index(column)
+                columns[place] = [_named(cell, classes[column], table) for cell in columns[place]]
             for row in zip(*columns, strict=True):
                 table.add(len(table) + 1, list(row))
     except (pyarrow.ArrowException, OSError, OverflowError, UnicodeError) as error:

@@ -10,7 +10,7 @@ from htc_core.domain.errors import UserError, first_line
 from htc_core.files import limits
 from htc_core.files.source.content import ZIP_START, File, zipped_files
 from htc_core.files.source.sheet_cells import shown
-from htc_core.files.source.sheets import Sheet, Workbook, merged_down, read_sheet
+from htc_core.files.source.sheets import merged_down, read_sheet
 from htc_core.files.source.table import Table
 from htc_core.files.source.xlsx_survey import NumberFormats, Survey
 
@@ -34,16 +34,16 @@ def read(file: File) -> Table:
         file.content.seek(0)
         book = CalamineWorkbook.from_filelike(file.content)
 
-        def load(title: str) -> Sheet:
+        def load(title: str) -> tuple[int, Iterator[list[str]]]:
             formats = survey.sheet(title)
             sheet = book.get_sheet_by_name(title)
             merged = [(top, bottom, left) for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()]
-            return Sheet(sheet.height, merged_down(_rows(sheet, formats), merged))
+            return sheet.height, merged_down(_rows(sheet, formats), merged)
 
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-        hidden = [sheet.name for sheet in sheets if sheet.name not in visible]
-        return read_sheet(file, Workbook("ods" if file.ending == ".ods" else "xlsx", visible, hidden, load))
+        kind = "ods" if file.ending == ".ods" else "xlsx"
+        return read_sheet(file, kind, [sheet.name for sheet in sheets], visible, load)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ParseError, RuntimeError) as error:
         raise UserError(
             f"{file.name} is not a readable workbook ({first_line(error)}). Save it again as xlsx or CSV."

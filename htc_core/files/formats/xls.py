@@ -10,7 +10,7 @@ from htc_core.domain.errors import UserError, first_line
 from htc_core.files import limits
 from htc_core.files.source.content import File
 from htc_core.files.source.sheet_cells import shown
-from htc_core.files.source.sheets import Sheet, Workbook, merged_down, read_sheet
+from htc_core.files.source.sheets import merged_down, read_sheet
 from htc_core.files.source.table import Table
 
 TURN = 0
@@ -40,14 +40,13 @@ def read(file: File) -> Table:
             "Save it as plain xlsx or CSV."
         ) from None
 
-    def load(title: str) -> Sheet:
+    def load(title: str) -> tuple[int, Iterator[list[str]]]:
         sheet = book.sheet_by_name(title)
         merged = [(top, end - 1, left) for top, end, left, _ in sheet.merged_cells]
-        return Sheet(sheet.nrows, merged_down(_rows(file.name, book, sheet), merged))
+        return sheet.nrows, merged_down(_rows(file.name, book, sheet), merged)
 
     visible = [sheet.name for sheet in book.sheets() if not sheet.visibility]
-    hidden = [title for title in book.sheet_names() if title not in visible]
-    return read_sheet(file, Workbook("xls", visible, hidden, load))
+    return read_sheet(file, "xls", book.sheet_names(), visible, load)
 
 
 def _rows(name: str, book: Any, sheet: Any) -> Iterator[list[str]]:

@@ -13,10 +13,12 @@ from htc_core.files.source.table import cell_text
 
 LabelCell = str | tuple[str | LabelPath, ...]
 _WRAPPERS = ("choices", "taxonomy", "cats")  # Label Studio's and spaCy's
-_NAME_KEYS = ("name", "label")
+_NAME_KEYS = ("path", "name", "label")
 _URIS = re.compile(r"(?:<[a-z]+:[^<>\s]+>\s*)+")
 _BARE_LIST = re.compile(r"\[[^\[\]]*\]|\{[^{}:]*\}")
 _TRUE, _FALSE = ("1", "1.0", "true", "yes", "y", "x", "✓"), ("0", "0.0", "false", "no", "n", "")
+_SPANS = "these labels mark spans of the text. Export labels of whole texts."
+_NOT_NAMES = 'labels must be names, or lists of names such as [["Parent", "Child"]].'
 
 
 class LabelError(UserError):
@@ -58,12 +60,9 @@ def _items(values: Any) -> list[str | LabelPath]:
         if isinstance(item, dict):
             items += _items(_from_object(item, listed=True))
         elif isinstance(item, list | tuple):
-            if (
-                len(item) == 3
-                and all(isinstance(end, Number | int) for end in item[:2])
-                and type(item[2]) is str
-            ):
-                raise LabelError("these labels mark spans of the text. Export labels of whole texts.")
+            has_offsets = len(item) == 3 and all(isinstance(end, Number | int) for end in item[:2])
+            if has_offsets and type(item[2]) is str:
+                raise LabelError(_SPANS)
             items.append(tuple(map(_name, item)))
         else:
             items.append(cell_text(item))
@@ -76,13 +75,13 @@ def _from_object(value: dict[str, Any], listed: bool = False) -> list[Any]:
         if isinstance(inner := value.get(key), list | dict):
             return inner if isinstance(inner, list) else _from_object(inner)
     if "start" in value or "start_offset" in value:
-        raise LabelError("these labels mark spans of the text. Export labels of whole texts.")
-    for key in ("path", *_NAME_KEYS):
+        raise LabelError(_SPANS)
+    for key in _NAME_KEYS:
         if (listed and key in value) or type(value.get(key)) in (str, list):
             return [value[key]]
     scores = {name: _score(score) for name, score in value.items()}
     if listed or None in scores.values():
-        raise _not_names()
+        raise LabelError(_NOT_NAMES)
     return [name for name, score in scores.items() if score and score >= 0.5]
 
 
@@ -93,13 +92,9 @@ def _score(value: Any) -> float | None:
         return None
 
 
-def _not_names() -> LabelError:
-    return LabelError('labels must be names, or lists of names such as [["Parent", "Child"]].')
-
-
 def _name(value: Any) -> str:
     if isinstance(value, dict | list | tuple):
-        raise _not_names()
+        raise LabelError(_NOT_NAMES)
     return cell_text(value)
 
 

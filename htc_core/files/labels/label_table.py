@@ -80,11 +80,16 @@ class LabelTable:
         return guess_marks(texts, self.text_rows, self.columns, self.options, listed=bool(self.lists))
 
 
-def whole_path(names: Iterable[str], columns: tuple[str, ...] = ()) -> LabelPath:
-    """Without the empty names at its end. An empty name before a filled one is a gap."""
+def without_empty_end(names: Iterable[str]) -> list[str]:
     path = list(names)
     while path and not path[-1].strip():
         path.pop()
+    return path
+
+
+def whole_path(names: Iterable[str], columns: tuple[str, ...] = ()) -> LabelPath:
+    """An empty name before a filled one is a gap."""
+    path = without_empty_end(names)
     for level, name in enumerate(path):
         if not name.strip():
             where = clipped(columns[level]) if columns else f"level {level + 1} of the path"

@@ -29,11 +29,8 @@ def merged(
         return Document(documents[group[0]].text, tuple(paths))
 
     def sample(answer: RepeatedTexts) -> list[str]:
-        shown = (
-            [joined(g) for g in mixed[:4]]
-            if answer == "merge"
-            else [documents[i] for g in mixed[:2] for i in g]
-        )
+        apart = [documents[index] for group in mixed[:2] for index in group]
+        shown = map(joined, mixed[:4]) if answer == "merge" else apart
         return [f"{show_paths(document.labels)}: {document.text[:100]}" for document in shown]
 
     if not asked:
@@ -70,11 +67,8 @@ def _candidates(
     )
     if not annotators and (column := _shared_id(table, mixed)):
         return [candidate("merge", Grade.HEADING, f"they have the same {column}")]
-    return (
-        [keep, candidate("merge", Grade.FITS, "")]
-        if len(mixed) >= max(2, _SUSPICIOUS_SHARE * texts)
-        else [keep]
-    )
+    suspicious = len(mixed) >= max(2, _SUSPICIOUS_SHARE * texts)
+    return [keep, candidate("merge", Grade.FITS, "")] if suspicious else [keep]
 
 
 def _shared_id(table: Table, mixed: RowGroups) -> str | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from htc_core.domain.errors import some
 from htc_core.domain.read_options import ReadOptions
-from htc_core.files.columns.known_names import is_path_heading, is_tags_heading, names_a_level, numbered
+from htc_core.files.columns.known_names import are_numbered_levels, is_path_heading, is_tags_heading
 from htc_core.files.labels.name_variants import spelling_key
 
 ARROWS = (" > ", "::", "→", "»", "›", "->", ">>", "=>", "##", "--")  # hardly ever part of a name
@@ -28,6 +28,11 @@ class _Guess(NamedTuple):
     reason: str
 
 
+def arrow_in(text: str) -> str:
+    """The first arrow that it holds, if any. The later ones in `ARROWS` may be markup or a dash."""
+    return next((arrow for arrow in ARROWS[:6] if arrow in text), "")
+
+
 def fits_one_tree(lists: Iterable[Sequence[str]]) -> bool:
     """Lists can be paths unless a name that starts one of them lies deeper in another branch."""
     keyed = [[spelling_key(name) for name in names if name.strip()] for names in lists]
@@ -42,8 +47,8 @@ def is_plainly_a_tree(lists: Iterable[Sequence[str]]) -> bool:
         keys = [spelling_key(name) for name in names if name.strip()]
         for parent, child in pairwise(keys):
             parents.setdefault(child, set()).add(parent)
-    own = Counter(next(iter(above)) for above in parents.values() if len(above) == 1)
-    return sum(children > 1 for children in own.values()) > 1 and own.total() >= 0.75 * len(parents)
+    families = Counter(next(iter(above)) for above in parents.values() if len(above) == 1)
+    return sum(children > 1 for children in families.values()) > 1 and families.total() >= 0.75 * len(parents)
 
 
 def split_list(text: str, separator: str, path_separator: str) -> list[str]:
@@ -70,7 +75,7 @@ def guess_marks(
         ]
         paths = path_separators(texts, weak, columns[0])
         if not alone and paths[0].separator:
-            levels = all(numbered(column) and names_a_level(column) for column in columns)
+            levels = are_numbered_levels(columns)
             paths = paths[:1] if _columns_hold_paths(rows, paths[0].separator, levels) else [_Guess("", "")]
     found = []
     for path, reason in paths:
@@ -106,14 +111,13 @@ def path_separators(texts: Counter[str], weak: Sequence[str], heading: str = "")
         common = sum(texts[text] for text in having) >= texts.total() / 2
         heads = Counter(text.removeprefix(separator).split(separator)[0].strip() for text in having)
         shared = [head for head, times in heads.items() if times > 1 or head in texts]
-        if separator in ARROWS and (common or shared):
+        if separator not in ARROWS:
+            if found := _weak_separator(texts, having, separator, common, shared, heading):
+                return found
+        elif common or shared:
             # People type "A>B" and "A > B" in the same column.
             tight = any(text.split(">")[0].strip() in heads for text in texts.keys() - having if ">" in text)
             return [_Guess(">" if separator == " > " and tight else separator, f"labels hold {separator!r}")]
-        if separator not in ARROWS and (
-            found := _weak_separator(texts, having, separator, common, shared, heading)
-        ):
-            return found
     return [_Guess("", "")]
 
 
@@ -123,14 +127,11 @@ def _weak_separator(
     """One that names hold too, as CI/CD does, or that as often stands between labels."""
     pieces = [text.split(separator) for text in texts]
     may_list = separator in LIST_SEPARATORS
-    if (may_list and not fits_one_tree(pieces)) or not any(
-        text.strip(separator).count(separator) for text in having
-    ):
+    inside = any(separator in text.strip(separator) for text in having)
+    if not inside or (may_list and not fits_one_tree(pieces)):
         return []
-    path = _Guess(
-        separator,
-        f"labels share what stands before {separator!r}" if shared else f"each label has {separator!r}",
-    )
+    reason = f"labels share what stands before {separator!r}" if shared else f"each label has {separator!r}"
+    path = _Guess(separator, reason)
     if separator == " - ":
         return [_Guess("", "names often hold a dash"), path] if common and shared else []
     if not common:
@@ -180,7 +181,8 @@ def _list_separators(texts: Counter[str], path_separator: str, alone: bool) -> l
         if alone and not path_separator and _mostly_stand_alone(pieces):
             return [_Guess(separator, f"what precedes {separator!r} is a label by itself"), _Guess("", "")]
         recurs = alone and not path_separator and len(set(later)) < len(later)
-        rivals += [split] * bool(starts or recurs)
+        if starts or recurs:
+            rivals.append(split)
     if alone and not path_separator and not rivals and _are_words_of_their_own(texts):
         rivals = [_Guess(" ", "")]
     marks = " and ".join(repr(rival.separator) for rival in rivals)

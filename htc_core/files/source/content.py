@@ -19,7 +19,7 @@ from htc_core.domain.read_options import ReadOptions
 from htc_core.files import limits
 from htc_core.files.choices import Choices, Grade, Guess
 from htc_core.files.source.named_splits import Role
-from htc_core.files.source.spool import no_room
+from htc_core.files.source.spool import write_whole
 
 ZIP_START = b"PK\x03\x04"
 _BLOCK = 200_000  # bytes that chardet sees, and characters from which the layout is guessed
@@ -169,12 +169,8 @@ def _unpacked(path: Path, inner: str, stack: ExitStack, most_bytes: int | None) 
 
 def _copy(name: str, source: Any, stack: ExitStack, most_bytes: int | None) -> IO[bytes]:
     copy = stack.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
-    while piece := memoryview(source.read(limits.MEGABYTE)):
-        try:
-            while piece:
-                piece = piece[copy.write(piece) :]
-        except OSError as error:
-            raise no_room(error) from None
+    while piece := source.read(limits.MEGABYTE):
+        write_whole(copy, piece)
         limits.enforce_size(name, copy.tell(), most_bytes)
     copy.seek(0)
     return copy

@@ -95,7 +95,7 @@ def _candidates(grid: Grid, wanted: Wanted) -> list[Guess[int]]:
     for number, row in top:
         if _is_full(row, grid):
             below = [later for later in grid[number:] if later != row and _filled(later)]
-            judge = _of_one_column if _usual_size(grid) == 1 else _of_several_columns
+            judge = _of_one_column if _usual_size(grid) == len(_filled(row)) == 1 else _of_several_columns
             is_header, grade, reason = judge(row, below)
             first, second = (number, 0) if is_header else (0, number)
             return [_candidate(first, grade, reason), _candidate(second, Grade.FALLBACK, reason)]
@@ -115,8 +115,6 @@ def _is_full(row: list[str], grid: Grid) -> bool:
 
 def _of_one_column(row: list[str], below: Grid) -> tuple[bool, Grade, str]:
     cell = _filled(row)[0].strip()
-    if len(_filled(row)) > 1:  # a header over columns that are mostly empty
-        return _of_several_columns(row, below)
     one_word = len(known_names.words(cell)) == 1 and cell.isalpha()
     if known_names.is_text_heading(cell) or (one_word and known_names.hints_at_text(cell)):
         return True, Grade.HEADING, "it names a text"
@@ -134,20 +132,19 @@ def _is_the_only_question(cell: str, others: list[str]) -> bool:
     return cell.strip().endswith("?") and questions <= len(others) / 20
 
 
+def _is_known(heading: str) -> bool:
+    return known_names.is_text_heading(heading) or known_names.is_label_heading(heading)
+
+
 def _of_several_columns(row: list[str], below: Grid) -> tuple[bool, Grade, str]:
-    columns = [
-        (
-            cell.strip(),
-            [later[place].strip() for later in below if place < len(later) and later[place].strip()],
-        )
-        for place, cell in enumerate(row)
-    ]
+    columns = []
+    for place, cell in enumerate(row):
+        cells_below = [later[place].strip() for later in below if place < len(later)]
+        columns.append((cell.strip(), list(filter(None, cells_below))))
     recurs = any(cell in others for cell, others in columns)
-    named = any(known_names.is_text_heading(cell) or known_names.is_label_heading(cell) for cell in row)
+    named = any(map(_is_known, row))
     hinted = [cell for cell in row if known_names.hints_at_text(cell) or known_names.is_about_the_row(cell)]
-    if any(
-        (known_names.is_text_heading(c) or known_names.is_label_heading(c)) and c not in o for c, o in columns
-    ):
+    if any(_is_known(cell) and cell not in others for cell, others in columns):
         return True, Grade.HEADING, "it names a text or a label"
     if not recurs and any(len(known_names.words(cell)) == 1 for cell in hinted):
         return True, Grade.HEADING, "it has a usual heading"

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from htc_core.domain.errors import UserError, clipped
 from htc_core.files import limits
@@ -19,11 +19,6 @@ class Number(str):
     """A JSON number, as it was written."""
 
     __slots__ = ()
-
-
-class Values(NamedTuple):
-    form: str  # "lines" for one value after another, "list" for the items of one list
-    items: Iterator[tuple[int, Any]]  # each with its line, or its place in the list
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -44,17 +39,20 @@ def looks_like_json(file: File) -> bool:
     return named or start.startswith(('{"', '[{"', '[["'))
 
 
-def read_values(file: File) -> Values:
-    """JSON Lines are read a line at a time, and a list an item at a time."""
+def read_values(file: File) -> tuple[bool, Iterator[tuple[int, Any]]]:
+    """Whether the file is one list, and its items with their places, or else its values with their lines.
+
+    JSON Lines are read a line at a time, and a list an item at a time.
+    """
     first = list(islice(filter(str.strip, file.start.split("\n")), 2))
     long_line = len(first) == 1 and file.ending != ".json" and first[0].lstrip().startswith("{")
     if long_line or (len(first) == 2 and _is_whole(first[0])):
         lines = enumerate(file.lines("\n"), 1)
-        return Values("lines", chain.from_iterable(_in_turn(file.name, text, n) for n, text in lines))
+        return False, chain.from_iterable(_in_turn(file.name, text, number) for number, text in lines)
     text = "".join(file.lines("\n"))
     if text.startswith("[", _past_space(text, 0)):
-        return Values("list", _items(file.name, text))
-    return Values("lines", _in_turn(file.name, text, 1))
+        return True, _items(file.name, text)
+    return False, _in_turn(file.name, text, 1)
 
 
 def _is_whole(line: str) -> bool:
@@ -84,12 +82,12 @@ def _items(name: str, text: str) -> Iterator[tuple[int, Any]]:
     position, number = _past_space(text, text.index("[") + 1), 0
     while not text.startswith("]", position):
         if number and not text.startswith(",", position):
-            raise _invalid(name, text.count("\n", 0, position) + 1, "Expecting ',' or ']'")
+            raise _invalid(name, _line(text, position), "Expecting ',' or ']'")
         value, end = _value(name, text, _past_space(text, position + bool(number)), 1)
         position, number = _past_space(text, end), number + 1
         yield number, value
     if (rest := _past_space(text, position + 1)) < len(text):
-        raise _invalid(name, text.count("\n", 0, rest) + 1, "Extra data")
+        raise _invalid(name, _line(text, rest), "Extra data")
 
 
 def _value(name: str, text: str, start: int, first_line: int) -> tuple[Any, int]:
@@ -105,10 +103,9 @@ def _value(name: str, text: str, start: int, first_line: int) -> tuple[Any, int]
             f"{name}, row {line}: the key {clipped(str(key))} appears twice. Keep one of them."
         ) from None
     except json.JSONDecodeError as error:
-        wrong = first_line - 1 + error.lineno
-        cut_short = (
-            wrong == _line(text, start, first_line) + 1 and error.colno == 1
-        )  # which is only found out on the next line
+        wrong = _line(text, error.pos, first_line)
+        # That a line is cut short is only found out on the next.
+        cut_short = error.colno == 1 and wrong == _line(text, start, first_line) + 1
         raise _invalid(name, wrong - cut_short, error.msg) from None
     if nesting > limits.JSON_NESTING:
         place = f"{name}, row {_line(text, start, first_line)}"
@@ -116,7 +113,7 @@ def _value(name: str, text: str, start: int, first_line: int) -> tuple[Any, int]
     return value, end
 
 
-def _line(text: str, position: int, first_line: int) -> int:
+def _line(text: str, position: int, first_line: int = 1) -> int:
     return first_line + text.count("\n", 0, position)
 
 

@@ -35,10 +35,9 @@ def shown(value: Any, number_format: str = "") -> str:
         return _shown(str(value), value, "")
     if isinstance(value, int | float):
         value = int(value) if float(value).is_integer() and abs(value) < 1e18 else value
-        text = _as_code(value, number_format) if "0" in number_format else None
-        return _shown(
-            text or (str(value) if isinstance(value, int) else f"{value:.15g}"), value, number_format
-        )
+        code = _as_code(value, number_format) if "0" in number_format else None
+        plain = str(value) if isinstance(value, int) else f"{value:.15g}"
+        return _shown(code or plain, value, number_format)
     return _shown(time_text(value), value, number_format or time_format(value))
 
 
@@ -47,12 +46,12 @@ def time_text(value: datetime.date | datetime.time | datetime.timedelta) -> str:
         return value.isoformat()
     minutes, seconds = divmod(abs(value.total_seconds()), 60)
     text = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
-    return "-" * (value.days < 0) + text
+    return f"-{text}" if value.days < 0 else text
 
 
 def time_format(value: Any) -> str:
     if isinstance(value, datetime.date):
-        return "yyyy-mm-dd" + " hh:mm:ss" * isinstance(value, datetime.datetime)
+        return "yyyy-mm-dd hh:mm:ss" if isinstance(value, datetime.datetime) else "yyyy-mm-dd"
     return "[h]:mm:ss" if isinstance(value, datetime.timedelta) else "hh:mm:ss"
 
 

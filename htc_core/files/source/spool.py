@@ -6,7 +6,7 @@ import pickle
 import tempfile
 import weakref
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any
 
 from htc_core.domain.errors import UserError, first_line
 
@@ -27,18 +27,10 @@ class Spool:
         self._latest.append(item)
         if len(self._latest) < _BLOCK:
             return
-        rest = memoryview(pickle.dumps(self._latest))
-        try:
-            self._file.seek(0, io.SEEK_END)
-            while rest:
-                rest = rest[self._file.write(rest) :]
-        except OSError as error:
-            raise no_room(error) from None
+        self._file.seek(0, io.SEEK_END)
+        write_whole(self._file, pickle.dumps(self._latest))
         self._ends.append(self._file.tell())
         self._latest = []
-
-    def __len__(self) -> int:
-        return _BLOCK * (len(self._ends) - 1) + len(self._latest)
 
     @property
     def size(self) -> int:
@@ -52,8 +44,14 @@ class Spool:
         yield from self._latest
 
 
-def no_room(error: OSError) -> UserError:
-    return UserError(
-        f"A working copy cannot be written in {tempfile.gettempdir()} ({first_line(error)}). "
-        "Free some space there, or set TMPDIR to another folder."
-    )
+def write_whole(file: IO[bytes], content: bytes) -> None:
+    """To a working copy. It has no buffer, and so may take only a part at a time."""
+    rest = memoryview(content)
+    try:
+        while rest:
+            rest = rest[file.write(rest) :]
+    except OSError as error:
+        raise UserError(
+            f"A working copy cannot be written in {tempfile.gettempdir()} ({first_line(error)}). "
+            "Free some space there, or set TMPDIR to another folder."
+        ) from None

@@ -43,15 +43,12 @@ class Survey:
 
     def sheet(self, title: str) -> NumberFormats:
         """Refuses a sheet that would fill memory: it is loaded as a rectangle, with a text in each cell."""
-        if title not in self._surveyed:
-            self._surveyed[title] = self._survey(self._sheets.get(title, ""))
-        return self._surveyed[title]
-
-    def _survey(self, member: str) -> NumberFormats:
+        if title in self._surveyed:
+            return self._surveyed[title]
         formats, styles, strings = NumberFormats(), self._styles, self._string_sizes
         styled, longest = any(styles), max(strings, default=0)
         size = height = width = 0
-        for piece in self._pieces(member, b"row>"):
+        for piece in self._pieces(self._sheets.get(title, ""), b"row>"):
             cells = _CELL.findall(piece)
             width = max([width, *(_column(letters) + 1 for letters in {cell[0] for cell in cells})])
             height = max([height, *map(int, filter(None, {cell[1] for cell in cells}))])
@@ -63,6 +60,7 @@ class Survey:
             limits.enforce_size(self._name, size)
             cells_spanned, remedy = (height - 1) * width, "Delete what lies outside the table."
             limits.enforce(self._name, cells_spanned, limits.SHEET_CELLS, "cells", remedy)
+        self._surveyed[title] = formats
         return formats
 
     def _pieces(self, member: str, ending: bytes) -> Iterator[bytes]:
@@ -102,11 +100,10 @@ class Survey:
     @cached_property
     def _styles(self) -> list[str]:
         """The number format of each; none for General."""
-        own = self._elements("xl/styles.xml", "{*}numFmts/*")
-        codes = _BUILT_IN | {entry.get("numFmtId", ""): entry.get("formatCode", "") for entry in own}
-        found = [
-            codes.get(xf.get("numFmtId", ""), "") for xf in self._elements("xl/styles.xml", "{*}cellXfs/*")
-        ]
+        custom = self._elements("xl/styles.xml", "{*}numFmts/*")
+        codes = _BUILT_IN | {entry.get("numFmtId", ""): entry.get("formatCode", "") for entry in custom}
+        styles = self._elements("xl/styles.xml", "{*}cellXfs/*")
+        found = [codes.get(style.get("numFmtId", ""), "") for style in styles]
         return ["" if code.lower() in ("general", "@") else code for code in found]
 
     @cached_property

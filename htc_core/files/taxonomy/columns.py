@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from statistics import fmean
 
 from htc_core.files.columns import known_names
-from htc_core.files.labels.separators import ARROWS
+from htc_core.files.labels.separators import arrow_in
 
 # Likeliest first.
 _HEADINGS = {
@@ -62,6 +63,10 @@ class TaxonomyColumns:
     level_facts: dict[tuple[int, str], int] = field(default_factory=dict)  # a level's own id or description
     languages: dict[str, int] = field(default_factory=dict)  # where there is a column of names for each
     headings: list[str] = field(default_factory=list)  # none, where the roles are guessed
+
+    def spare(self) -> list[int]:
+        """The columns whose headings give them no role and make them no level."""
+        return sorted(set(range(len(self.headings))) - {*self.roles.values(), *self.levels})
 
 
 def role_of(heading: str) -> str | None:
@@ -127,15 +132,12 @@ def _find_levels(row: Sequence[str], found: TaxonomyColumns) -> None:
         words = known_names.words(cell)
         role = _LAST_WORDS.get(words[-1]) if len(words) > 1 else None
         stem = " ".join(words[:-1] if role else words)
-        if (
-            known_names.hints_at_label(stem)
-            and _hinted_role(cell) != "parent"
-            and role_of(stem) in (None, "name")
-        ):
+        is_parent = _hinted_role(cell) == "parent"
+        if known_names.hints_at_label(stem) and not is_parent and role_of(stem) in (None, "name"):
             stems.setdefault(stem, {})[role or "name"] = place
-    for own in stems.values():
-        if "name" not in own and len(stems) > 1:  # "Segment Description" is then what it is called
-            own["name"] = own.pop("description" if "description" in own else "id")
+    for places in stems.values():
+        if "name" not in places and len(stems) > 1:  # "Segment Description" is then what it is called
+            places["name"] = places.pop("description" if "description" in places else "id")
     order = [stem for stem in stems if "name" in stems[stem]]
     if all(numbers := [known_names.numbered(stem) for stem in order]):
         order = [stem for _, stem in sorted(zip(numbers, order, strict=True))]
@@ -146,7 +148,7 @@ def _find_levels(row: Sequence[str], found: TaxonomyColumns) -> None:
     if found.levels and name is not None and name not in found.levels and not all(numbers):
         found.levels.append(name)  # as in "category, name"
     if len(found.levels) > 1:
-        facts = ((level, own) for level, stem in enumerate(order) for own in stems[stem].items())
+        facts = ((level, fact) for level, stem in enumerate(order) for fact in stems[stem].items())
         found.level_facts = {(level, role): place for level, (role, place) in facts if role != "name"}
         found.roles = {
             role: place for role, place in found.roles.items() if place not in found.level_facts.values()
@@ -186,13 +188,10 @@ def are_sentences(values: Sequence[str]) -> bool:
 def by_content(rows: Sequence[Sequence[str]]) -> TaxonomyColumns:
     """The columns that are left over are the levels, or a parent and its children."""
     width = max(map(len, rows), default=0)
-    cells = [
-        [row[place] for row in rows if place < len(row) and row[place]]
-        for place in range(min(width, _MOST_GUESSED + 1))
-    ]
-    found, free = TaxonomyColumns(), [place for place, values in enumerate(cells) if values]
     if width > _MOST_GUESSED:
         return TaxonomyColumns(levels=list(range(width)))
+    cells = [list(filter(None, column)) for column in zip_longest(*rows)]
+    found, free = TaxonomyColumns(), [place for place, values in enumerate(cells) if values]
 
     def take(role: str, places: list[int]) -> None:
         if places and len(free) > 1:
@@ -208,19 +207,11 @@ def by_content(rows: Sequence[Sequence[str]]) -> TaxonomyColumns:
         if all("://" in one for one in ids):  # Annif's third column is a notation
             found.roles["uri"] = found.roles.pop("id")
             take("id", [place for place in free if are_codes(cells[place])])
-    arrowed = [
-        place for place in free if any(arrow in value for value in cells[place] for arrow in ARROWS[:6])
-    ]
-    take(
-        "description",
-        [
-            p
-            for p in free[:0:-1]
-            if p not in arrowed[:1] and (are_sentences(cells[p]) or arrowed[:1] == free[:1])
-        ],
-    )
+    paths = next((place for place in free if any(map(arrow_in, cells[place]))), None)
+    later = [place for place in free[:0:-1] if place != paths]
+    take("description", [place for place in later if are_sentences(cells[place]) or paths == free[0]])
     if len(free) == 1:
-        found.roles["path" if free == arrowed[:1] else "name"] = free[0]
+        found.roles["path" if free[0] == paths else "name"] = free[0]
     else:
         found.levels = free
     return found

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from htc_core.domain.errors import UserError, clipped, count, some
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
@@ -41,42 +41,33 @@ class LabelEntry:
     synonyms: tuple[str, ...] = ()
     uri: str = ""
     concept: str = ""  # the same at each path of one concept
-    own_key: str = ""  # for a child that has no id, and its parent's name
+    is_namesake: bool = False  # a child that has no id, and its parent's name
 
     @property
     def key(self) -> str:
-        return self.own_key or self.uri or self.code or self.name
+        return f"{self.name}\n{self.name}" if self.is_namesake else self.uri or self.code or self.name
 
 
 def entries(source: TaxonomyFile) -> list[LabelEntry]:
     """One for each row. With no name, the id is it, unless short descriptions are the codes' titles."""
-    titled = names_are_descriptions(source)
-
-    def entry(number: int, row: list[Any]) -> LabelEntry:
+    titled, found = names_are_descriptions(source), []
+    for number, row in source.rows:
         name, code, uri, description = (
             clean(source.cell(row, role)) for role in ("name", "id", "uri", "description")
         )
         name, description = (description, "") if titled else (name, description)
         uri, synonyms = uri.strip("<>"), tuple(listed(source.cell(row, "synonyms"), "|;,\n"))
-        return LabelEntry(number, name or code or uri, code or uri, description, synonyms, uri)
-
-    return [entry(number, row) for number, row in source.rows]
+        found.append(LabelEntry(number, name or code or uri, code or uri, description, synonyms, uri))
+    return found
 
 
 def names_are_descriptions(source: TaxonomyFile) -> bool:
     """As in tariff schedules, which have a code, a description of a few words and no name."""
-    if (
-        source.has("name")
-        or source.has("path")
-        or source.columns.levels
-        or not are_codes(source.values("id"))
-    ):
+    if source.has("name", "path") or source.columns.levels or not are_codes(source.values("id")):
         return False
     titles = source.values("description")
-    return (
-        0 < mean_words(titles) <= _LONGEST_TITLE
-        and sum(one.endswith(".") for one in titles) <= len(titles) / 2
-    )
+    sentences = sum(title.endswith(".") for title in titles)
+    return 0 < mean_words(titles) <= _LONGEST_TITLE and sentences <= len(titles) / 2
 
 
 def from_paths(file: str, labels: Iterable[tuple[Sequence[str], LabelEntry]]) -> ParsedTree:
@@ -114,7 +105,7 @@ def from_paths(file: str, labels: Iterable[tuple[Sequence[str], LabelEntry]]) ->
         f"{file}: {count(len(shared), 'label')} with several parents, each shown under all of them "
         f"and right under any: {some(shared)}."
     )
-    return ParsedTree(taxonomy, [notice] * bool(shared))
+    return ParsedTree(taxonomy, [notice] if shared else [])
 
 
 class Graph:
@@ -132,10 +123,10 @@ class Graph:
             raise UserError(
                 f"{self._file}, row {entry.row}: the id is missing or used twice. Give each label its own."
             )
-        own = self._parents.setdefault(entry.key, {})
+        above = self._parents.setdefault(entry.key, {})
         for parent in parents:
             if parent and parent != entry.key:
-                own[parent] = None
+                above[parent] = None
                 self._parents.setdefault(parent, {})
         limits.enforce_labels(self._file, len(self._parents))
 

@@ -22,9 +22,7 @@ class TaxonomyFile:
     file: File
     is_rdf: bool = False
     nested: Any = None  # JSON that is no list of rows
-    lines: list[tuple[int, str]] = field(
-        default_factory=list
-    )  # indented as they were, where there are no columns
+    lines: list[tuple[int, str]] = field(default_factory=list)  # still indented, if there are no columns
     rows: NumberedRows = field(default_factory=list)  # without the header, comments and blank rows
     columns: TaxonomyColumns = field(default_factory=TaxonomyColumns)
     by_commas: bool = False  # and not by tabs, as lists of children are
@@ -37,39 +35,42 @@ class TaxonomyFile:
         return self.file.name
 
     def has(self, *roles: str) -> bool:
-        return set(roles) <= self.columns.roles.keys()
+        """Whether a column has any of these roles."""
+        return any(role in self.columns.roles for role in roles)
 
     def cell(self, row: list[Any], role: str) -> Any:
         return at(row, self.columns.roles.get(role))
 
+    def column(self, place: int | None) -> list[str]:
+        """A text for each row."""
+        return [clean(at(row, place)) for _, row in self.rows]
+
     def values(self, role: str) -> list[str]:
-        return [text for _, row in self.rows if (text := clean(self.cell(row, role)))]
+        return list(filter(None, self.column(self.columns.roles.get(role))))
+
+    def level_names(self, row: list[Any]) -> list[str]:
+        """Where no columns are known to be levels, all are."""
+        return [clean(at(row, place)) for place in self.columns.levels or range(len(row))]
 
     def choose_language(self, names: dict[str, list[str]]) -> str | None:
         """Given each label's name in each language, or "". English wins if it is nearly the most complete."""
-        counts = Counter({tag: sum(map(bool, own)) for tag, own in names.items()})
+        if not names:
+            return None
+        counts = Counter({tag: sum(map(bool, names[tag])) for tag in names})
         self.languages = [tag for tag, _ in counts.most_common()]
         asked, earlier = (self.file.options.language or "").lower(), self.file.wanted.remembered.language
-        if names and asked and not any(tag.split("-")[0] == asked.split("-")[0] for tag in names):
+        if asked and not any(tag.split("-")[0] == asked.split("-")[0] for tag in names):
             raise UserError(f"{self.name} has no names in {asked!r}. Choose from {some(self.languages, 30)}.")
-        if names and (asked or earlier in names):
+        if asked or earlier in names:
             self.language = asked or earlier
-        elif names:
-            candidates = [
-                Guess(
-                    tag,
-                    Grade.FITS if times >= 0.8 * max(counts.values()) else Grade.FALLBACK,
-                    repr(tag),
-                    f"it names {times:,} of {len(names[tag]):,} labels",
-                    {"language": tag},
-                    -tag.startswith("en"),
-                )
-                for tag, times in counts.most_common()
-            ]
-            question = "Which language should the names be in?"
-            self.language = self.file.choices.choose(
-                question, candidates, lambda tag: names[tag][:SAMPLE_LINES]
-            )
+            return self.language
+        candidates = []
+        for tag, times in counts.most_common():
+            grade = Grade.FITS if times >= 0.8 * max(counts.values()) else Grade.FALLBACK
+            reason = f"it names {times:,} of {len(names[tag]):,} labels"
+            candidates.append(Guess(tag, grade, repr(tag), reason, {"language": tag}, -tag.startswith("en")))
+        question = "Which language should the names be in?"
+        self.language = self.file.choices.choose(question, candidates, lambda tag: names[tag][:SAMPLE_LINES])
         return self.language
 
 

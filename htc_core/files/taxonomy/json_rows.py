@@ -9,6 +9,7 @@ from htc_core.files.source.json_values import read_values
 from htc_core.files.taxonomy.columns import TaxonomyColumns, by_content, by_heading, role_of
 from htc_core.files.taxonomy.file import TaxonomyFile, clean
 
+_FACTS = ("meta", "metadata")
 _WRAPPERS = (
     "labels",
     "categories",
@@ -24,59 +25,34 @@ _WRAPPERS = (
 
 
 def from_json(found: TaxonomyFile) -> TaxonomyFile:
-    form, items = read_values(found.file)
+    is_list, items = read_values(found.file)
     values = [value for _, value in items]
-    content = _unwrapped(values[0] if form == "lines" and len(values) == 1 else values)
-    if (isinstance(content, dict) and "@context" in content) or any(
-        isinstance(v, dict) and "@id" in v for v in values
-    ):
+    content = _unwrapped(values if is_list or len(values) != 1 else values[0])
+    has_ids = any(isinstance(value, dict) and "@id" in value for value in values)
+    if has_ids or (isinstance(content, dict) and "@context" in content):
         raise UserError(
             f"{found.name} is JSON-LD, which may refer to other files. Save it as Turtle or RDF/XML."
         )
-    records = [
-        one
-        for one in _objects(content)
-        if any(role_of(key) == "parent" for key in one) and _names_itself(one)
-    ]
-    if (
-        not records
-        and isinstance(content, list)
-        and all(isinstance(one, dict) and _is_row(one) for one in content)
-    ):
-        records = content
-    if records:
-        records = (
-            content
-            if isinstance(content, list) and all(isinstance(o, dict) and _is_row(o) for o in content)
-            else records
-        )
+    is_table = isinstance(content, list) and all(map(_is_row, content))
+    if records := content if is_table else list(filter(_names_its_parent, _objects(content))):
         header = list(dict.fromkeys(key for record in records for key in record))
         rows = [(number, list(map(record.get, header))) for number, record in enumerate(records, 1)]
         return replace(found, rows=rows, columns=by_heading(header, True) or TaxonomyColumns())
-    if (
-        isinstance(content, list)
-        and all(isinstance(one, str | list) for one in content)
-        and not any(_objects(content))
-    ):
-        return replace(
-            found, rows=[(n, [one]) for n, one in enumerate(content, 1)], columns=TaxonomyColumns({"path": 0})
-        )
+    is_paths = isinstance(content, list) and all(isinstance(one, str | list) for one in content)
+    if is_paths and not any(_objects(content)):
+        rows = [(number, [path]) for number, path in enumerate(content, 1)]
+        return replace(found, rows=rows, columns=TaxonomyColumns({"path": 0}))
     if isinstance(content, dict) and all(isinstance(one, str | None) for one in content.values()):
-        pairs = [(number, [key, one]) for number, (key, one) in enumerate(content.items(), 1)]
-        return replace(found, rows=pairs, columns=by_content([list(map(clean, row)) for _, row in pairs]))
+        rows = [(number, list(pair)) for number, pair in enumerate(content.items(), 1)]
+        return replace(found, rows=rows, columns=by_content([list(map(clean, row)) for _, row in rows]))
     return replace(found, nested=content)
 
 
 def _unwrapped(content: Any) -> Any:
     """Without the object around it that holds a title or a version."""
     while isinstance(content, dict):
-        inner = [
-            key
-            for key, value in content.items()
-            if isinstance(value, list | dict) and key not in ("meta", "metadata")
-        ]
-        named = len(inner) == 1 and inner[0].lower() in _WRAPPERS
-        if not named and not (len(inner) == 1 and "version" in content):
+        inner = [key for key in content if isinstance(content[key], list | dict) and key not in _FACTS]
+        if len(inner) != 1 or not (inner[0].lower() in _WRAPPERS or "version" in content):
             break
         content = content[inner[0]]
     return content
@@ -89,11 +65,15 @@ def _objects(value: Any) -> Iterator[dict[str, Any]]:
         yield from _objects(inner)
 
 
-def _names_itself(record: dict[str, Any]) -> bool:
-    return any(role_of(key) in ("id", "uri", "name") and isinstance(record[key], str) for key in record)
+def _names_its_parent(record: dict[str, Any]) -> bool:
+    """And itself."""
+    named = any(role_of(key) in ("id", "uri", "name") and isinstance(record[key], str) for key in record)
+    return named and "parent" in map(role_of, record)
 
 
-def _is_row(record: dict[str, Any]) -> bool:
+def _is_row(record: Any) -> bool:
     """And not a node with others inside it."""
+    if not isinstance(record, dict):
+        return False
     inside = (key for key, value in record.items() if isinstance(value, list | dict) and value)
     return by_heading(list(record), True) is not None and all(role_of(key) for key in inside)

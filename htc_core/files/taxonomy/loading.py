@@ -7,13 +7,13 @@ from htc_core.domain.errors import UserError
 from htc_core.files import limits
 from htc_core.files.formats import table_of
 from htc_core.files.formats.delimited import SEPARATORS, read_rows
-from htc_core.files.labels.separators import ARROWS
+from htc_core.files.labels.separators import arrow_in
 from htc_core.files.source.content import ZIP_START, File
 from htc_core.files.source.header_row import SEARCH_ROWS
 from htc_core.files.source.json_values import looks_like_json
 from htc_core.files.source.table import cell_text, is_blank
 from htc_core.files.taxonomy.columns import TaxonomyColumns, are_codes, by_content, by_heading, checked
-from htc_core.files.taxonomy.file import BULLET, NumberedRows, TaxonomyFile, at, clean
+from htc_core.files.taxonomy.file import BULLET, NumberedRows, TaxonomyFile, clean
 from htc_core.files.taxonomy.json_rows import from_json
 
 _BINARY = (ZIP_START, b"\xd0\xcf\x11\xe0", b"PAR1")
@@ -31,13 +31,10 @@ def load(file: File) -> TaxonomyFile:
     if file.part(0, 4) in _BINARY:
         plain = replace(file.options, header_row=0)
         table = table_of(replace(file, wanted=replace(file.wanted, options=plain)))
-        header = [(0, table.columns)] * (table.format == "Parquet")
-        return _from_rows(
-            found, header + list(zip(table.numbers, table.rows(), strict=True)), by_commas=False
-        )
-    if file.ending in (".ttl", ".rdf", ".owl", ".nt") or _RDF.match(
-        file.part(0, 20_000).decode("utf-8-sig", "replace")
-    ):
+        rows = list(zip(table.numbers, table.rows(), strict=True))
+        return _from_rows(found, [(0, table.columns), *rows] if table.format == "Parquet" else rows)
+    start = file.part(0, 20_000).decode("utf-8-sig", "replace")
+    if file.ending in (".ttl", ".rdf", ".owl", ".nt") or _RDF.match(start):
         return replace(found, is_rdf=True)
     return from_json(found) if looks_like_json(file) else _from_text(found)
 
@@ -49,7 +46,8 @@ def _is_comment(line: str) -> bool:
 def _from_text(found: TaxonomyFile) -> TaxonomyFile:
     lines = []
     for number, line in enumerate(found.file.lines(), 1):
-        lines += [(number, line.rstrip())] * bool(line.strip())
+        if line.strip():
+            lines.append((number, line.rstrip()))
         limits.enforce_shape(found.name, len(lines))
     markdown = any(line.startswith("## ") for _, line in lines)
     lines = [(number, line) for number, line in lines if markdown or not _is_comment(line)]
@@ -79,7 +77,7 @@ def _separator(lines: list[str]) -> str | None:
             return separator
     if any("\t" in line.strip() for line in lines):
         return "\t"
-    paths = any(arrow in line for line in lines for arrow in ARROWS[:6])
+    paths = any(map(arrow_in, lines))
     for separator in (mark for mark in SEPARATORS if mark != "\t"):
         tight = sum(bool(re.search(rf"{re.escape(separator)}(?! )", line)) for line in lines)
         everywhere = len(lines) > 1 and all(separator in line for line in lines)
@@ -99,7 +97,7 @@ def _header(rows: list[list[str]]) -> tuple[int, TaxonomyColumns] | None:
     return max(sure, key=lambda one: len(one[1].roles) + len(one[1].levels), default=None)
 
 
-def _from_rows(found: TaxonomyFile, rows: NumberedRows, by_commas: bool) -> TaxonomyFile:
+def _from_rows(found: TaxonomyFile, rows: NumberedRows, by_commas: bool = False) -> TaxonomyFile:
     rows = [(number, row) for number, row in rows if not is_blank(row)]
     if header := _header([list(map(clean, row)) for _, row in rows[:SEARCH_ROWS]]):
         place, columns = header
@@ -120,7 +118,7 @@ def _from_rows(found: TaxonomyFile, rows: NumberedRows, by_commas: bool) -> Taxo
 def _in_one_language(found: TaxonomyFile) -> TaxonomyFile:
     """Of columns such as "label_en" and "label_fi"."""
     if places := found.columns.languages:
-        names = {tag: [clean(at(row, place)) for _, row in found.rows] for tag, place in places.items()}
+        names = {tag: found.column(place) for tag, place in places.items()}
         tag = (found.choose_language(names) or "").split("-")[0]
         found.columns.roles["name"] = places.get(tag, found.columns.roles["name"])
     return found
@@ -131,14 +129,11 @@ def _from_lines(found: TaxonomyFile, lines: list[tuple[int, str]]) -> TaxonomyFi
     texts = [BULLET.sub("", line).removesuffix(":") for _, line in lines]
     coded = [_CODE_FIRST.fullmatch(text) for text in texts]
     codes = [match[1].rstrip(".)") for match in coded if match]
-    numbered = (len(codes) == len(texts) > 1 and are_codes(codes)) or all(
-        re.match(r"\d+ - ", text) for text in texts
-    )
+    dashed = all(re.match(r"\d+ - ", text) for text in texts)
+    numbered = dashed or (len(codes) == len(texts) > 1 and are_codes(codes))
     names = [match[2] for match in coded if match] if numbered else texts
     described = [_DESCRIBED.fullmatch(name[:10_000]) for name in names]
-    described = [
-        None if match and any(arrow in match[2] for arrow in ARROWS[:6]) else match for match in described
-    ]
+    described = [None if match and arrow_in(match[2]) else match for match in described]
     if sum(map(bool, described)) < len(names) / 3:
         described = [None] * len(names)
     leaves = [name.rpartition(" > ")[2] for name in names]

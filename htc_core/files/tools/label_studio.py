@@ -31,8 +31,8 @@ def unpack(table: Table) -> Table:
                 disputed.append(number)
             labels = answers[-1] if answers else {}
             result.classes += [name for name in labels if name not in result.classes]
-            own = {key: cell for key, cell in task.items() if key not in _KEYS + _TASK_FIELDS}
-            yield number, own | labels
+            fields = {key: cell for key, cell in task.items() if key not in _KEYS + _TASK_FIELDS}
+            yield number, fields | labels
 
     result.add_records(records())
     if not result.classes:
@@ -53,12 +53,8 @@ def _as_sets(answer: dict[str, Several]) -> dict[str, set[str]]:
 
 def _answers(task: dict[str, Any]) -> list[dict[str, Several]]:
     """Of the annotations that count: those marked as ground truth, or else all that were not skipped."""
-    done = [
-        one
-        for key in _KEYS
-        for one in task.get(key) or ()
-        if not (one.get("was_cancelled") or one.get("skipped"))
-    ]
+    annotations = [one for key in _KEYS for one in task.get(key) or ()]
+    done = [one for one in annotations if not (one.get("was_cancelled") or one.get("skipped"))]
     answers = []
     for annotation in [one for one in done if one.get("ground_truth")] or done:
         answer: dict[str, Several] = {}
@@ -67,5 +63,6 @@ def _answers(task: dict[str, Any]) -> list[dict[str, Several]]:
             if (labels := value.get("taxonomy") or value.get("choices")) and "start" not in value:
                 name = str(control.get("from_name") or "labels")
                 answer[name] = Several([*answer.get(name, ()), *labels])
-        answers += [answer] * bool(answer)
+        if answer:
+            answers.append(answer)
     return answers

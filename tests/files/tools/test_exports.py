@@ -38,7 +38,9 @@ LEAVES = sorted({path[1] for _, path in PATHS})
 
 
 def column(spell, heading="labels"):
-    return table([["id", "text", heading], *([n, text, spell(own)] for n, (text, own) in enumerate(SETS))])
+    return table(
+        [["id", "text", heading], *([n, text, spell(names)] for n, (text, names) in enumerate(SETS))]
+    )
 
 
 def parquet(columns, features):
@@ -56,51 +58,60 @@ CLASSES = {"feature": {"names": NAMES, "_type": "ClassLabel"}, "_type": "Sequenc
 SEVERAL = {
     "hashes.csv": column("#".join, "label"),
     "bars.csv": column(" | ".join, "tags"),
-    "bare.csv": column(lambda own: f"[{', '.join(own)}]"),
+    "bare.csv": column(lambda names: f"[{', '.join(names)}]"),
     "tuples.csv": column(tuple),
     "sets.csv": column(set),
-    "postgres.csv": column(lambda own: "{" + ",".join(own) + "}"),
-    "choices.csv": column(lambda own: json.dumps({"choices": own}) if own[1:] else own[0], "fault_type"),
-    "ones.csv": table([["Report", *NAMES], *([text, *(int(n in own) for n in NAMES)] for text, own in SETS)]),
+    "postgres.csv": column(lambda names: "{" + ",".join(names) + "}"),
+    "choices.csv": column(
+        lambda names: json.dumps({"choices": names}) if names[1:] else names[0], "fault_type"
+    ),
+    "ones.csv": table(
+        [["Report", *NAMES], *([text, *(int(n in names) for n in NAMES)] for text, names in SETS)]
+    ),
     "dummies.csv": table(
         [
             ["text", *(f"label_{n}" for n in NAMES)],
-            *([text, *(n in own for n in NAMES)] for text, own in SETS),
+            *([text, *(n in names for n in NAMES)] for text, names in SETS),
         ]
     ),
     "crosses.xlsx": workbook(
-        {"S": [["text", *NAMES], *([t, *("x" * (n in own) for n in NAMES)] for t, own in SETS)]}
+        {"S": [["text", *NAMES], *([t, *("x" if n in names else "" for n in NAMES)] for t, names in SETS)]}
     ),
     "long.csv": table(
-        [["doc_id", "text", "tag"], *([n, text, name] for n, (text, own) in enumerate(SETS) for name in own)]
+        [
+            ["doc_id", "text", "tag"],
+            *([n, text, name] for n, (text, names) in enumerate(SETS) for name in names),
+        ]
     ),
-    "fast.train": "".join(" ".join(f"__label__{n}" for n in own) + f" {text}\n" for text, own in SETS),
+    "fast.train": "".join(" ".join(f"__label__{n}" for n in names) + f" {text}\n" for text, names in SETS),
     "fast-last.txt": "".join(
-        f"{text}\t" + " ".join(f"__label__{n}" for n in own) + "\n" for text, own in SETS
+        f"{text}\t" + " ".join(f"__label__{n}" for n in names) + "\n" for text, names in SETS
     ),
-    "doccano.jsonl": lines({"id": 1, "data": text, "label": own, "Comments": []} for text, own in SETS),
-    "spacy.jsonl": lines({"text": text, "cats": {n: n in own for n in NAMES}} for text, own in SETS),
-    "spacy.json": json.dumps([[text, {"cats": {n: float(n in own) for n in NAMES}}] for text, own in SETS]),
+    "doccano.jsonl": lines({"id": 1, "data": text, "label": names, "Comments": []} for text, names in SETS),
+    "spacy.jsonl": lines({"text": text, "cats": {n: n in names for n in NAMES}} for text, names in SETS),
+    "spacy.json": json.dumps(
+        [[text, {"cats": {n: float(n in names) for n in NAMES}}] for text, names in SETS]
+    ),
     "github.json": json.dumps(
-        [{"body": t, "labels": [{"id": 3, "name": n} for n in own]} for t, own in SETS]
+        [{"body": t, "labels": [{"id": 3, "name": n} for n in names]} for t, names in SETS]
     ),
     "studio.json": json.dumps(
         [task("Skipped by all of us", {"choices": ["Hull"]}, was_cancelled=True)]
-        + [task(text, {"choices": own}) for text, own in SETS]
+        + [task(text, {"choices": names}) for text, names in SETS]
     ),
     "prodigy.jsonl": lines(
         {"text": text, "options": [{"id": i, "text": n} for i, n in enumerate(NAMES)], "answer": answer}
-        | {"accept": [NAMES.index(name) for name in own]}
+        | {"accept": [NAMES.index(name) for name in names]}
         for answer, rows in (("reject", [("Not a boat at all", ["Hull"])]), ("accept", SETS))
-        for text, own in rows
+        for text, names in rows
     ),
     "prodigy-binary.jsonl": lines(
-        {"text": text, "_input_hash": n, "label": name, "answer": "accept" if name in own else "reject"}
-        for n, (text, own) in enumerate(SETS)
+        {"text": text, "_input_hash": n, "label": name, "answer": "accept" if name in names else "reject"}
+        for n, (text, names) in enumerate(SETS)
         for name in NAMES
     ),
     "classes.parquet": parquet(
-        {"text": [text for text, _ in SETS], "faults": [list(map(NAMES.index, own)) for _, own in SETS]},
+        {"text": [text for text, _ in SETS], "faults": [list(map(NAMES.index, names)) for _, names in SETS]},
         {"faults": CLASSES},
     ),
 }
@@ -109,7 +120,9 @@ SEVERAL = {
 @pytest.mark.parametrize("name", SEVERAL)
 def test_several_labels_read_the_same_and_leave_no_doubt(save, name):
     data = read_dataset(save(SEVERAL[name], name), options=STRICT)
-    assert [(d.text, set(d.labels)) for d in data.documents] == [(t, {(n,) for n in own}) for t, own in SETS]
+    assert [(d.text, set(d.labels)) for d in data.documents] == [
+        (t, {(n,) for n in names}) for t, names in SETS
+    ]
 
 
 def zipped(files):
@@ -236,10 +249,10 @@ def test_a_vector_names_its_labels_by_place(save, spell):
 def test_annifs_addresses_are_looked_up_in_its_vocabulary(save):
     vocabulary = "".join(f"<http://x.test/p{n}>\t{name}\t{n}0\n" for n, name in enumerate(NAMES))
     corpus = "".join(
-        f"{t}\t{' '.join(f'<http://x.test/p{NAMES.index(n)}>' for n in own)}\n" for t, own in SETS
+        f"{t}\t{' '.join(f'<http://x.test/p{NAMES.index(n)}>' for n in names)}\n" for t, names in SETS
     )
     data = read_dataset(save(corpus, "a.tsv"), save(vocabulary, "v.tsv"), STRICT)
-    assert labels(data) == [[(name,) for name in own] for _, own in SETS]
+    assert labels(data) == [[(name,) for name in names] for _, names in SETS]
     assert data.taxonomy.codes[("Hull",)] == "20"
 
 

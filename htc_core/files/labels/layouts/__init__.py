@@ -1,11 +1,10 @@
 """The ways in which a row's label cells can spell its paths.
 
-A layout's module is named as `--layout` names it, and has `candidates(cells)`, `parse(layout, row, cells)`
-and `describe(layout)`.
+A layout's module is named as `--layout` names it, and has `WORDS`, `candidates(cells)` and
+`parse(layout, row, cells)`.
 """
 
-from dataclasses import replace
-from typing import cast
+from dataclasses import astuple, replace
 
 from htc_core.domain.read_options import LayoutKind, ReadOptions, word_for_separator
 from htc_core.domain.taxonomy import LabelPath, deepest, show_path
@@ -13,6 +12,7 @@ from htc_core.files import limits
 from htc_core.files.choices import SAMPLE_LINES, Choices, Grade, Guess
 from htc_core.files.labels.cells import LabelError
 from htc_core.files.labels.label_table import LabelRow, LabelTable, Layout
+from htc_core.files.labels.name_index import NameIndex
 from htc_core.files.labels.separators import ARROWS, LIST_SEPARATORS, OTHER_PATH_SEPARATORS
 from htc_core.files.plugins import modules_of
 
@@ -34,8 +34,12 @@ class TooLarge(LabelError):
 
 
 def describe(layout: Layout) -> str:
-    several = f", several in a cell with {word_for_separator(layout.list_separator)!r} between them"
-    return modules_of(__name__)[layout.kind].describe(layout) + several * bool(layout.list_separator)
+    words = modules_of(__name__)[layout.kind].WORDS
+    if layout.kind == "paths" and layout.path_separator:
+        words = f"paths with {layout.path_separator!r} between the names"
+    if layout.list_separator:
+        words += f", several in a cell with {word_for_separator(layout.list_separator)!r} between them"
+    return words
 
 
 def choose_layout(cells: LabelTable, remembered: ReadOptions, choices: Choices) -> Layout:
@@ -44,13 +48,12 @@ def choose_layout(cells: LabelTable, remembered: ReadOptions, choices: Choices) 
     if kind := cells.options.layout:
         found = [one for one in found if one.value.kind == kind] or [_asked_for(kind, cells)]
         found = [replace(one, grade=max(one.grade, Grade.FITS)) for one in found]
-    earlier = Layout(
-        cast(LayoutKind, remembered.layout), remembered.path_separator or "", remembered.list_separator or ""
-    )
-    if remembered.label_columns == cells.columns and earlier in [one.value for one in found]:
-        found.insert(0, earlier.candidate(Grade.PROVEN, "the run's own data was read so"))
+    earlier = (remembered.layout, remembered.path_separator or "", remembered.list_separator or "")
+    again = next((one.value for one in found if astuple(one.value) == earlier), None)
+    if again and remembered.label_columns == cells.columns:
+        found.insert(0, again.candidate(Grade.PROVEN, "the run's own data was read so"))
     if cells.index:
-        found = _best_match(found, cells) or found
+        found = _best_match(found, cells, cells.index) or found
 
     def sample(layout: Layout) -> list[str]:
         rows = [row for row, _ in cells.rows.most_common(SAMPLE_LINES * 20)]
@@ -66,10 +69,9 @@ def _asked_for(kind: LayoutKind, cells: LabelTable) -> Guess[Layout]:
     return layout.candidate(Grade.PROVEN, "that was asked for")
 
 
-def _best_match(found: list[Guess[Layout]], cells: LabelTable) -> list[Guess[Layout]]:
+def _best_match(found: list[Guess[Layout]], cells: LabelTable, index: NameIndex) -> list[Guess[Layout]]:
     """Among the layouts that the options allow, the first under which most rows have only expected labels."""
-    index, options = cells.index, cells.options
-    assert index
+    options = cells.options
     sample = [(row, times) for row, times in cells.rows.most_common(_MATCHED_ROWS) if any(row)]
 
     def matches(layout: Layout) -> int:

@@ -8,6 +8,8 @@ from htc_core.files.labels.cells import LabelError
 from htc_core.files.labels.label_table import LabelRow, LabelTable, Layout, whole_path
 from htc_core.files.labels.separators import fits_one_tree, is_plainly_a_tree
 
+WORDS = "a column for each level"
+
 
 def candidates(cells: LabelTable) -> list[Guess[Layout]]:
     """ "Label 1" and "Label 2" may as well be two labels, which is the flat layout."""
@@ -30,7 +32,3 @@ def parse(layout: Layout, row: LabelRow, cells: LabelTable) -> list[LabelPath]:
             f"Give one name for each level, or use {read_option('layout', 'paths')}."
         )
     return [whole_path(names, cells.columns)]
-
-
-def describe(layout: Layout) -> str:
-    return "a column for each level"

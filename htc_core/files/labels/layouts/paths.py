@@ -8,6 +8,8 @@ from htc_core.files.columns.known_names import is_path_heading, is_tags_heading
 from htc_core.files.labels.label_table import LabelRow, LabelTable, Layout, whole_path
 from htc_core.files.labels.separators import fits_one_tree, is_plainly_a_tree
 
+WORDS = "lists read as paths, root first"  # where there is no mark
+
 
 def candidates(cells: LabelTable) -> list[Guess[Layout]]:
     found = [
@@ -22,12 +24,8 @@ def candidates(cells: LabelTable) -> list[Guess[Layout]]:
     heading = cells.columns[0]
     tags, sure = is_tags_heading(heading), is_path_heading(heading) or is_plainly_a_tree(cells.lists)
     grade = Grade.HEADING if sure and not tags else Grade.FITS
-    return [
-        *found,
-        Layout("paths").candidate(
-            grade, "the lists fit one tree", 9 if tags or _look_like_sets(cells.lists) else -1
-        ),
-    ]
+    rank = 9 if tags or _look_like_sets(cells.lists) else -1
+    return [*found, Layout("paths").candidate(grade, "the lists fit one tree", rank)]
 
 
 def _look_like_sets(lists: list[list[str]]) -> bool:
@@ -49,8 +47,3 @@ def parse(layout: Layout, row: LabelRow, cells: LabelTable) -> list[LabelPath]:
                 whole_path(layout.split(one) if isinstance(one, str) else one) for one in layout.items(cell)
             ]
     return paths
-
-
-def describe(layout: Layout) -> str:
-    separator = layout.path_separator
-    return f"paths with {separator!r} between the names" if separator else "lists read as paths, root first"

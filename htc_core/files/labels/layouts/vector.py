@@ -7,28 +7,17 @@ from htc_core.files.choices import Grade, Guess
 from htc_core.files.labels.cells import LabelCell, LabelError
 from htc_core.files.labels.label_table import LabelRow, LabelTable, Layout
 
-_BITS = {
-    "0": False,
-    "1": True,
-    "0.0": False,
-    "1.0": True,
-    "0.": False,
-    "1.": True,
-    "False": False,
-    "True": True,
-}
+WORDS = "a 1 or 0 for each label, which is named by its place from 0"
+_ONES, _ZEROS = ("1", "1.0", "1.", "True"), ("0", "0.0", "0.", "False")
 _UNSPACED = 6  # a shorter row of digits is as likely to be a code
 
 
 def _bits(cell: LabelCell) -> list[bool] | None:
     if isinstance(cell, str):
         text = cell.strip()
-        cell = tuple(
-            text if text.isdigit() and len(text) >= _UNSPACED else re.split(r"[\s,;|]+", text) if text else ()
-        )
-    return (
-        [_BITS[item] for item in cell if isinstance(item, str)] if all(one in _BITS for one in cell) else None
-    )
+        unspaced = not text or (text.isdigit() and len(text) >= _UNSPACED)
+        cell = tuple(text if unspaced else re.split(r"[\s,;|]+", text))
+    return [item in _ONES for item in cell] if set(cell) <= {*_ONES, *_ZEROS} else None
 
 
 def candidates(cells: LabelTable) -> list[Guess[Layout]]:
@@ -48,7 +37,3 @@ def parse(layout: Layout, row: LabelRow, cells: LabelTable) -> list[LabelPath]:
         raise LabelError("the labels are not a row of ones and zeros. Mend the cell.")
     places = [str(place) for place, bit in enumerate(bits) if bit]
     return cells.index.resolve(places) if cells.index else [(place,) for place in places]
-
-
-def describe(layout: Layout) -> str:
-    return "a 1 or 0 for each label, which is named by its place from 0"

@@ -32,13 +32,13 @@ def shapes() -> dict[str, str]:
 
 def read_tree(path: Path, options: ReadOptions, remembered: ReadOptions | None = None) -> Dataset:
     """A taxonomy file alone, as a data set with no documents."""
-    own = ReadOptions(
+    of_file = ReadOptions(
         options.taxonomy_encoding,
         sheet=options.taxonomy_sheet,
         language=options.language,
         strict=options.strict,
     )
-    with opened(path, Wanted(own, remembered or ReadOptions()), limits.TAXONOMY_BYTES) as file:
+    with opened(path, Wanted(of_file, remembered or ReadOptions()), limits.TAXONOMY_BYTES) as file:
         file.choices.renamed = {"encoding": "taxonomy_encoding", "sheet": "taxonomy_sheet"}
         source = load(file)
 
@@ -81,7 +81,8 @@ def _candidates(source: TaxonomyFile) -> list[Guess[str]]:
         if (fit := module.fit(source))
     ]
     if not found:
-        named = f", with the columns {some(source.columns.headings, 12)}," * bool(source.columns.headings)
+        headings = source.columns.headings
+        named = f", with the columns {some(headings, 12)}," if headings else ""
         raise UserError(f"{source.name}{named} is not a taxonomy of a shape that is known. {_REMEDY}")
     return found
 

@@ -2,50 +2,47 @@
 
 from htc_core.files.choices import Grade
 from htc_core.files.taxonomy.entries import Graph, LabelEntry, ParsedTree, ShapeFit
-from htc_core.files.taxonomy.file import TaxonomyFile, clean
+from htc_core.files.taxonomy.file import TaxonomyFile
 
 WORDS = "each parent with its children"
 
 
 def _families(source: TaxonomyFile) -> list[tuple[int, list[str]]]:
+    """Each row's names, the parent's first."""
+    rows = source.rows
     if isinstance(source.nested, dict):
-        return [(1, [key, *own]) for key, own in source.nested.items() if isinstance(own, list)]
-    places = source.columns.levels
-    return [
-        (n, [row[place] for place in places if place < len(row)] if places else row) for n, row in source.rows
-    ]
+        rows = [(1, [key, *value]) for key, value in source.nested.items() if isinstance(value, list)]
+    return [(number, list(filter(None, source.level_names(row)))) for number, row in rows]
 
 
 def fit(source: TaxonomyFile) -> ShapeFit | None:
     if isinstance(source.nested, dict):
+        values = source.nested.values()
         lists = all(
-            isinstance(own, list) and all(isinstance(one, str) for one in own)
-            for own in source.nested.values()
+            isinstance(value, list) and all(isinstance(one, str) for one in value) for value in values
         )
         return ShapeFit(Grade.HEADING, "each key has a list of names") if lists else None
     if source.columns.headings or len(source.columns.levels) < 2:
         return None
-    families = [[name for cell in row if (name := clean(cell))] for _, row in _families(source)]
+    families = [family for _, family in _families(source) if family]
+    parents = [family[0] for family in families]
     children = {child for family in families for child in family[1:] if child != family[0]}
-    if any(family[0] in children for family in families if family):
+    if children.intersection(parents):
         return ShapeFit(Grade.FITS, "some children have lines of their own", -2)
-    parents = [family[0] for family in families if family]
-    if source.by_commas or (len(source.columns.levels) > 2 and len(set(parents)) < len(parents)):
+    repeats = len(set(parents)) < len(parents)
+    if source.by_commas or (repeats and len(source.columns.levels) > 2):
         return None
-    if parents.count(parents[0]) == 1 and len(set(parents)) < len(parents):
-        return ShapeFit(
-            Grade.FALLBACK, "the first row is no header that is known, such as 'parent' and 'child'", -1
-        )
+    if repeats and parents.count(parents[0]) == 1:
+        reason = "the first row is no header that is known, such as 'parent' and 'child'"
+        return ShapeFit(Grade.FALLBACK, reason, -1)
     return ShapeFit(Grade.FITS, "each line has several names")
 
 
 def read(source: TaxonomyFile) -> ParsedTree:
     graph = Graph(source.name)
-    for number, row in _families(source):
-        parent, *children = [name for cell in row if (name := clean(cell))] or [""]
+    for number, family in _families(source):
+        parent, *children = family or [""]
         graph.add(LabelEntry(number, parent))
         for child in children:
-            graph.add(
-                LabelEntry(number, child, own_key=f"{child}\n{child}" if child == parent else ""), [parent]
-            )
+            graph.add(LabelEntry(number, child, is_namesake=child == parent), [parent])
     return graph.unfold()

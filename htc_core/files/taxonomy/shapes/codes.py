@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from htc_core.files.choices import Grade
 from htc_core.files.taxonomy.entries import Graph, ParsedTree, ShapeFit, entries, names_are_descriptions
@@ -15,11 +16,8 @@ Parents = dict[str, str]
 
 def fit(source: TaxonomyFile) -> ShapeFit | None:
     levels = source.columns.levels
-    if (
-        (levels and levels[1:] != [source.columns.roles.get("name")])
-        or source.has("path")
-        or any(" > " in name for name in source.values("name"))
-    ):
+    has_paths = source.has("path") or any(" > " in name for name in source.values("name"))
+    if has_paths or (levels and levels[1:] != [source.columns.roles.get("name")]):
         return None
     codes = [entry.code for entry in entries(source) if entry.code]
     parents = _parents(codes)
@@ -30,11 +28,8 @@ def fit(source: TaxonomyFile) -> ShapeFit | None:
     used = len(set(parents.values()).intersection(tops))
     sure = used >= len(tops) / 2 or (len(shapes) == 1 and used > 1)
     likely = len(parents) >= len(codes) / 3
-    return ShapeFit(
-        Grade.HEADING if sure and likely else Grade.FITS,
-        "the codes begin alike",
-        -bool(levels) if likely else 9,
-    )
+    grade = Grade.HEADING if sure and likely else Grade.FITS
+    return ShapeFit(grade, "the codes begin alike", -bool(levels) if likely else 9)
 
 
 def read(source: TaxonomyFile) -> ParsedTree:
@@ -50,21 +45,21 @@ def _parents(codes: Sequence[str]) -> Parents:
         return {}
     floats = all(code.endswith(".0") for code in codes)  # as pandas saves them
     bare = {code[:-2] if floats else code.rstrip("."): code for code in codes}
-    parted = _by_parts(list(bare))
-    if any("://" in code for code in bare) or _count_up(list(bare)):
-        found = parted
-    elif parted:
-        found = parted | _within_parts(list(bare), parted)
-    else:
-        stems = (
-            {_stem(code): code for code in bare} if _is_padded(list(bare)) else {code: code for code in bare}
-        )
-        stems = _spans(list(bare)) | stems
-        found = {stems[child]: stems[parent] for child, parent in _by_prefix(list(stems)).items()}
-        found = {child: parent for child, parent in found.items() if child != parent}
-    return {
-        bare[child]: bare[parent] for child, parent in (_under_letters(list(bare), found) | found).items()
-    }
+    found = _parents_of_bare(list(bare))
+    found = _under_letters(list(bare), found) | found
+    return {bare[child]: bare[parent] for child, parent in found.items()}
+
+
+def _parents_of_bare(codes: list[str]) -> Parents:
+    parted = _by_parts(codes)
+    if any("://" in code for code in codes) or _count_up(codes):
+        return parted
+    if parted:
+        return parted | _within_parts(codes, parted)
+    padded = len(set(map(len, codes))) == 1 and len(codes[0]) > 2
+    stems = _spans(codes) | {_stem(code) if padded else code: code for code in codes}
+    found = {stems[child]: stems[parent] for child, parent in _by_prefix(list(stems)).items()}
+    return {child: parent for child, parent in found.items() if child != parent}
 
 
 def _spans(codes: list[str]) -> dict[str, str]:
@@ -94,10 +89,8 @@ def _by_prefix(codes: list[str]) -> Parents:
 
 def _within_parts(codes: list[str], parted: Parents) -> Parents:
     """In NACE, 01.11 lies under 01.1. In an outline, which counts 1.9, 1.10, 1.11, they are siblings."""
-    found = {
-        code: parent for code, parent in _by_prefix(codes).items() if parted.get(code) == parted.get(parent)
-    }
-    found = {code: parent for code, parent in found.items() if code in parted}
+    prefixed = _by_prefix(codes).items()
+    found = {code: above for code, above in prefixed if code in parted and parted[code] == parted.get(above)}
     groups = [code for code in parted if code not in found]
     counted = any(code[len(parted[code]) + 1 :] == "10" for code in found)
     return found if len(set(found.values())) >= 0.8 * len(groups) or not counted else {}
@@ -109,15 +102,8 @@ def _count_up(codes: list[str]) -> bool:
     if not all(parts) or len({part[1] for part in parts if part}) > 1:
         return False
     numbers = {int(part[2]) for part in parts if part}
-    return (
-        len(numbers) > 0.8 * (max(numbers) - min(numbers) + 1)
-        and len(numbers) >= 10
-        and (min(numbers) > 1 or 10 in numbers)
-    )
-
-
-def _is_padded(codes: Sequence[str]) -> bool:
-    return len(set(map(len, codes))) == 1 and len(codes[0]) > 2
+    dense = len(numbers) > 0.8 * (max(numbers) - min(numbers) + 1)
+    return dense and len(numbers) >= 10 and (min(numbers) > 1 or 10 in numbers)
 
 
 def _stem(code: str) -> str:
@@ -130,14 +116,13 @@ def _under_letters(codes: list[str], parents: Parents) -> Parents:
     """ISIC and NACE list each section's letter, and then its numbers."""
     tops = [code for code in codes if code not in parents]
     letters = [code.isalpha() for code in tops]
-    if (
-        not letters[0]
-        or all(letters)
-        or any(a and b for a, b in zip(letters, [*letters[1:], True], strict=True))
-    ):
+    has_empty_section = any(a and b for a, b in pairwise([*letters, True]))
+    if not letters[0] or has_empty_section:
         return {}
-    found, section = Parents(), ""
+    found = {}
     for code in tops:
-        section = code if code.isalpha() else section
-        found |= {} if code.isalpha() else {code: section}
+        if code.isalpha():
+            section = code
+        else:
+            found[code] = section
     return found

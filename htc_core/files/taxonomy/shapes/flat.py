@@ -6,7 +6,7 @@ from htc_core.domain.errors import clipped
 from htc_core.files.choices import Grade
 from htc_core.files.taxonomy.columns import TaxonomyColumns, mean_words
 from htc_core.files.taxonomy.entries import Graph, ParsedTree, ShapeFit, entries, names_are_descriptions
-from htc_core.files.taxonomy.file import TaxonomyFile, at, clean
+from htc_core.files.taxonomy.file import TaxonomyFile
 
 WORDS = "a flat list of labels"
 
@@ -14,29 +14,27 @@ WORDS = "a flat list of labels"
 def fit(source: TaxonomyFile) -> ShapeFit | None:
     columns = source.columns
     if not columns.headings and columns.levels == [0, 1]:
-        names, others = (_column(source, place) for place in (0, 1))
+        names, others = (_filled(source, place) for place in (0, 1))
         if len(set(names)) < len(names) or len(set(others)) < len(others) or set(names) & set(others):
             return None
         wordy = mean_words(others) >= max(2.5, 1.5 * mean_words(names))
         fits = ShapeFit(Grade.FITS, "the second column reads like descriptions", -3 if wordy else 9)
         return fits if wordy or not source.by_commas else None
-    if columns.levels or not (source.has("name") or source.has("id") or source.has("uri")):
+    if columns.levels or not source.has("name", "id", "uri"):
         return None
-    if source.has("depth") and len(set(source.values("depth"))) > 1:
+    if len(set(source.values("depth"))) > 1:
         return None
-    for place in sorted(set(range(len(columns.headings))) - set(columns.roles.values())):
+    for place in columns.spare():
         if not source.has("id") and len(set(names := source.values("name"))) < len(names):
             return None
-        if 1 < len(set(cells := _column(source, place))) <= len(cells) / 2:
-            heading = clipped(columns.headings[place])
-            return ShapeFit(
-                Grade.FALLBACK, f"no column names the parents (if {heading!r} does, call it 'parent')"
-            )
+        if 1 < len(set(cells := _filled(source, place))) <= len(cells) / 2:
+            hint = f"if {clipped(columns.headings[place])!r} does, call it 'parent'"
+            return ShapeFit(Grade.FALLBACK, f"no column names the parents ({hint})")
     return ShapeFit(Grade.FITS, "nothing in it shows a hierarchy", 5)
 
 
-def _column(source: TaxonomyFile, place: int) -> list[str]:
-    return [cell for _, row in source.rows if (cell := clean(at(row, place)))]
+def _filled(source: TaxonomyFile, place: int) -> list[str]:
+    return list(filter(None, source.column(place)))
 
 
 def read(source: TaxonomyFile) -> ParsedTree:

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.files.choices import Grade
 from htc_core.files.columns.known_names import numbered
+from htc_core.files.labels.label_table import without_empty_end
 from htc_core.files.taxonomy.entries import LabelEntry, ParsedTree, ShapeFit, entries, from_paths
 from htc_core.files.taxonomy.file import TaxonomyFile, at, clean
 
@@ -19,8 +19,8 @@ def fit(source: TaxonomyFile) -> ShapeFit | None:
         return None
     if source.columns.headings:
         return ShapeFit(Grade.HEADING, "the columns are named as levels")
-    tops = [clean(at(row, levels[0])) for _, row in source.rows]
-    lower = {clean(at(row, place)) for _, row in source.rows for place in levels[1:] if place < len(row)}
+    tops = source.column(levels[0])
+    lower = {name for place in levels[1:] for name in source.column(place)}
     chained = any(
         top in lower for top, (_, row) in zip(tops, source.rows, strict=True) if top and top not in row[1:]
     )
@@ -33,31 +33,25 @@ def fit(source: TaxonomyFile) -> ShapeFit | None:
 
 
 def read(source: TaxonomyFile) -> ParsedTree:
-    source = _top_first(source)
+    source, facts = _top_first(source), source.columns.level_facts
     labels: list[tuple[LabelPath, LabelEntry]] = []
     path: LabelPath = ()
     for (_, row), entry in zip(source.rows, entries(source), strict=True):
-        path = _path(source, row, path)
+        path = _path(source.level_names(row), path)
         for level in range(len(path)):
-            code, description = (
-                clean(at(row, source.columns.level_facts.get((level, role))))
-                for role in ("id", "description")
-            )
-            own = entry if level == len(path) - 1 else LabelEntry(entry.row)
-            if code or description or own is entry:
-                labels.append(
-                    (
-                        path[: level + 1],
-                        replace(own, code=code or own.code, description=description or own.description),
-                    )
-                )
+            code = clean(at(row, facts.get((level, "id"))))
+            description = clean(at(row, facts.get((level, "description"))))
+            label = entry if level == len(path) - 1 else LabelEntry(entry.row)
+            if code or description or label is entry:
+                label = replace(label, code=code or label.code, description=description or label.description)
+                labels.append((path[: level + 1], label))
     return from_paths(source.name, labels)
 
 
 def _top_first(source: TaxonomyFile) -> TaxonomyFile:
     """Named columns may come finest first, as in "intent, domain"."""
     levels = source.columns.levels
-    rows = {tuple(clean(at(row, place)) for place in levels) for _, row in source.rows}
+    rows = set(zip(*map(source.column, levels), strict=True))
     sizes = [len(set(column)) for column in zip(*rows, strict=True)]
     falling = all(all(row) for row in rows) and all(a > b for a, b in pairwise(sizes))
     named = source.columns.headings and not any(numbered(source.columns.headings[place]) for place in levels)
@@ -66,10 +60,8 @@ def _top_first(source: TaxonomyFile) -> TaxonomyFile:
     return replace(source, columns=replace(source.columns, levels=levels[::-1]))
 
 
-def _path(source: TaxonomyFile, row: list[Any], above: LabelPath) -> LabelPath:
+def _path(cells: list[str], above: LabelPath) -> LabelPath:
     """Empty cells at the start stand for the names above them."""
-    names = [clean(at(row, place)) for place in source.columns.levels or range(len(row))]
-    while names and not names[-1]:
-        names.pop()
+    names = without_empty_end(cells)
     blanks = next((level for level, name in enumerate(names) if name), 0)
     return (*above[:blanks], *names[min(blanks, len(above)) :]) if names else ("",)

@@ -1,7 +1,6 @@
 """Nested JSON: objects with a name and `children`, or names as keys."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from htc_core.domain.errors import UserError, clipped, some
@@ -21,11 +20,8 @@ NestedLabels = Iterator[tuple[LabelPath, LabelEntry]]
 
 
 def fit(source: TaxonomyFile) -> ShapeFit | None:
-    return (
-        ShapeFit(Grade.FITS, "it has objects inside objects")
-        if isinstance(source.nested, list | dict)
-        else None
-    )
+    is_nested = isinstance(source.nested, list | dict)
+    return ShapeFit(Grade.FITS, "it has objects inside objects") if is_nested else None
 
 
 def read(source: TaxonomyFile) -> ParsedTree:
@@ -57,7 +53,8 @@ def _labels(file: str, value: Any, above: LabelPath) -> NestedLabels:
         for item in value:
             yield from _labels(file, item, above)
     elif not isinstance(value, dict):
-        yield from [((*above, clean(value)), LabelEntry(1))] * bool(value)
+        if value:
+            yield (*above, clean(value)), LabelEntry(1)
     elif name := clean((facts := _facts(value)).get("name") or facts.get("id")):
         yield from _node(file, value, (*above, name))
     elif any(_holds_children(key, inner) and plain(key) == "children" for key, inner in value.items()):
@@ -73,8 +70,8 @@ def _labels(file: str, value: Any, above: LabelPath) -> NestedLabels:
 def _keyed(file: str, name: str, inner: Any, above: LabelPath) -> NestedLabels:
     """Under a name: facts about it, its description, or its children."""
     if isinstance(inner, dict) and (_facts(inner) or any(_holds_children(*item) for item in inner.items())):
-        own = clean(_facts(inner).get("name"))
-        yield from _node(file, {"id": name} | inner if own else inner, (*above, own or name))
+        title = clean(_facts(inner).get("name"))
+        yield from _node(file, {"id": name} | inner if title else inner, (*above, title or name))
     elif isinstance(inner, str) and (len(inner.split()) > 2 or inner.endswith(".")):
         yield (*above, name), LabelEntry(1, description=clean(inner))
     else:
@@ -84,10 +81,9 @@ def _keyed(file: str, name: str, inner: Any, above: LabelPath) -> NestedLabels:
 
 def _node(file: str, node: dict[str, Any], path: LabelPath) -> NestedLabels:
     facts = _facts(node)
-    entry = LabelEntry(
-        1, code=clean(facts.get("id") or facts.get("uri")), description=clean(facts.get("description"))
-    )
-    yield path, replace(entry, synonyms=tuple(listed(facts.get("synonyms"))), uri=clean(facts.get("uri")))
+    code, uri = clean(facts.get("id") or facts.get("uri")), clean(facts.get("uri"))
+    description, synonyms = clean(facts.get("description")), tuple(listed(facts.get("synonyms")))
+    yield path, LabelEntry(1, code=code, description=description, synonyms=synonyms, uri=uri)
     inside = [value for key, value in node.items() if _holds_children(key, value)]
     inside = inside or [
         v for v in node.values() if isinstance(v, list) and v and isinstance(v[0], dict) and _facts(v[0])

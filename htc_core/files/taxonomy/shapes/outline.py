@@ -4,7 +4,7 @@ from htc_core.domain.taxonomy import LabelPath
 from htc_core.files import limits
 from htc_core.files.choices import Grade
 from htc_core.files.taxonomy.entries import ParsedTree, ShapeFit, entries, from_paths
-from htc_core.files.taxonomy.file import BULLET, TaxonomyFile, clean
+from htc_core.files.taxonomy.file import BULLET, TaxonomyFile
 
 WORDS = "an indented outline"
 _HEADING_LEVELS = 10
@@ -13,7 +13,7 @@ _HEADING_LEVELS = 10
 def _depths(source: TaxonomyFile) -> list[int]:
     if source.lines:
         return [_indentation(line) for _, line in source.lines]
-    cells = [clean(source.cell(row, "depth")) for _, row in source.rows]
+    cells = source.column(source.columns.roles.get("depth"))
     if all(cell.isdecimal() and len(cell) < 4 for cell in cells):
         return list(map(int, cells))
     names = [source.cell(row, "name") for _, row in source.rows]
@@ -28,7 +28,7 @@ def _indentation(line: str) -> int:
 
 def fit(source: TaxonomyFile) -> ShapeFit | None:
     depths = _depths(source)
-    if len(set(depths)) < 2 or depths[0] > min(depths) or not (source.has("name") or source.has("id")):
+    if len(set(depths)) < 2 or depths[0] > min(depths) or not source.has("name", "id"):
         return None
     if source.lines:
         stray = max(depths) - min(depths) == 1 and depths.count(max(depths)) < len(depths) / 3

@@ -7,7 +7,8 @@ from typing import Any
 
 from htc_core.files.choices import Grade
 from htc_core.files.labels.cells import label_cell
-from htc_core.files.labels.separators import ARROWS, path_separators
+from htc_core.files.labels.label_table import without_empty_end
+from htc_core.files.labels.separators import arrow_in, path_separators
 from htc_core.files.taxonomy.entries import ParsedTree, ShapeFit, entries, from_paths
 from htc_core.files.taxonomy.file import TaxonomyFile, clean
 
@@ -63,12 +64,5 @@ def _path(cell: Any, separator: str) -> list[str]:
     value = label_cell(cell) if not isinstance(cell, str) or cell.startswith(('["', "['")) else cell
     if isinstance(value, str):
         text = value.replace("\xa0", " ").removeprefix(separator)
-        value = tuple(
-            text.split(
-                separator if separator in text else next((a for a in ARROWS[:6] if a in text), separator)
-            )
-        )
-    names = list(map(clean, value))
-    while names and not names[-1]:
-        names.pop()
-    return names
+        value = tuple(text.split(separator if separator in text else arrow_in(text) or separator))
+    return without_empty_end(map(clean, value))

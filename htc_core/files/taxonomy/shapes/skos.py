@@ -39,17 +39,18 @@ def read(source: TaxonomyFile) -> ParsedTree:
     if not (concepts := (typed | linked) - gone):
         raise UserError(f"{source.name} has no SKOS concepts. Export the taxonomy as SKOS, or as a table.")
     tagged = [{_tag(name): str(name) for name in names.get(key, ())} for key in sorted(concepts)]
-    tags = sorted({tag for own in tagged for tag in own if tag})[:_MOST_LANGUAGES]
-    language = source.choose_language({tag: [own.get(tag, "") for own in tagged] for tag in tags})
+    tags = sorted({tag for by_tag in tagged for tag in by_tag if tag})[:_MOST_LANGUAGES]
+    language = source.choose_language({tag: [by_tag.get(tag, "") for by_tag in tagged] for tag in tags})
     synonyms, definitions, notes = (_texts(said, name) for name in ("altLabel", "definition", "scopeNote"))
     graph, foreign = Graph(source.name, rename_twins=True), []
     for key in sorted(concepts):
-        own, notation = _in(names.get(key, []), language), said.get(f"{_SKOS}notation", {}).get(key, [key])
-        name = own[0] if own else _any_name(key, names.get(key, []))
-        foreign += [repr(name)] * (not own)
+        if not (called := _in(names.get(key, []), language)):
+            called = [_any_name(key, names.get(key, []))]
+            foreign.append(repr(called[0]))
+        notation = said.get(f"{_SKOS}notation", {}).get(key, [key])
         description = _in(definitions.get(key, []), language) or _in(notes.get(key, []), language)
-        others = tuple(own[1:] + _in(synonyms.get(key, []), language))
-        entry = LabelEntry(0, name, min(map(str, notation)), " ".join(description), others, key)
+        others = tuple(called[1:] + _in(synonyms.get(key, []), language))
+        entry = LabelEntry(0, called[0], min(map(str, notation)), " ".join(description), others, key)
         graph.add(entry, sorted(broader.get(key, set()) & concepts))
     taxonomy, notices = graph.unfold()
     if foreign:
