@@ -120,7 +120,7 @@ def _in_one_language(found: TaxonomyFile) -> TaxonomyFile:
     if places := found.columns.languages:
         names = {tag: found.column(place) for tag, place in places.items()}
         tag = (found.choose_language(names) or "").split("-")[0]
-        found.columns.roles["name"] = places.get(tag, found.columns.roles["name"])
+        found.columns.roles["name"] = places[tag]
     return found
 
 

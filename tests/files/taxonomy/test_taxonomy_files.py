@@ -134,6 +134,12 @@ def test_a_column_of_names_for_each_language_is_a_choice(tmp_path):
     assert read_taxonomy(file, ReadOptions(language="fi", strict=True))[0].paths == (("vene",),)
 
 
+def test_the_names_in_a_language_may_repeat_under_several_parents(tmp_path):
+    rows = "1,Card,Kortti\n11,Other,Muu\n2,Post,Posti\n21,Other,Muu\n22,Card,Kortti\n"
+    tree = read_taxonomy(write(tmp_path, "t.csv", f"code,label_en,label_fi\n{rows}"))[0]
+    assert tree.paths == (("Card",), ("Card", "Other"), ("Post",), ("Post", "Card"), ("Post", "Other"))
+
+
 def test_a_name_repeated_down_a_chain_means_the_deepest(tmp_path):
     tree = write(tmp_path, "t.csv", "name,parent\nFood,\nRice,Food\nRice,Rice\n")
     data = read_dataset(write(tmp_path, "d.csv", "text,label\nhello,Rice\n"), tree)
