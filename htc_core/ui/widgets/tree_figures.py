@@ -9,6 +9,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from htc_core.domain.taxonomy import ROOT, LabelPath, Taxonomy, is_within, lineage, show_path
+from htc_core.ui.widgets import charts
 from htc_core.ui.widgets.colours import GREY, LINE, ink
 from htc_core.ui.widgets.legend import distinct_names
 from htc_core.ui.widgets.text import chart_text, shorten
@@ -40,11 +41,11 @@ def _branch(taxonomy: Taxonomy, focus: LabelPath, most: int) -> list[LabelPath]:
     return labels
 
 
-def _nested(look: Look, labels: list[LabelPath], own: Callable[[LabelPath], int]) -> dict[str, Any]:
+def _nested(look: Look, labels: list[LabelPath], size: Callable[[LabelPath], int]) -> dict[str, Any]:
     """What a treemap and an icicle share. A box is at least as large as its children together."""
     sizes: Counter[LabelPath] = Counter()
     for label in reversed(labels):
-        sizes[label] = max(sizes[label], own(label), 1)
+        sizes[label] = max(sizes[label], size(label), 1)
         sizes[label[:-1]] += sizes[label]
     indices = [look.taxonomy.index(label) for label in labels]
     fills = [_ROOT_FILL, *(look.colours[index] for index in indices)]
@@ -73,10 +74,7 @@ def boxes(look: Look, height: int) -> go.Figure:
     parents = {label[:-1] for label in labels}
     names = [_wrapped(label[-1], *((40, 1) if label in parents else (16, 3))) for label in labels]
     trace = go.Treemap(labels=["All labels", *names], **_nested(look, labels, look.counts.__getitem__))
-    margin = {"l": 0, "r": 0, "t": 0, "b": 0}
-    return go.Figure(trace).update_layout(
-        height=height, margin=margin, uniformtext={"minsize": 10, "mode": "hide"}
-    )
+    return charts.figure([trace], height, uniformtext={"minsize": 10, "mode": "hide"})
 
 
 def icicle(look: Look, chosen: LabelPath) -> go.Figure:
@@ -84,15 +82,14 @@ def icicle(look: Look, chosen: LabelPath) -> go.Figure:
     focus = chosen if look.taxonomy.children(chosen) else chosen[:-1]
     labels = _branch(look.taxonomy, focus, _MOST_ROWS)
     rows = len(labels) - len({label[:-1] for label in labels}) + 1
-    names = [_wrapped("◆ " * (label == chosen) + label[-1], 26, 2) for label in labels]
+    names = [_wrapped(f"◆ {label[-1]}" if label == chosen else label[-1], 26, 2) for label in labels]
     trace = go.Icicle(
         labels=["All labels", *names],
         level=str(look.taxonomy.index(focus) if focus else ROOT),
         leaf={"opacity": 1},
         **_nested(look, labels, lambda _: 1),
     )
-    margin = {"l": 0, "r": 0, "t": 28 if focus else 0, "b": 0}
-    return go.Figure(trace).update_layout(height=min(max(320, 38 * rows), 4000), margin=margin)
+    return charts.figure([trace], min(max(320, 38 * rows), 4000), top=28 if focus else 0)
 
 
 def neighbourhood(look: Look, chosen: LabelPath) -> Taxonomy:
@@ -128,9 +125,9 @@ def node_link(look: Look, chosen: LabelPath) -> go.Figure:
     def name(label: LabelPath) -> str:
         hidden = len(look.taxonomy.children(label)) - len(shown.children(label))
         room = max(12, (84 if label in tips else 60) // shown.depth)
-        text = chart_text(shorten(show_path(names[label]), min(room, 34))) + (
-            f" (+{hidden})" if hidden else ""
-        )
+        text = chart_text(shorten(show_path(names[label]), min(room, 34)))
+        if hidden:
+            text += f" (+{hidden})"
         return f"<b>{text}</b>" if label == chosen else text
 
     labels = list(shown)
@@ -155,13 +152,8 @@ def node_link(look: Look, chosen: LabelPath) -> go.Figure:
         hoverinfo="text",
         cliponaxis=False,
     )
-    hidden_axis = {"visible": False, "fixedrange": True}
-    return go.Figure([links(labels, LINE, 1), links(lineage(chosen), GREY, 2.5), nodes]).update_layout(
-        height=max(220, _ROW_PIXELS * len(tips) + 40),
-        margin={"l": 0, "r": 0, "t": 10, "b": 0},
-        showlegend=False,
-        hovermode="closest",
-        dragmode=False,
-        xaxis=hidden_axis | {"range": [0.65, shown.depth + max(1.25, 0.38 * shown.depth)]},
-        yaxis=hidden_axis | {"range": [len(tips) - 0.3, -0.9]},
-    )
+    traces = [links(labels, LINE, 1), links(lineage(chosen), GREY, 2.5), nodes]
+    x = charts.HIDDEN | {"range": [0.65, shown.depth + max(1.25, 0.38 * shown.depth)]}
+    y = charts.HIDDEN | {"range": [len(tips) - 0.3, -0.9]}
+    height = max(220, _ROW_PIXELS * len(tips) + 40)
+    return charts.plot(traces, height, x, y, top=10, showlegend=False, hovermode="closest", dragmode=False)

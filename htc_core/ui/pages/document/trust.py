@@ -8,9 +8,8 @@ from htc_core.explain import trust
 from htc_core.runs.layout import FAITHFULNESS
 from htc_core.services.background import task_for
 from htc_core.services.inspect.explain import FaithfulnessRequest
-from htc_core.ui.shell import frame
 from htc_core.ui.shell.run_view import RunView
-from htc_core.ui.widgets import tasks
+from htc_core.ui.widgets import charts, tasks
 from htc_core.ui.widgets.colours import GREY, PALETTE
 
 _MEASURES = {
@@ -25,9 +24,9 @@ _MEASURES = {
     "sufficiency": ("Sufficiency", "Its fall with only the top words left. Lower is better."),
 }
 _LINES = {
-    "generator": (PALETTE[0], "solid"),
-    "integrated_gradients": (PALETTE[1], "dash"),
-    "random": (GREY, "dot"),
+    "generator": {"color": PALETTE[0], "dash": "solid"},
+    "integrated_gradients": {"color": PALETTE[1], "dash": "dash"},
+    "random": {"color": GREY, "dash": "dot"},
 }
 
 
@@ -46,14 +45,11 @@ def draw(view: RunView) -> None:
         return
     for column, (name, (title, about)) in zip(st.columns(3, gap="medium"), _MEASURES.items(), strict=True):
         with column:
-            st.markdown(f"**{title}**")
-            frame.chart(_figure(result, name), name)
-            st.caption(about)
+            charts.titled(title, _figure(result, name), name, about)
     ours, theirs = (result.methods[method].seconds * 1000 for method in ("generator", "integrated_gradients"))
     st.caption(
         f"Means over {count(result.documents, 'held-out document')}, for the predicted label, "
-        "with the words really "
-        f"deleted. For one document the generator takes {ours:,.1f} ms, "
+        f"with the words really deleted. For one document the generator takes {ours:,.1f} ms, "
         f"and Integrated Gradients {theirs:,.0f} ms."
     )
 
@@ -65,16 +61,10 @@ def _figure(result: trust.Faithfulness, name: str) -> go.Figure:
             y=getattr(curves, name),
             name=trust.METHOD_NAMES[method],
             mode="lines+markers",
-            line={"color": _LINES[method][0], "dash": _LINES[method][1]},
+            line=_LINES[method],
         )
         for method, curves in result.methods.items()
     ]
-    style = ".0%" if name == "overturned" else ".2f"
-    return go.Figure(traces).update_layout(
-        height=290,
-        margin={"l": 0, "r": 6, "t": 28, "b": 0},
-        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 11}},
-        hovermode="x unified",
-        xaxis={"title": "Top words", "type": "category", "fixedrange": True},
-        yaxis={"tickformat": style, "rangemode": "tozero", "fixedrange": True},
-    )
+    x = {"title": "Top words", "type": "category"}
+    y = {"tickformat": ".0%" if name == "overturned" else ".2f", "rangemode": "tozero"}
+    return charts.lines(traces, 290, x, y).update_layout(legend_font_size=11)

@@ -6,7 +6,7 @@ import streamlit as st
 from htc_core.domain.taxonomy import show_path
 from htc_core.ui.pages.document.shown_document import ShownDocument
 from htc_core.ui.shell import frame
-from htc_core.ui.widgets.heat_map import heat_map
+from htc_core.ui.widgets import charts
 from htc_core.ui.widgets.legend import distinct_names
 from htc_core.ui.widgets.text import chart_text
 
@@ -33,7 +33,8 @@ def draw(case: ShownDocument) -> None:
     ]
     names = distinct_names(labels)
     rows = [f"{'●' if label in found.labels else '○'} {show_path(names[label])}" for label in labels]
-    frame.chart(heat_map(scores[:, shown], rows, words, hover, height=100 + 26 * len(labels)), "word_map")
+    figure = charts.heat_map(scores[:, shown], rows, words, height=100 + 26 * len(labels))
+    frame.chart(figure.update_traces(hovertext=hover, hoverinfo="text"), "word_map")
     st.caption(
         f"The {len(words)} strongest different words, in text order, for the labels explained (●) and their "
         "runners-up (○). Stronger colour is a higher score. Faint ones are not raised here."

@@ -1,11 +1,13 @@
 """This run against another."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from htc_core.domain.errors import count
-from htc_core.domain.taxonomy import show_path, show_paths
+from htc_core.domain.taxonomy import LabelPath, show_path, show_paths
 from htc_core.evaluation.comparison import Comparison
 from htc_core.evaluation.html_report import table_html
 from htc_core.evaluation.tables import comparison_notes, comparison_rows
@@ -16,7 +18,7 @@ from htc_core.ui.pages.train import curves
 from htc_core.ui.shell import frame, run_picker
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.shell.state import EvaluateState
-from htc_core.ui.widgets import links, lists
+from htc_core.ui.widgets import charts, links, lists
 from htc_core.ui.widgets.colours import PALETTE
 from htc_core.ui.widgets.text import chart_text, literal, shorten
 
@@ -39,14 +41,8 @@ def _against_another(view: RunView) -> None:
     )
     wanted = EvaluateState.read().other
     gone = wanted not in ("", view.name, *runs)
-    name = EvaluateState.control(
-        st.selectbox,
-        "Compare with",
-        "other",
-        None if gone else alike,
-        options=list(runs),
-        index=None if gone else 0,
-    )
+    default, index = (None, None) if gone else (alike, 0)
+    name = EvaluateState.control(st.selectbox, "Compare with", "other", default, options=[*runs], index=index)
     if gone:
         run_picker.say_gone(wanted)
         return
@@ -66,38 +62,35 @@ def _against_another(view: RunView) -> None:
 
 
 def _curves(*runs: Run) -> None:
-    points = [run.job.metrics() for run in runs]
-    charts = {
-        "Micro-F1 on dev": (
-            [curves.dev_f1(own) for own in points],
-            "After each joint epoch; 0 is the warm start.",
-        ),
-        "Keyword loss": (
-            [curves.by_step(own, {"keyword_loss": ""}, type="log") for own in points],
-            "Lower is better.",
-        ),
-        "Text loss": (
-            [curves.by_step(own, {"text_loss": ""}, type="log") for own in points],
-            "In the joint phase; lower is better.",
-        ),
-    }
-    drawn = {title: chart for title, chart in charts.items() if any(figure.data for figure in chart[0])}
-    for column, (title, (figures, about)) in zip(
-        st.columns(len(drawn), gap="medium"), drawn.items(), strict=True
-    ):
-        traces = [
-            figure.data[0].update(
-                name=chart_text(shorten(run.name, 24)), line={"color": colour, "dash": dash}
-            )
-            for figure, run, colour, dash in zip(figures, runs, PALETTE, ("solid", "dash"), strict=False)
-            if figure.data
-        ]
-        merged = go.Figure(traces, figures[0].layout).update_layout(showlegend=True)
-        merged.layout.shapes = merged.layout.annotations = ()
+    def loss(key: str) -> list[go.Figure]:
+        return [curves.by_step(points, {key: ""}, type="log") for points in metrics]
+
+    metrics = [run.job.metrics() for run in runs]
+    every = [
+        ("Micro-F1 on dev", [*map(curves.dev_f1, metrics)], "After each joint epoch; 0 is the warm start."),
+        ("Keyword loss", loss("keyword_loss"), "Lower is better."),
+        ("Text loss", loss("text_loss"), "In the joint phase; lower is better."),
+    ]
+    drawn = [chart for chart in every if any(figure.data for figure in chart[1])]
+    for column, (title, figures, about) in zip(st.columns(len(drawn), gap="medium"), drawn, strict=True):
         with column:
-            st.markdown(f"**{title}**")
-            frame.chart(merged, f"compare_{title}")
-            st.caption(about)
+            charts.titled(title, _overlaid(figures, runs), f"compare_{title}", about)
+
+
+def _overlaid(figures: Sequence[go.Figure], runs: Sequence[Run]) -> go.Figure:
+    """The first line of each run's figure, without the band of its warm start."""
+    traces = [
+        figure.data[0].update(name=chart_text(shorten(run.name, 24)), line={"color": colour, "dash": dash})
+        for figure, run, colour, dash in zip(figures, runs, PALETTE, ("solid", "dash"), strict=False)
+        if figure.data
+    ]
+    merged = go.Figure(traces, figures[0].layout).update_layout(showlegend=True)
+    merged.layout.shapes = merged.layout.annotations = ()
+    return merged
+
+
+def _marked(predicted: Sequence[LabelPath], gold: Sequence[LabelPath]) -> str:
+    return f"✓ {show_paths(predicted)}" if set(predicted) == set(gold) else show_paths(predicted)
 
 
 def _differences(view: RunView, other: str, result: Comparison) -> None:
@@ -112,11 +105,8 @@ def _differences(view: RunView, other: str, result: Comparison) -> None:
             (show_path(c.path), round(c.f1, 2), round(c.other_f1, 2), view.held_out_counts[c.path])
             for c in chosen
         ]
-        column.dataframe(
-            pd.DataFrame(rows, columns=["Label", "F1 here", "F1 there", "Documents"]),
-            hide_index=True,
-            height=215,
-        )
+        table = pd.DataFrame(rows, columns=["Label", "F1 here", "F1 there", "Documents"])
+        column.dataframe(table, hide_index=True, height=215)
     cases = result.disagreements
     st.markdown(f"**They disagree on {count(len(cases), 'document')}**")
     if not cases:
@@ -125,8 +115,8 @@ def _differences(view: RunView, other: str, result: Comparison) -> None:
         {
             "Text": shorten(case.text, 200),
             "Gold": show_paths(case.gold),
-            "Here": "✓ " * (set(case.predicted) == set(case.gold)) + show_paths(case.predicted),
-            "There": "✓ " * (set(case.other_predicted) == set(case.gold)) + show_paths(case.other_predicted),
+            "Here": _marked(case.predicted, case.gold),
+            "There": _marked(case.other_predicted, case.gold),
         }
         for case in cases
     )

@@ -10,7 +10,7 @@ from htc_core.scoring.calibration import Bin
 from htc_core.scoring.precision import TOLERANCE
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.run_view import Scored
-from htc_core.ui.widgets import bars, precision
+from htc_core.ui.widgets import bars, charts, precision
 from htc_core.ui.widgets.colours import GREY, PALETTE
 
 
@@ -61,13 +61,8 @@ def _figure(bins: list[Bin]) -> go.Figure:
         hoverinfo="text",
     )
     diagonal = go.Scatter(
-        x=[0, 1], y=[0, 1], mode="lines", line={"color": GREY, "dash": "dash"}, hoverinfo="skip"
+        x=[0, 1], y=[0, 1], mode="lines", line_color=GREY, line_dash="dash", hoverinfo="skip"
     )
-    axis = {"tickformat": ".0%", "range": [-0.03, 1.05], "fixedrange": True}
-    return go.Figure([diagonal, dots]).update_layout(
-        height=400,
-        margin={"l": 0, "r": 0, "t": 6, "b": 0},
-        showlegend=False,
-        xaxis=axis | {"title": "Probability shown"},
-        yaxis=axis | {"title": "Share right"},
-    )
+    axis = {"tickformat": ".0%", "range": [-0.03, 1.05]}
+    x, y = axis | {"title": "Probability shown"}, axis | {"title": "Share right"}
+    return charts.plot([diagonal, dots], 400, x, y, top=6, showlegend=False)

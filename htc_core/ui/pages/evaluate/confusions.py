@@ -15,8 +15,7 @@ from htc_core.ui.pages.hierarchy import chosen_label
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.run_view import Scored
 from htc_core.ui.shell.state import EvaluateState
-from htc_core.ui.widgets import links, lists
-from htc_core.ui.widgets.heat_map import heat_map
+from htc_core.ui.widgets import charts, links, lists
 from htc_core.ui.widgets.text import chart_text, literal
 
 _MOST_LABELS = 24
@@ -41,10 +40,9 @@ def draw(scored: Scored) -> None:
 
 def _matrix(scored: Scored) -> None:
     view, sample = scored.view, scored.sample
-    branches = sorted({label.path[:-1] for label in scored.result.labels})
-    chosen = chosen_label.chosen(view)
-    # A single top-level label makes a matrix of one cell, so it opens on the first branch that forks.
     forks = Counter(label.path[:-1] for label in scored.result.labels)
+    branches, chosen = sorted(forks), chosen_label.chosen(view)
+    # A single top-level label makes a matrix of one cell, so it opens on the first branch that forks.
     branch = chosen if chosen and chosen in branches else next((b for b in branches if forks[b] > 1), ())
     left, right = st.columns([3, 2], gap="large")
     with left:
@@ -91,7 +89,8 @@ def _axis(cells: dict[ConfusionCell, list[int]]) -> tuple[list[LabelPath | None]
     """The labels with the most errors, in tree order, and how many others there are."""
     errors: Counter[LabelPath] = Counter()
     for (gold, predicted), documents in cells.items():
-        errors.update({label: len(documents) * (gold != predicted) for label in (gold, predicted) if label})
+        wrong = 0 if gold == predicted else len(documents)
+        errors.update({label: wrong for label in (gold, predicted) if label})
     labels: list[LabelPath | None] = [*sorted(label for label, _ in errors.most_common(_MOST_LABELS))]
     hidden = len(errors) - len(labels)
     return ([*labels, None] if any(None in cell for cell in cells) else labels), hidden
@@ -102,7 +101,7 @@ def _figure(
 ) -> go.Figure:
     counts = np.array([[len(cells.get((gold, predicted), ())) for predicted in labels] for gold in labels])
     names, height = [_name(label) for label in labels], 150 + 26 * max(len(labels), 10)
-    figure = heat_map(0.4 * counts / counts.sum(1, keepdims=True).clip(1), names, names, [], height=height)
+    figure = charts.heat_map(0.4 * counts / counts.sum(1, keepdims=True).clip(1), names, names, height)
     figure.update_traces(showscale=False, hoverinfo="skip")
     rows, columns = (axis.tolist() for axis in np.nonzero(counts))
     places = list(zip(rows, columns, strict=True))

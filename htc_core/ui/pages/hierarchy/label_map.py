@@ -10,6 +10,7 @@ from htc_core.domain.taxonomy import LabelPath, is_within, lineage, show_path
 from htc_core.ui.pages.hierarchy import chosen_label
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.run_view import RunView
+from htc_core.ui.widgets import charts
 from htc_core.ui.widgets.text import chart_text, literal, shorten
 
 _MOST_LABELS = 200
@@ -55,15 +56,8 @@ def draw(view: RunView, label: LabelPath) -> None:
         )
         for number, (group, members) in enumerate(groups.items())
     ]
-    hidden = {"visible": False, "fixedrange": True}
-    figure = go.Figure(traces).update_layout(
-        height=480,
-        margin={"l": 20, "r": 0, "t": 20, "b": 0},
-        xaxis=hidden,
-        yaxis=hidden,
-        dragmode=False,
-        showlegend=len(groups) <= 2 * _NAMED,
-    )
+    figure = charts.plot(traces, 480, charts.HIDDEN, charts.HIDDEN, top=20, margin_l=20)
+    figure.update_layout(dragmode=False, showlegend=len(groups) <= 2 * _NAMED)
     frame.chart(figure, "label_map", partial(chosen_label.choose_point, view))
     where = f" under {literal(show_path(branch))}" if branch else ""
     st.caption(

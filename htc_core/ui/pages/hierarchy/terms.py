@@ -6,15 +6,15 @@ import streamlit as st
 
 from htc_core.domain.taxonomy import LabelPath, show_path
 from htc_core.ui.pages.hierarchy.attention import choose_head
-from htc_core.ui.shell import frame
 from htc_core.ui.shell.run_view import RunView
+from htc_core.ui.widgets import charts
 from htc_core.ui.widgets.colours import GREY, PALETTE
 from htc_core.ui.widgets.legend import distinct_names
 from htc_core.ui.widgets.text import chart_text, literal, shorten
 
 _STRONGEST = 12
 _ELSEWHERE = 6
-_LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
+_TERMS = {"Content": (PALETTE[0], ""), "Spatial": (GREY, ""), "Edge": (PALETTE[1], "/")}  # colour and pattern
 
 
 def draw(view: RunView, label: LabelPath) -> None:
@@ -25,32 +25,28 @@ def draw(view: RunView, label: LabelPath) -> None:
     found, paths = label_attention(view.predictor(), [label], head), view.taxonomy.paths
     weights, prior = found.weights[0], found.prior[0]
     top = np.argsort(-weights, kind="stable")[:_STRONGEST].tolist()
+    ends = distinct_names(paths[i] for i in top)
+    names = [
+        f"{chart_text(shorten(show_path(ends[paths[i]]), 28))} · {weights[i]:.1%} (was {prior[i]:.1%})"
+        for i in top
+    ]
     left, right = st.columns([3, 2], gap="large")
     with left:
-        st.markdown("**The three terms**")
-        terms = {"Content": found.content[0], "Spatial": found.spatial[0], "Edge": found.edge[0]}
-        ends = distinct_names(paths[i] for i in top)
-        names = [
-            f"{chart_text(shorten(show_path(ends[paths[i]]), 28))} · {weights[i]:.1%} (was {prior[i]:.1%})"
-            for i in top
-        ]
-        frame.chart(
-            _terms_figure({name: values[top] for name, values in terms.items()}, names), "attention_terms"
+        figure = _terms_figure([term[0, top] for term in (found.content, found.spatial, found.edge)], names)
+        about = (
+            "For the labels most attended to. Content compares the two labels' vectors, spatial depends on "
+            "their distance, and edge on the links between them. Their sum, after a softmax, is the "
+            "attention; “was” is the starting prior's."
         )
-        st.caption(
-            "For the labels most attended to. Content compares the two labels' vectors, "
-            "spatial depends on their distance, and "
-            "edge on the links between them. Their sum, after a softmax, "
-            "is the attention; “was” is the starting prior's."
-        )
+        charts.titled("The three terms", figure, "attention_terms", about)
     with right:
-        st.markdown("**The spatial term, by distance**")
-        frame.chart(_spatial_figure(*spatial_term(view.predictor())), "spatial_term")
-        st.caption(
+        figure = _spatial_figure(*spatial_term(view.predictor()))
+        about = (
             "The gap between the lines is what training changed. With all three terms, "
             f"{np.abs(weights - prior).sum() / 2:.0%} of this label's attention has moved from where the "
             "prior put it."
         )
+        charts.titled("The spatial term, by distance", figure, "spatial_term", about)
     st.markdown("**Most attended to in other branches**")
     if not (elsewhere := other_branches(paths, weights, label, _ELSEWHERE)):
         st.caption("The tree has no other branch.")
@@ -65,51 +61,28 @@ def draw(view: RunView, label: LabelPath) -> None:
     st.caption("Only a label well above its prior is a finding; the others are merely near.")
 
 
-def _terms_figure(terms: dict[str, np.ndarray], names: list[str]) -> go.Figure:
-    rows = list(range(len(names)))
+def _terms_figure(terms: list[np.ndarray], names: list[str]) -> go.Figure:
     traces = [
         go.Bar(
             x=values.tolist(),
-            y=rows,
+            y=list(range(len(names))),
             orientation="h",
             name=name,
             marker={"color": colour, "pattern": {"shape": pattern}},
             hovertemplate=f"{name}: %{{x:+.2f}}<extra></extra>",
         )
-        for (name, values), colour, pattern in zip(
-            terms.items(), (PALETTE[0], GREY, PALETTE[1]), ("", "", "/"), strict=True
-        )
+        for values, (name, (colour, pattern)) in zip(terms, _TERMS.items(), strict=True)
     ]
-    return go.Figure(traces).update_layout(
-        barmode="relative",
-        height=360,
-        margin={"l": 0, "r": 0, "t": 28, "b": 0},
-        legend=_LEGEND,
-        xaxis={"title": "Part of the attention logit", "fixedrange": True, "zeroline": True},
-        yaxis={
-            "tickvals": rows,
-            "ticktext": names,
-            "autorange": "reversed",
-            "fixedrange": True,
-            "automargin": True,
-        },
-    )
+    x = {"title": "Part of the attention logit", "zeroline": True}
+    y = charts.named_axis(names) | {"autorange": "reversed"}
+    return charts.plot(traces, 360, x, y, top=28, legend=charts.LEGEND_ABOVE, barmode="relative")
 
 
 def _spatial_figure(start: np.ndarray, now: np.ndarray) -> go.Figure:
     traces = [
+        go.Scatter(y=start.tolist(), name="Starting prior", mode="lines", line_color=GREY, line_dash="dash"),
         go.Scatter(
-            y=start.tolist(), name="Starting prior", mode="lines", line={"color": GREY, "dash": "dash"}
-        ),
-        go.Scatter(
-            y=now.tolist(), name="Learned", mode="lines+markers", line={"color": PALETTE[0]}, fill="tonexty"
+            y=now.tolist(), name="Learned", mode="lines+markers", line_color=PALETTE[0], fill="tonexty"
         ),
     ]
-    return go.Figure(traces).update_layout(
-        height=360,
-        margin={"l": 0, "r": 6, "t": 28, "b": 0},
-        legend=_LEGEND,
-        hovermode="x unified",
-        xaxis={"title": "Steps apart in the tree", "dtick": 1, "fixedrange": True},
-        yaxis={"fixedrange": True, "hoverformat": ".2f"},
-    )
+    return charts.lines(traces, 360, {"title": "Steps apart in the tree", "dtick": 1}, {"hoverformat": ".2f"})

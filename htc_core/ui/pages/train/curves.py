@@ -4,6 +4,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from htc_core.ui.widgets import charts
 from htc_core.ui.widgets.colours import LINE, PALETTE
 
 Points = list[dict[str, Any]]
@@ -13,19 +14,10 @@ LOSSES = {
     "keyword_loss": "Keywords",
     "contrastive_loss": "Contrastive",
 }
+_SCORES = {"dev_micro_f1": "Micro-F1", "dev_macro_f1": "Macro-F1"}
 _MOST_POINTS = 150
+_HEIGHT = 270
 _DASHES = ("solid", "dash", "solid", "dot")
-
-
-def _figure(traces: list[go.Scatter], x_title: str, **y_axis: Any) -> go.Figure:
-    return go.Figure(traces).update_layout(
-        height=270,
-        margin={"l": 0, "r": 6, "t": 28, "b": 0},
-        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-        hovermode="x unified",
-        xaxis={"title": x_title, "fixedrange": True},
-        yaxis={"fixedrange": True, **y_axis},
-    )
 
 
 def by_step(points: Points, names: dict[str, str], **y_axis: Any) -> go.Figure:
@@ -33,14 +25,14 @@ def by_step(points: Points, names: dict[str, str], **y_axis: Any) -> go.Figure:
     warm = max((point["step"] for point in points if point["phase"] == "generator"), default=0)
     traces = []
     for position, (key, name) in enumerate(names.items()):
-        series = [(p["step"] + warm * (p["phase"] == "joint"), p[key]) for p in points if key in p]
+        series = [(p["step"] + (warm if p["phase"] == "joint" else 0), p[key]) for p in points if key in p]
         size = len(series) // _MOST_POINTS + 1
         groups = [series[start : start + size] for start in range(0, len(series), size)]
         x, y = [group[-1][0] for group in groups], [sum(v for _, v in group) / len(group) for group in groups]
         line = {"color": PALETTE[position], "width": 1.8, "dash": _DASHES[position]}
         if series:
             traces.append(go.Scatter(x=x, y=y, name=name, mode="lines", line=line))
-    figure = _figure(traces, "Step", **y_axis).update_layout(showlegend=len(names) > 1)
+    figure = charts.lines(traces, _HEIGHT, {"title": "Step"}, y_axis).update_layout(showlegend=len(names) > 1)
     if warm:
         figure.add_vrect(0, warm, fillcolor=LINE, opacity=0.25, line_width=0, annotation_text="warm start")
     return figure
@@ -57,10 +49,7 @@ def dev_f1(points: Points) -> go.Figure:
             line={"color": PALETTE[position], "dash": _DASHES[position]},
             marker={"symbol": ("circle", "square")[position], "size": 8},
         )
-        for position, (key, name) in enumerate(
-            {"dev_micro_f1": "Micro-F1", "dev_macro_f1": "Macro-F1"}.items()
-        )
+        for position, (key, name) in enumerate(_SCORES.items())
     ]
-    return _figure(traces, "Joint epoch", tickformat=".2f", hoverformat=".3f", maxallowed=1.02).update_xaxes(
-        dtick=len(scored) // 10 + 1
-    )
+    x = {"title": "Joint epoch", "dtick": len(scored) // 10 + 1}
+    return charts.lines(traces, _HEIGHT, x, {"tickformat": ".2f", "hoverformat": ".3f", "maxallowed": 1.02})

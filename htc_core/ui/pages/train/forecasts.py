@@ -6,7 +6,7 @@ import streamlit as st
 from htc_core.evaluation.html_report import table_html
 from htc_core.runs.pretraining import Example, Pretraining
 from htc_core.ui.pages.train import curves
-from htc_core.ui.shell import frame
+from htc_core.ui.widgets import charts
 from htc_core.ui.widgets.colours import GREY
 from htc_core.ui.widgets.text import shorten
 
@@ -25,27 +25,22 @@ def draw(job: Pretraining) -> None:
 
     accuracy, bound = st.columns(2, gap="medium")
     with accuracy:
-        st.markdown("**Held-out accuracy**")
-        frame.chart(figure("accuracy", tickformat=".0%"), "cpc_accuracy")
-        st.caption(
+        about = (
             "How often the true sentence, one to three ahead, "
             "is picked from among other documents' sentences."
         )
+        charts.titled("Held-out accuracy", figure("accuracy", tickformat=".0%"), "cpc_accuracy", about)
     with bound:
-        st.markdown("**Mutual information, in nats**")
-        ceiling = points[-1]["ceiling"]
-        bounds = figure("bound", rangemode="tozero").add_scatter(
-            x=[0, points[-1]["step"]],
-            y=[ceiling, ceiling],
-            name="log N",
-            mode="lines",
-            line={"color": GREY, "dash": "dot"},
+        ends, ceiling = [0, points[-1]["step"]], points[-1]["ceiling"]
+        bounds = figure("bound", rangemode="tozero")
+        bounds.add_scatter(
+            x=ends, y=[ceiling] * 2, name="log N", mode="lines", line_color=GREY, line_dash="dot"
         )
-        frame.chart(bounds, "cpc_bound")
-        st.caption(
+        about = (
             "A lower bound on what the text so far says about what follows. "
             "With N candidates it cannot pass log N."
         )
+        charts.titled("Mutual information, in nats", bounds, "cpc_bound", about)
     if example := job.read_record(job.example_file, Example):
         rows = [
             [shorten(sentence, 160), *(str(ranks[t]) if t < len(ranks) else "" for ranks in example.ranks)]
