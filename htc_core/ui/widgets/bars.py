@@ -3,11 +3,15 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from htc_core.ui.widgets.text import shorten
+from htc_core.ui.widgets.text import isolated, shorten
 
 
 def percent(probability: float) -> str:
     return "<1%" if probability < 0.005 else ">99%" if probability >= 0.995 else f"{probability:.0%}"
+
+
+def percent_html(probability: float) -> str:
+    return escape(percent(probability))
 
 
 def label_row(name: str, colour: str, number: str = "") -> str:
@@ -21,16 +25,15 @@ def label_row(name: str, colour: str, number: str = "") -> str:
 def _rows(rows: Iterable[tuple[str, float, float, str]], colour: str, kind: str = "") -> str:
     """Each row is a name, where its bar starts and how long it is, both from 0 to 1, and its figure."""
     cells = "".join(
-        f'<bdi>{escape(shorten(name, 40))}</bdi><span><i style="margin-left: {start:.1%}; width: '
-        f'{width:.1%}"></i></span>'
-        f"<small>{escape(figure)}</small>"
+        f'{isolated(shorten(name, 40))}<span><i style="margin-left: {start:.1%}; width: {width:.1%}"></i>'
+        f"</span><small>{escape(figure)}</small>"
         for name, start, width, figure in rows
     )
     return f'<div class="htc-bars {kind}" style="--colour: {colour}">{cells}</div>'
 
 
-def shares(values: Sequence[tuple[str, float]], colour: str, top: float = 1.0) -> str:
-    return _rows(((name, 0, max(0, value) / top, percent(value)) for name, value in values), colour)
+def shares(values: Sequence[tuple[str, float]], colour: str) -> str:
+    return _rows(((name, 0, max(0, value), percent(value)) for name, value in values), colour)
 
 
 def amounts(values: Sequence[tuple[str, float]], colour: str) -> str:

@@ -16,12 +16,8 @@ GREY = "#98A0B0"
 _PLAIN = ("#E4E8F0", "#C9CFDB")
 LINE = "rgba(128, 138, 158, 0.45)"
 INK = "#14171F"
-F1_SCALE = [
-    "rgb(232, 118, 38)",
-    "rgb(246, 190, 120)",
-    "rgb(244, 232, 200)",
-    "rgb(140, 190, 230)",
-]  # under INK
+# Each is light enough to lie under INK.
+F1_SCALE = ["rgb(232, 118, 38)", "rgb(246, 190, 120)", "rgb(244, 232, 200)", "rgb(140, 190, 230)"]
 SCORE_RGB = "124, 92, 230"
 SCORE_SCALE = [[0, f"rgba({SCORE_RGB}, 0.05)"], [1, f"rgba({SCORE_RGB}, 1)"]]  # suits both themes
 
@@ -52,8 +48,8 @@ def apart(wanted: Sequence[str]) -> list[str]:
 
 def outline_colours(taxonomy: Taxonomy) -> list[str]:
     """For a tree without scores: the top-level labels in their own colours, and the rest plain."""
-    own = label_colours(taxonomy)
-    return [own[label] if len(label) == 1 else _PLAIN[len(label) % 2] for label in taxonomy]
+    colours = label_colours(taxonomy)
+    return [colours[label] if len(label) == 1 else _PLAIN[len(label) % 2] for label in taxonomy]
 
 
 def f1_colour(score: float | None) -> str:

@@ -7,7 +7,9 @@ from typing import Any
 
 import streamlit as st
 
+from htc_core.domain.taxonomy import LabelPath
 from htc_core.ui.shell import frame
+from htc_core.ui.widgets.text import isolated
 
 
 def button(
@@ -23,6 +25,11 @@ def button(
     given = {"class": look, "data-name": json.dumps(name), "data-pick": json.dumps(choice)} | state | more
     attributes = " ".join(f'{key}="{escape(value)}"' for key, value in given.items())
     return f'<button type="button" {attributes}>{content}</button>'
+
+
+def label_button(text: str, label: LabelPath, look: str, pressed: bool | None = None) -> str:
+    """One that puts the label in focus."""
+    return button(isolated(text), {"label": label}, label, look, pressed)
 
 
 def draw(html: str, key: str, picked: Callable[..., None]) -> None:

@@ -7,6 +7,7 @@ from itertools import chain
 
 from htc_core.domain.taxonomy import LabelPath, show_path
 from htc_core.ui.widgets.colours import GREY, apart
+from htc_core.ui.widgets.text import isolated
 
 _LINES = ("solid", "dotted", "double", "dashed", "wavy")  # so that colour is never the only signal
 
@@ -17,7 +18,7 @@ def distinct_names(
     """For each label, the shortest end of its path that no other one ends in, or its name after its code."""
     distinct = set(labels)
     ends = Counter(label[-size:] for label in distinct for size in range(1, len(label) + 1))
-    coded = {own: (f"{codes[own]} {own[-1]}",) for own in distinct if codes and own in codes}
+    coded = {label: (f"{codes[label]} {label[-1]}",) for label in distinct if codes and label in codes}
     ends.update(coded.values())
 
     def name(label: LabelPath) -> LabelPath:
@@ -53,7 +54,7 @@ class Legend:
 
     def html(self, label: LabelPath, sample: bool = False, whole: bool = False) -> str:
         """Its name, or its `whole` path. A `sample` is marked like its words."""
-        *above, own = label if whole else self._names.get(label, label)
-        before = f'<span class="htc-muted"><bdi>{escape(show_path(above))}</bdi> › </span>' if above else ""
+        *above, last = label if whole else self._names.get(label, label)
+        before = f'<span class="htc-muted">{isolated(show_path(above))} › </span>' if above else ""
         look = f' class="htc-sample" style="{self.style(label)}"' if sample else ""
-        return f"{before}<bdi{look}>{escape(own)}</bdi>"
+        return f"{before}<bdi{look}>{escape(last)}</bdi>"

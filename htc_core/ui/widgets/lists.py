@@ -1,6 +1,8 @@
 """Tabs, tables and pages, whose choices the URL holds."""
 
+import math
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
@@ -10,6 +12,9 @@ from htc_core.ui.shell.state import EvaluateState, FormState, PageState
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# A row of buttons, of which one is always on. Its label is for screen readers.
+switch = partial(st.segmented_control, required=True, label_visibility="collapsed")
 
 
 def panels(drawers: Mapping[str, Callable[[], None]], default: str) -> None:
@@ -25,7 +30,7 @@ def panels(drawers: Mapping[str, Callable[[], None]], default: str) -> None:
 
 
 def page_of(size: int, per_page: int, name: str = "page") -> slice:
-    pages = max(1, -(-size // per_page))
+    pages = max(1, math.ceil(size / per_page))
     page = min(getattr(EvaluateState.read(), name), pages)
     if pages > 1:
         frame.controlled(st.pagination, pages, name, page, lambda new: EvaluateState.change(**{name: new}))

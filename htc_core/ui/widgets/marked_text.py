@@ -58,14 +58,15 @@ class MarkedText:
         for position, (start, end) in enumerate(self.spans):
             word = self.text[start:end]
             more = f' title="{escape(tips[position])}"' if position in tips else ""
-            more += ' aria-pressed="true"' * (position in pressed)
+            if position in pressed:
+                more += ' aria-pressed="true"'
             same = first.setdefault(word.casefold(), position)
             parts += [
                 _plain(self.text[done:start]),
-                divider * (done <= limit <= start),
+                divider if done <= limit <= start else "",
                 opening.get(position, ""),
                 f'<span data-word="{position}" data-same="{same}" tabindex="-1"{more}>{_plain(word)}</span>',
-                "</mark>" * (position in closing),
+                "</mark>" if position in closing else "",
             ]
             done = end
         rest = _plain(self.text[done:])

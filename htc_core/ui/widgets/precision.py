@@ -6,6 +6,7 @@ from htc_core.scoring.precision import Target, cut_off
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.shell.state import FileState
+from htc_core.ui.widgets.lists import switch
 
 CHOICES = ("0.6", "0.7", "0.8", "0.9", "0.95", "0.98", "0.99")
 _OFF = "off"
@@ -15,7 +16,7 @@ _KINDS = {_OVERALL: "Overall", "": "Each answer"}
 
 
 def choose(view: RunView, optional: bool) -> Target | None:
-    shares = [_OFF] * optional + list(CHOICES)
+    shares = [_OFF, *CHOICES] if optional else list(CHOICES)
     chosen = FileState.read().precision or st.session_state.get("chosen_precision", _OFF)
     if (share := chosen.removeprefix(_OVERALL)) not in shares:
         chosen, share = _DEFAULT, _DEFAULT.removeprefix(_OVERALL)
@@ -43,16 +44,15 @@ def choose(view: RunView, optional: bool) -> Target | None:
         if share == _OFF:
             return None
         frame.controlled(
-            st.segmented_control,
+            switch,
             "Which answers must reach it",
             "precision_kind",
             kind,
             lambda kind: change(kind, share),
             options=list(_KINDS),
-            required=True,
             format_func=_KINDS.get,
-            label_visibility="collapsed",
         )
     target = Target(float(share), overall=bool(kind))
-    frame.warnings(list(filter(None, [cut_off(view.card.precision_curve, target).warning])))
+    if warning := cut_off(view.card.precision_curve, target).warning:
+        frame.warnings([warning])
     return target

@@ -20,6 +20,17 @@ def chart_text(text: str) -> str:
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%", "&#37;")
 
 
+def isolated(text: str) -> str:
+    """For HTML, where a text that runs from right to left must not reorder what stands around it."""
+    return f"<bdi>{html.escape(text)}</bdi>"
+
+
+def in_a_list(items: Iterable[str]) -> str:
+    """As in "a, b and c"."""
+    *first, last = items
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def shorten(text: str, length: int) -> str:
     """On one line, and cut with an ellipsis."""
     line = " ".join(text[: 4 * length].split())

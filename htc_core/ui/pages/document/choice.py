@@ -20,6 +20,7 @@ from htc_core.ui.shell import first_paint, frame
 from htc_core.ui.shell.run_view import RunView, open_scored
 from htc_core.ui.shell.state import DocumentState
 from htc_core.ui.widgets import tasks
+from htc_core.ui.widgets.lists import switch
 from htc_core.ui.widgets.text import literal, shorten
 
 HELD_OUT, TRAINING, TYPED, FILE = "Held-out", "Training", "Type a text", "File"
@@ -31,29 +32,13 @@ def choose_document(view: RunView, bar: frame.Container) -> Document | None:
     state = DocumentState.read()
     task = find_task(view.run, state.task)
     task = task if task and task.finished and task.order.source else None
-    gone = state.task and task is None
-    sizes = view.run.manifest.data.documents
-    cross_validated = view.held_out == "train"
-    sources = [HELD_OUT] * (not cross_validated) + [TRAINING] * bool(sizes["train"]) + [TYPED]
-    current = (
-        FILE if state.task else next((name for name in sources if _SPLITS[name] == state.split), sources[0])
-    )
-    frame.controlled(
-        bar.segmented_control,
-        "Document",
-        "source",
-        current,
-        lambda source: DocumentState.change(split=_SPLITS[source], task=None),
-        options=[*sources, *[FILE] * bool(state.task)],
-        required=True,
-        label_visibility="collapsed",
-    )
-    if gone:
+    current = _choose_source(view, state, bar)
+    if current == FILE and task is None:
         st.warning(tasks.GONE)
         return None
     if current == TYPED:
         return _typed(view)
-    scored = current == HELD_OUT or cross_validated
+    scored = current == HELD_OUT or view.held_out == "train"
     sample = open_scored(view, task).sample if task else view.sample if scored else None
     documents = sample.documents if sample else view.documents("train")
     judged = sample if documents[0].labels else None
@@ -78,18 +63,33 @@ def choose_document(view: RunView, bar: frame.Container) -> Document | None:
         return None
     if current == TRAINING:
         _say_decision(view, index + 1)
-    if current == TRAINING and sample:
-        guess = show_paths(sample.predictions[index].labels)
-        st.caption(
-            literal(
-                f"The model has learned from this text. In cross-validation, without it, it answered {guess}."
-            )
-        )
+        if sample:
+            guess = show_paths(sample.predictions[index].labels)
+            said = f"In cross-validation, without it, it answered {guess}."
+            st.caption(literal(f"The model has learned from this text. {said}"))
     if not task and view.run.manifest.data.name == DEMO_NAME:
         st.caption(
             "The demo's texts are Python docstrings, labelled by the part of the library that they come from."
         )
     return documents[index]
+
+
+def _choose_source(view: RunView, state: DocumentState, bar: frame.Container) -> str:
+    offered = {
+        HELD_OUT: view.held_out != "train",
+        TRAINING: view.run.manifest.data.documents["train"],
+        TYPED: True,
+        FILE: state.task,
+    }
+    sources = [name for name in offered if offered[name]]
+    current = FILE if state.task else next((s for s in sources if _SPLITS[s] == state.split), sources[0])
+
+    def choose(source: str) -> None:
+        DocumentState.change(split=_SPLITS[source], task=None)
+
+    with bar:
+        frame.controlled(switch, "Document", "source", current, choose, options=sources)
+    return current
 
 
 def _typed(view: RunView) -> Document | None:

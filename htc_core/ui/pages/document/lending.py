@@ -1,18 +1,15 @@
 """What the Graphormer lends a kept word, drawn on the tree."""
 
-from html import escape
-
 import numpy as np
 
 from htc_core.domain.errors import count
-from htc_core.domain.taxonomy import LabelPath, is_within, with_ancestors
+from htc_core.domain.taxonomy import LabelPath, with_ancestors
 from htc_core.explain.results import Mark
 from htc_core.ui.pages.document.shown_document import ShownDocument
 from htc_core.ui.widgets import html_buttons
 from htc_core.ui.widgets.legend import Legend
-from htc_core.ui.widgets.relatives import relation
-from htc_core.ui.widgets.text import shorten
-from htc_core.ui.widgets.tree_rows import nested
+from htc_core.ui.widgets.text import isolated, shorten
+from htc_core.ui.widgets.tree_rows import by_branch, cells, nested, relation
 
 TITLE = "What the tree lends a word"
 CAPTION = (
@@ -36,7 +33,7 @@ def choices(case: ShownDocument) -> list[Mark]:
 
 
 def _sentence(word: str, label: LabelPath, parts: dict[LabelPath, float], legend: Legend) -> str:
-    start = f"<i><bdi>{escape(word)}</bdi></i> counts for <b>{legend.html(label)}</b>"
+    start = f"<i>{isolated(word)}</i> counts for <b>{legend.html(label)}</b>"
     lender = max((other for other in parts if other != label), key=parts.__getitem__, default=None)
     if lender is None or parts[lender] <= _LEAST_HELP * max(map(abs, parts.values())):
         why = (
@@ -64,37 +61,29 @@ def html(case: ShownDocument) -> str:
     signed = f"+z.{1 if top >= 1 else 2 if top >= 0.1 else 3}f"
     legend = Legend(case.leading, case.view.colour, case.tree | shown, case.view.taxonomy.codes)
 
-    def row(name: str, value: float, colour: str, look: str = "") -> str:
-        return (
-            f'<div class="htc-row {look}{" against" * (value < 0)}" style="--colour: {colour}; --now: '
-            f'{abs(value) / top:.1%}"><span class="htc-name">{name}</span><span class="htc-number">'
-            f'{value:{signed}}</span><span class="htc-bar"><i></i></span></div>'
-        )
+    def row(name: str, value: float, colour: str, look: str = "other") -> str:
+        if value < 0:
+            look += " against"
+        style = f"--colour: {colour}; --now: {abs(value) / top:.1%}"
+        return f'<div class="htc-row {look}" style="{style}">{cells(name, format(value, signed))}</div>'
 
     def node(other: LabelPath) -> str:
-        own = other == label
-        name = legend.html(other, own) + ' <small class="htc-muted">its own part</small>' * own
-        return row(name, parts[other], legend.colour(other), "" if own else "other")
+        if other != label:
+            return row(legend.html(other), parts[other], legend.colour(other))
+        name = f'{legend.html(label, sample=True)} <small class="htc-muted">its own part</small>'
+        return row(name, parts[label], legend.colour(label), look="")
 
-    def branch_total(branch: LabelPath) -> float:
-        return sum(value for other, value in parts.items() if is_within(other, branch))
+    def chip(position: int) -> str:
+        word = isolated(shorten(case.words.word(position), 30))
+        return html_buttons.button(word, {"word": position}, position, "htc-chip", position == mark.position)
 
-    chips = "".join(
-        html_buttons.button(
-            f"<bdi>{escape(shorten(case.words.word(other.position), 30))}</bdi>",
-            {"word": other.position},
-            other.position,
-            "htc-chip",
-            other == mark,
-        )
-        for other in marks
-    )
+    chips = "".join(chip(other.position) for other in marks)
     others = len(paths) - len(parts)
     return (
         f'<div class="htc-chips htc-choices" role="group" aria-label="Kept word">{chips}</div>'
         f"<p>{_sentence(case.words.word(mark.position), label, parts, legend)}</p>"
-        f'<div class="htc-lending">{nested(shown, node, branch_total)}'
-        f"{row(count(others, 'other label'), rest, legend.colour(()), 'other') if others else ''}</div>"
+        f'<div class="htc-lending">{nested(shown, node, by_branch(parts))}'
+        f"{row(count(others, 'other label'), rest, legend.colour(())) if others else ''}</div>"
         f'<p class="htc-sum htc-muted" title="With {found.constant:{signed}} that every word starts from, it '
         f'is {found.logit:{signed}}.">Together they move its logit by {found.parts.sum():{signed}}.</p>'
     )

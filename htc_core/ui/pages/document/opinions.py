@@ -1,5 +1,7 @@
 """Integrated Gradients and occlusion beside the generator."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -24,28 +26,22 @@ def draw(case: ShownDocument) -> None:
     path, text = case.questioned[0], case.report.text
     st.caption(f"Do two slower methods pick the same words for **{literal(show_path(path))}**?")
     if not DocumentState.read().opinion:
-        st.button(
-            "Ask for a second opinion",
-            key="ask_opinion",
-            icon=":material/play_arrow:",
-            on_click=lambda: DocumentState.change(opinion=True),
-        )
+        ask = partial(DocumentState.change, opinion=True)
+        st.button("Ask for a second opinion", key="ask_opinion", icon=":material/play_arrow:", on_click=ask)
         return
     asked, found = st.session_state.get("opinions", (None, None))
     if asked != (case.view.name, text, path):
         with frame.progress("Running the model once for each different word…") as tick:
             found = second_opinions(case.view.predictor(), text, path, tick)
         st.session_state["opinions"] = ((case.view.name, text, path), found)
-    for column, (method, scores) in zip(
-        st.columns(len(found.scores), gap="large"), found.scores.items(), strict=True
-    ):
-        top = [
-            (found.words[i], float(scores[i])) for i in np.argsort(-scores)[:TOP_WORDS] if scores[i] >= 0.005
-        ]
+    columns, first = st.columns(len(found.scores), gap="large"), next(iter(found.scores))
+    for column, (method, scores) in zip(columns, found.scores.items(), strict=True):
+        strongest = np.argsort(-scores)[:TOP_WORDS]
+        top = [(found.words[i], float(scores[i])) for i in strongest if scores[i] >= 0.005]
         column.markdown(f"**{METHOD_NAMES[method]}**")
         column.html(bars.amounts(top, case.legend.colour(path)))
         column.caption(_ABOUT[method])
-        if method != (first := next(iter(found.scores))):
+        if method != first:
             shared, size, correlation = found.agreement(first, method)
             other = "the generator" if first == "generator" else METHOD_NAMES[first]
             ranks = "" if correlation is None else f" Rank correlation over all words: {correlation:.2f}."

@@ -31,7 +31,7 @@ def draw(view: RunView, document: Document, toolbar: frame.Container) -> None:
     top = st.empty()
     if not view.loaded:
         with top.container():
-            preview.draw(view, shown, state)
+            st.html(f'<div class="htc-waiting">{preview.html(view, shown, state)}</div>')
             first_paint.wait()
             view.predictor()
     case = ShownDocument(view, view.report(shown), view.report(document).answer, state)

@@ -34,13 +34,13 @@ def draw(case: ShownDocument) -> None:
 
 def _keeping(case: ShownDocument) -> None:
     settings = case.view.settings
-    steps = " The score adds some of the parent's share, and is raised where all of a label's are faint."
-    st.caption(
+    about = (
         "The Gumbel-softmax generator shares each word among the labels. A word is kept for a label when its "
         "share, the score, is above gamma. A parent's score includes its descendants' that are marked."
-        + steps
-        * (not case.words.raw)
     )
+    if not case.words.raw:
+        about += " The score adds some of the parent's share, and is raised where all of a label's are faint."
+    st.caption(about)
     slider, toggle = st.columns([2, 1], vertical_alignment="center", gap="medium")
     DocumentState.control(
         slider.select_slider,

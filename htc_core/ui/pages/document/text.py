@@ -1,5 +1,7 @@
 """The text with its keywords, what to make of them, and the buttons that change it."""
 
+from functools import partial
+
 import streamlit as st
 
 from htc_core.domain.taxonomy import show_path
@@ -21,8 +23,8 @@ _KEYS = (
 def title(case: ShownDocument) -> str:
     if not case.view.settings.has_generator:
         return "The text"
-    several = len(case.words.labels) > 1
-    whose = case.legend.name(case.focus) if case.focus else f"the {case.source} label{'s' * several}"
+    labels = "labels" if len(case.words.labels) > 1 else "label"
+    whose = case.legend.name(case.focus) if case.focus else f"the {case.source} {labels}"
     return f"Keywords the model keeps for {whose}"
 
 
@@ -51,14 +53,8 @@ def draw(case: ShownDocument) -> frame.Container:
     )
     offer = st.container()
     with st.container(horizontal=True, gap="xsmall"):
-        edit = {"editing": True}
-        st.button(
-            "Edit the text",
-            key="edit_text",
-            icon=":material/edit:",
-            on_click=DocumentState.change,
-            kwargs=edit,
-        )
+        edit = partial(DocumentState.change, editing=True)
+        st.button("Edit the text", key="edit_text", icon=":material/edit:", on_click=edit)
         find = st.button("Find words that change the answer", key="find_words", icon=":material/search:")
         if case.changed:
             st.button("Put all back", key="put_back", icon=":material/undo:", on_click=restore)
@@ -69,11 +65,10 @@ def draw(case: ShownDocument) -> frame.Container:
     if case.original.gold:
         lines.append("“Gold” is the label that the data gives this text.")
     judged = trust.of_run(case.view.run)
-    st.caption(
-        literal(" ".join([*lines, judged.headline * judged.trusted])),
-        help=f"{judged.evidence * judged.trusted}\n\n{_KEYS}",
-    )
-    if not judged.trusted:
+    if judged.trusted:
+        st.caption(literal(" ".join([*lines, judged.headline])), help=f"{judged.evidence}\n\n{_KEYS}")
+    else:
+        st.caption(literal(" ".join(lines)), help=_KEYS)
         st.warning(f"**{judged.headline}** {judged.evidence}", icon=":material/warning:")
     return offer
 

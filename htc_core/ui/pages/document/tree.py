@@ -6,16 +6,19 @@ from html import escape
 from htc_core.domain.taxonomy import ROOT, LabelPath, is_within, show_path, with_ancestors
 from htc_core.ui.pages.document.shown_document import ShownDocument
 from htc_core.ui.widgets import html_buttons
-from htc_core.ui.widgets.bars import percent
-from htc_core.ui.widgets.tree_rows import nested
+from htc_core.ui.widgets.bars import percent, percent_html
+from htc_core.ui.widgets.tree_rows import cells, nested
 
 _SIGNS = {"right": "✓", "missed": "○", "extra": "✗", "predicted": "●"}
+_CUT_OFFS = {
+    "best_path": "",
+    "threshold": " A label is given if it passes its cut-off, the tick; rare labels have lower ones.",
+    "paper": " A tick is its cut-off.",
+}
 
 
 def badge(kind: str) -> str:
-    return (
-        f'<span class="htc-badge {kind}">{_SIGNS[kind]} <span>{kind}</span></span>' if kind in _SIGNS else ""
-    )
+    return f'<span class="htc-badge {kind}">{_SIGNS[kind]} <span>{kind}</span></span>'
 
 
 def _outcome(label: LabelPath, predicted: set[LabelPath], gold: set[LabelPath]) -> str:
@@ -45,27 +48,23 @@ def html(case: ShownDocument) -> str:
     kept = Counter(mark.label for mark in case.marks)
 
     def row(label: LabelPath) -> str:
-        kind, now, was = (
-            _outcome(label, predicted, gold),
-            answer.probability(label),
-            case.original.probability(label),
-        )
-        number = escape(percent(now)) if label in taxonomy else "new"
+        kind, cut_off = _outcome(label, predicted, gold), answer.cut_off(label)
+        now, was = answer.probability(label), case.original.probability(label)
+        number = percent_html(now) if label in taxonomy else "new"
         if percent(was) != percent(now):
-            number = f'<span class="htc-muted">{escape(percent(was))} →</span> <b>{number}</b>'
+            number = f'<span class="htc-muted">{percent_html(was)} →</span> <b>{number}</b>'
         sample = label in marked and case.view.settings.has_generator
-        code = f"<code>{escape(taxonomy.codes[label])}</code> " if label in taxonomy.codes else ""
-        code *= not case.legend.name(label).startswith(f"{taxonomy.codes.get(label)} ")
-        cut_off = answer.cut_off(label)
-        tick = "" if cut_off is None else f'<u style="left: {cut_off:.1%}"></u>'
-        about = [show_path(label), taxonomy.descriptions.get(label, "")[:300]]
-        about += [
+        name, code = case.legend.html(label, sample), taxonomy.codes.get(label)
+        if code is not None and not case.legend.name(label).startswith(f"{code} "):
+            name = f"<code>{escape(code)}</code> {name}"
+        about = [
+            show_path(label),
+            taxonomy.descriptions.get(label, "")[:300],
             f"Cut-off: {percent(cut_off)}" if cut_off else "",
-            f"Words in its colour: {kept[label]}" * sample,
+            f"Words in its colour: {kept[label]}" if sample else "",
         ]
         return html_buttons.button(
-            f'<span class="htc-name">{code}{case.legend.html(label, sample)}</span>{badge(kind)}'
-            f'<span class="htc-number">{number}</span><span class="htc-bar"><i></i>{tick}</span>',
+            cells(name, number, cut_off, "" if kind == "other" else badge(kind)),
             {"label": None if label == case.focus else label},
             label,
             f"htc-row {kind}",
@@ -88,7 +87,4 @@ def html(case: ShownDocument) -> str:
 
 
 def caption(case: ShownDocument) -> str:
-    cut_offs = " A label is given if it passes its cut-off, the tick; rare labels have lower ones."
-    mode = case.answer.rule.mode
-    cut_offs = cut_offs if mode == "threshold" else " A tick is its cut-off." * (mode == "paper")
-    return f"Each label's probability.{cut_offs}"
+    return f"Each label's probability.{_CUT_OFFS[case.answer.rule.mode]}"

@@ -50,15 +50,8 @@ def draw(scored: Scored) -> None:
             groups["Right" if wanted and given else "Missed" if wanted else "Extra"].append(index)
     with right:
         st.subheader(literal(show_path(label)), anchor=False)
-        filled = [name for name, indices in groups.items() if indices]
+        filled = {name: f"{name} {len(indices):,}" for name, indices in groups.items() if indices}
         group = EvaluateState.control(
-            st.segmented_control,
-            "Documents",
-            "group",
-            filled[0],
-            options=filled,
-            required=True,
-            format_func=lambda name: f"{name} {len(groups[name]):,}",
-            label_visibility="collapsed",
+            lists.switch, "Documents", "group", next(iter(filled)), options=[*filled], format_func=filled.get
         )
         links.documents(view, sample, scored.task, groups[group], "label")

@@ -7,20 +7,21 @@ import numpy as np
 import streamlit as st
 
 from htc_core.domain.errors import count
-from htc_core.domain.taxonomy import LabelPath, Taxonomy, is_within, show_path, with_ancestors
+from htc_core.domain.taxonomy import LabelPath, Taxonomy, show_path, with_ancestors
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.shell.state import HierarchyState
 from htc_core.ui.widgets import html_buttons
-from htc_core.ui.widgets.bars import percent
+from htc_core.ui.widgets.bars import percent_html
 from htc_core.ui.widgets.colours import SCORE_RGB
 from htc_core.ui.widgets.legend import distinct_names
-from htc_core.ui.widgets.relatives import relation
-from htc_core.ui.widgets.text import shorten
-from htc_core.ui.widgets.tree_rows import nested
+from htc_core.ui.widgets.text import isolated, shorten
+from htc_core.ui.widgets.tree_rows import by_branch, cells, nested, relation
 
 _ROWS = 16
 _LEAST_GAIN = 0.02
 _AVERAGE = "Average"
+
+ByLabel = dict[LabelPath, float]
 
 
 def choose_head(view: RunView) -> int | None:
@@ -54,26 +55,21 @@ def learned(taxonomy: Taxonomy, label: LabelPath, weights: np.ndarray, prior: np
     gained = int(gains.argmax())
     names = distinct_names([label, *(paths[index] for index in (*most, gained))], taxonomy.codes)
 
+    def bold(other: LabelPath) -> str:
+        return f"<b>{isolated(show_path(names[other]))}</b>"
+
     def name(index: int) -> str:
-        other = paths[index]
-        return (
-            "itself"
-            if other == label
-            else f"{relation(label, other)} <b><bdi>{escape(show_path(names[other]))}</bdi></b>"
-        )
+        return "itself" if paths[index] == label else f"{relation(label, paths[index])} {bold(paths[index])}"
 
-    def share(value: float) -> str:
-        return escape(percent(value))
-
-    listed = " and ".join(f"{name(index)} ({share(weights[index])})" for index in most)
-    said = f"<b><bdi>{escape(show_path(names[label]))}</bdi></b> attends most to {listed}."
+    listed = " and ".join(f"{name(index)} ({percent_html(weights[index])})" for index in most)
+    said = f"{bold(label)} attends most to {listed}."
     if prior is None:
         return said
     if gains[gained] < _LEAST_GAIN:
         return f"{said} No other label gets much more than the tree's shape alone would give it."
     return (
-        f"{said} What it has learned is to favour {name(gained)}: {share(weights[gained])}, where the "
-        f"tree's shape alone would give {share(prior[gained])}."
+        f"{said} What it has learned is to favour {name(gained)}: {percent_html(weights[gained])}, where the "
+        f"tree's shape alone would give {percent_html(prior[gained])}."
     )
 
 
@@ -90,33 +86,26 @@ def drawn(
     return shown
 
 
-def _tree(
-    label: LabelPath,
-    names: dict[LabelPath, str],
-    weights: dict[LabelPath, float],
-    prior: dict[LabelPath, float],
-) -> str:
+def _tree(label: LabelPath, names: dict[LabelPath, str], weights: ByLabel, prior: ByLabel) -> str:
     top = max([*weights.values(), *prior.values(), 1e-9])
 
     def row(other: LabelPath) -> str:
-        tick = f'<u style="left: {prior[other] / top:.1%}"></u>' if prior else ""
+        tick = prior[other] / top if prior else None
         return html_buttons.button(
-            f'<span class="htc-name"><bdi>{escape(shorten(names[other], 70))}</bdi></span>'
-            f'<span class="htc-bar"><i></i>{tick}</span>'
-            f'<span class="htc-number">{escape(percent(weights[other]))}</span>',
+            cells(isolated(shorten(names[other], 70)), percent_html(weights[other]), tick),
             {"label": other},
             other,
-            "htc-row" + " other" * (other != label),
+            "htc-row" if other == label else "htc-row other",
             other == label,
             style=f"--now: {weights[other] / top:.1%}",
             title=show_path(other),
         )
 
-    return nested(weights, row, lambda branch: sum(weights[p] for p in weights if is_within(p, branch)))
+    return nested(weights, row, by_branch(weights))
 
 
 def _heat_map(label: LabelPath, shown: dict[LabelPath, str], values: np.ndarray) -> str:
-    names = ["◆ " * (other == label) + escape(shorten(name, 26)) for other, name in shown.items()]
+    names = [("◆ " if other == label else "") + escape(shorten(name, 26)) for other, name in shown.items()]
     shades = values / max(values.max(), 1e-9)
     rows = (
         f'<tr><th scope="row"><bdi>{name}</bdi></th>'
@@ -148,13 +137,10 @@ def draw(view: RunView, label: LabelPath) -> None:
     indices = [taxonomy.index(other) for other in shown]
     ends = distinct_names(shown, taxonomy.codes)
     names = {other: show_path(ends[other]) for other in shown}
-    tree = _tree(
-        label,
-        names,
-        dict(zip(shown, weights[indices].tolist(), strict=True)),
-        {} if prior is None else dict(zip(shown, prior[indices].tolist(), strict=True)),
-    )
-    ticks = " A tick is what the tree's shape alone would give." * (prior is not None)
+    now = dict(zip(shown, weights[indices].tolist(), strict=True))
+    before = {} if prior is None else dict(zip(shown, prior[indices].tolist(), strict=True))
+    tree = _tree(label, names, now, before)
+    ticks = " A tick is what the tree's shape alone would give." if before else ""
     heat = _heat_map(label, names, label_attention(view.predictor(), shown, head).weights[:, indices])
     html_buttons.draw(
         f'<div class="htc-attention" style="--colour: rgb({SCORE_RGB})"><figure>{tree}<figcaption>'

@@ -14,7 +14,8 @@ from htc_core.ui.auth import policy
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.shell.state import HierarchyState
 from htc_core.ui.widgets import html_buttons, links, verdicts
-from htc_core.ui.widgets.text import shorten
+from htc_core.ui.widgets.html_buttons import label_button
+from htc_core.ui.widgets.text import isolated, shorten
 
 _CHILDREN = 12
 _KEYWORDS = 14
@@ -38,8 +39,7 @@ def draw(view: RunView, label: LabelPath) -> None:
 
 
 def _button(label: LabelPath, look: str, length: int) -> str:
-    name = escape(shorten(label[-1], length)) if label else "All labels"
-    return html_buttons.button(f"<bdi>{name}</bdi>", {"label": label}, label, look)
+    return label_button(shorten(label[-1], length) if label else "All labels", label, look)
 
 
 def _title(view: RunView, label: LabelPath) -> str:
@@ -82,22 +82,18 @@ def _mistaken(view: RunView, label: LabelPath) -> str:
         for path in set(sample.predictions[index].labels) - set(sample.gold[index])
     )
     listed = ", ".join(
-        html_buttons.button(
-            f"<bdi>{escape(view.short_name(other))}</bdi>", {"label": other}, other, "htc-link"
-        )
-        + f" ({times:,})"
+        f"{label_button(view.short_name(other), other, 'htc-link')} ({times:,})"
         for other, times in taken.most_common(3)
     )
     instead = listed and f", where the model most often answers {listed}"
-    return f"<p><b>Missed in {count(len(missed), 'text')}</b>{instead}.</p>" * bool(missed)
+    return f"<p><b>Missed in {count(len(missed), 'text')}</b>{instead}.</p>" if missed else ""
 
 
 def _children(view: RunView, label: LabelPath) -> str:
     children = sorted(view.taxonomy.children(label), key=lambda child: -view.training_counts[child])
     chips = "".join(_button(child, "htc-chip", 60) for child in children[:_CHILDREN])
-    more = f'<span class="htc-muted">and {len(children) - _CHILDREN:,} more</span>' * (
-        len(children) > _CHILDREN
-    )
+    rest = len(children) - _CHILDREN
+    more = f'<span class="htc-muted">and {rest:,} more</span>' if rest > 0 else ""
     return chips and f'<div><h3>Children</h3><div class="htc-chips">{chips}{more}</div></div>'
 
 
@@ -109,7 +105,7 @@ def _top_keywords(view: RunView, label: LabelPath) -> list[Keyword]:
     from htc_core.explain.corpus import corpus_keywords
 
     found = corpus_keywords(predictor, [Document(". ".join(said), (label,))]).labels
-    return next((own.keywords[:_KEYWORDS] for own in found if own.path == label), [])
+    return next((entry.keywords[:_KEYWORDS] for entry in found if entry.path == label), [])
 
 
 def _keywords(view: RunView, label: LabelPath, keywords: list[Keyword]) -> str:
@@ -117,19 +113,17 @@ def _keywords(view: RunView, label: LabelPath, keywords: list[Keyword]) -> str:
         return '<p class="htc-muted">The model keeps no word for this label.</p>'
     marks, phrase, trained = [], HierarchyState.read().phrase, bool(view.training_counts[label])
     for keyword in keywords:
-        mark = (
-            f'<mark style="--shade: {12 + 48 * keyword.score**0.5:.0f}%" '
-            f'title="Mean score {keyword.score:.2f}">'
-            f"<bdi>{escape(shorten(keyword.word, 40))}</bdi>"
-            f"{f'<small>{keyword.documents:,}</small>' * trained}</mark>"
-        )
+        look = f'style="--shade: {12 + 48 * keyword.score**0.5:.0f}%" title="Mean score {keyword.score:.2f}"'
+        documents = f"<small>{keyword.documents:,}</small>" if trained else ""
+        mark = f"<mark {look}>{isolated(shorten(keyword.word, 40))}{documents}</mark>"
         chosen = keyword.word == phrase
         choice = {"phrase": None if chosen else keyword.word}
         marks.append(
             mark if policy.read_only() else html_buttons.button(mark, choice, keyword.word, "", chosen)
         )
     note = "Each with the training texts that keep it." if trained else "From what the tree says about it."
-    note += " Click one to correct it." * (not policy.read_only())
+    if not policy.read_only():
+        note += " Click one to correct it."
     return (
         f'<div><h3>Top keywords</h3><div class="htc-keywords" style="--colour: {view.colour(label)}">'
         f"{''.join(marks)}</div>"

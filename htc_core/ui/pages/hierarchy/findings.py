@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from html import escape
 
 import streamlit as st
 
@@ -18,13 +17,11 @@ from htc_core.ui.shell import frame
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.shell.state import HierarchyState, TeachState
 from htc_core.ui.widgets import html_buttons, links, lists
-from htc_core.ui.widgets.text import literal
+from htc_core.ui.widgets.text import in_a_list, literal
 
 _WEAKEST = 3
 _PER_PAGE = 3
 _DOCUMENTS = 2
-
-
 _DEEDS: dict[type, tuple[str, TeachState]] = {
     health.MixUp: ("Describe it in Teach", TeachState(panel="tree", edit="describe")),
     health.Misplaced: ("Move it in Teach", TeachState(panel="tree", edit="move")),
@@ -34,19 +31,17 @@ _DEEDS: dict[type, tuple[str, TeachState]] = {
 
 def headline(view: RunView) -> None:
     def named(label: LabelPath) -> str:
-        name, texts = escape(view.short_name(label)), count(view.held_out_counts[label], "text")
-        button = html_buttons.button(f"<bdi>{name}</bdi>", {"label": label}, label, "htc-link")
+        button = html_buttons.label_button(view.short_name(label), label, "htc-link")
+        texts = count(view.held_out_counts[label], "text")
         return f'{button} <small class="htc-muted">(F1 {view.f1(label):.2f} on {texts})</small>'
 
-    ranked = view.weakest
-    labels, others = ranked[:_WEAKEST], ranked[_WEAKEST:]
+    labels, others = view.weakest[:_WEAKEST], view.weakest[_WEAKEST:]
     if not view.held_out_counts:
         said = "This model has no labelled documents, so no label has a score. Label some on the Teach page."
     elif not labels:
         said = f"No label is weak: each leaf that has held-out documents has an F1 of {WEAK_F1} or more."
     else:
-        *first, last = map(named, labels)
-        said = f"The model is weakest on {', '.join(first)}{' and ' * bool(first)}{last}."
+        said = f"The model is weakest on {in_a_list(map(named, labels))}."
         lowest = min(view.f1(label) or 0 for label in labels)
         if lower := sum((view.f1(label) or 0) < lowest for label in others):
             rough = f"{count(lower, 'label')} scored lower, on under {ENOUGH_HELD_OUT} texts."
@@ -56,25 +51,23 @@ def headline(view: RunView) -> None:
 
 def draw(view: RunView, branch: LabelPath) -> None:
     """Of the labels in a branch. One kind is open at a time."""
-    found = {
-        name: [
-            one
-            for one in every
-            if not branch or any(is_within(label, branch) for label in health.labels_of(one))
-        ]
-        for name, every in view.health.by_kind().items()
-    }
-    found = {name: some for name, some in found.items() if some}
-    st.subheader("What deserves a look" + " here" * bool(branch), anchor=False)
+
+    def is_here(finding: health.Finding) -> bool:
+        return not branch or any(is_within(label, branch) for label in health.labels_of(finding))
+
+    def toggled(name: str, opened: bool) -> None:
+        HierarchyState.change(group=name if opened else "none")
+
+    kinds = view.health.by_kind()
+    found = {name: some for name in kinds if (some := list(filter(is_here, kinds[name])))}
+    st.subheader("What deserves a look here" if branch else "What deserves a look", anchor=False)
     if not found:
         st.caption(NO_FINDINGS)
     wanted = HierarchyState.read().group or ("" if branch else next(iter(found), ""))
     for name, some in found.items():
         title, remedy = KINDS[name]
-        toggled = partial(lambda name, opened: HierarchyState.change(group=name if opened else "none"), name)
-        with frame.controlled(
-            st.expander, f"{title} ({len(some):,})", f"kind_{name}", name == wanted, toggled
-        ):
+        heading = f"{title} ({len(some):,})"
+        with frame.controlled(st.expander, heading, f"kind_{name}", name == wanted, partial(toggled, name)):
             if name == wanted:
                 st.markdown(remedy)
                 _list(view, some)

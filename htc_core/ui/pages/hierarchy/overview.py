@@ -10,6 +10,7 @@ from htc_core.ui.shell import frame
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.shell.state import HierarchyState
 from htc_core.ui.widgets import colours, html_buttons, tree_figures
+from htc_core.ui.widgets.lists import switch
 from htc_core.ui.widgets.text import chart_text, literal
 
 _HOW_TO_READ = {
@@ -30,7 +31,10 @@ def draw(view: RunView) -> LabelPath:
         findings.headline(view)
     left, right = st.container(key="overview").columns([3, 2], gap="medium")
     with left:
-        shape = _controls(view, chosen)
+        bar = st.container(horizontal=True, vertical_alignment="center")
+        search.draw(view, chosen, bar)
+        with bar:
+            shape = HierarchyState.control(switch, "Shape", "shape", "Treemap", options=list(_HOW_TO_READ))
         _legend(view, shape)
         if shape == "Treemap":
             html_buttons.draw(treemap.html(view, chosen), "treemap", HierarchyState.change)
@@ -42,21 +46,6 @@ def draw(view: RunView) -> LabelPath:
         if view.ready:
             findings.draw(view, chosen)
     return label
-
-
-def _controls(view: RunView, chosen: LabelPath) -> str:
-    bar = st.container(horizontal=True, vertical_alignment="center")
-    search.draw(view, chosen, bar)
-    with bar:
-        return HierarchyState.control(
-            st.segmented_control,
-            "Shape",
-            "shape",
-            "Treemap",
-            options=list(_HOW_TO_READ),
-            required=True,
-            label_visibility="collapsed",
-        )
 
 
 def _figure(view: RunView, shape: str, chosen: LabelPath, label: LabelPath) -> None:
@@ -71,5 +60,6 @@ def _figure(view: RunView, shape: str, chosen: LabelPath, label: LabelPath) -> N
 
 def _legend(view: RunView, shape: str) -> None:
     bar = f'<i style="background: linear-gradient(90deg, {", ".join(colours.F1_SCALE)})"></i>'
-    scale = f"Held-out F1 from 0 {bar} to 1, or grey for none. " * bool(view.ready and view.held_out_counts)
+    scored = view.ready and view.held_out_counts
+    scale = f"Held-out F1 from 0 {bar} to 1, or grey for none. " if scored else ""
     st.html(f'<div class="htc-scale">{scale}{_HOW_TO_READ[shape]} Click a label to open it.</div>')

@@ -1,7 +1,5 @@
 """Finding a label by its name or code."""
 
-from html import escape
-
 import streamlit as st
 
 from htc_core.domain.errors import count
@@ -11,6 +9,7 @@ from htc_core.ui.shell import frame
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.shell.state import HierarchyState
 from htc_core.ui.widgets import html_buttons
+from htc_core.ui.widgets.html_buttons import label_button
 
 _MOST_LISTED = 1500  # a drop-down sends the browser all its labels again at every click
 _MOST_FOUND = 8
@@ -36,7 +35,7 @@ def matches(taxonomy: Taxonomy, query: str) -> list[LabelPath]:
 def draw(view: RunView, chosen: LabelPath, bar: frame.Container) -> None:
     """The field goes into the `bar`."""
     taxonomy = view.taxonomy
-    hint = f"Search {count(len(taxonomy), 'label')}" + " by name or code" * bool(taxonomy.codes)
+    hint = f"Search {count(len(taxonomy), 'label')}{' by name or code' if taxonomy.codes else ''}"
     look = {"label_visibility": "collapsed", "placeholder": hint}
     if len(taxonomy) <= _MOST_LISTED:
         frame.controlled(
@@ -61,20 +60,13 @@ def draw(view: RunView, chosen: LabelPath, bar: frame.Container) -> None:
     frame.controlled(bar.text_input, "Find a label", "label_words", query, search, type="search", **look)
     with st.container():
         if query:
-            html_buttons.draw(
-                _found(taxonomy, matches(taxonomy, query), chosen), "found", HierarchyState.change
-            )
+            html_buttons.draw(_found(taxonomy, query, chosen), "found", HierarchyState.change)
 
 
-def _found(taxonomy: Taxonomy, found: list[LabelPath], chosen: LabelPath) -> str:
+def _found(taxonomy: Taxonomy, query: str, chosen: LabelPath) -> str:
+    found = matches(taxonomy, query)
     chips = "".join(
-        html_buttons.button(
-            f"<bdi>{escape(_title(taxonomy, label))}</bdi>",
-            {"label": label},
-            label,
-            "htc-chip",
-            label == chosen,
-        )
+        label_button(_title(taxonomy, label), label, "htc-chip", label == chosen)
         for label in found[:_MOST_FOUND]
     )
     rest = len(found) - _MOST_FOUND

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from html import escape
 
-from htc_core.domain.taxonomy import LabelPath, Taxonomy, is_within, lineage, show_path, with_ancestors
+from htc_core.domain.taxonomy import LabelPath, Taxonomy, is_within, lineage, with_ancestors
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.widgets import colours, html_buttons
-from htc_core.ui.widgets.text import shorten
+from htc_core.ui.widgets.html_buttons import label_button
+from htc_core.ui.widgets.text import isolated, shorten
 
 _MOST_BOXES = 160  # of one level
 _MOST_ROOM = 3600  # in characters; a further level is drawn only within it
@@ -43,11 +44,12 @@ def html(view: RunView, chosen: LabelPath) -> str:
 
     def tile(label: LabelPath, look: str) -> str:
         f1, hidden = view.f1(label), 0 if label in parents else len(taxonomy.children(label))
+        more = f" (+{hidden:,})" if hidden else ""
         figure = "" if f1 is None else f" <small>{f1:.2f}</small>"
         fill = "" if f1 is None else f"; background: {colours.f1_colour(f1)}; color: {colours.INK}"
         width = _WIDEST * min(1, counts[label] / largest) ** 0.5
         return html_buttons.button(
-            f"<bdi>{escape(shorten(label[-1], 70))}</bdi>{f' (+{hidden:,})' * bool(hidden)}{figure}",
+            isolated(shorten(label[-1], 70)) + more + figure,
             {"label": label[:-1] if label == chosen else label},
             label,
             look,
@@ -60,7 +62,7 @@ def html(view: RunView, chosen: LabelPath) -> str:
         children = taxonomy.children(parent)
         listed = sorted((child for child in children if child in shown), key=lambda child: -counts[child])
         rest = len(children) - len(listed)
-        more = f'<span class="htc-muted">and {rest:,} smaller ones: search for them</span>' * bool(rest)
+        more = f'<span class="htc-muted">and {rest:,} smaller ones: search for them</span>' if rest else ""
         return "".join(map(box, listed)) + more
 
     def box(label: LabelPath) -> str:
@@ -74,13 +76,7 @@ def html(view: RunView, chosen: LabelPath) -> str:
 
     above = [(), *lineage(branch)] if branch else []
     trail = " › ".join(
-        html_buttons.button(
-            f"<bdi>{escape(show_path(label[-1:]) or 'All labels')}</bdi>",
-            {"label": label},
-            label,
-            "htc-chip",
-            label == chosen,
-        )
+        label_button(label[-1] if label else "All labels", label, "htc-chip", label == chosen)
         for label in above
     )
     boxes = f'<div class="htc-treemap htc-scrolls">{inside(branch)}</div>'

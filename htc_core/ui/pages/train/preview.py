@@ -22,12 +22,13 @@ def draw(plan: TrainingPlan) -> None:
     sizes = ", ".join(
         f"{len(documents):,} {name}" for name, documents in splits.by_name().items() if documents
     )
-    labelled = f"**{count(len(data.documents), 'document')}** and " * bool(data.documents)
-    held_out = " Dev also serves as the held-out split." * (splits.held_out == "dev")
-    st.markdown(
-        f"{labelled}**{count(len(tree), 'label')}**, {count(tree.depth, 'level')} deep."
-        + f" Splits: {sizes}.{held_out}" * bool(sizes)
-    )
+    said = f"**{count(len(tree), 'label')}**, {count(tree.depth, 'level')} deep."
+    if data.documents:
+        said = f"**{count(len(data.documents), 'document')}** and {said}"
+    if sizes:
+        held_out = " Dev also serves as the held-out split." if splits.held_out == "dev" else ""
+        said += f" Splits: {sizes}.{held_out}"
+    st.markdown(said)
     for note in splits.notes:
         st.markdown(messages.markdown(note))
     st.caption(" · ".join(map(messages.markdown, data.reading + check.notes)))

@@ -5,6 +5,7 @@ import streamlit as st
 from htc_core.ui.auth import policy
 from htc_core.ui.shell import frame, run_picker
 from htc_core.ui.shell.state import TrainState
+from htc_core.ui.widgets.lists import switch
 
 NEW_RUN, RUNS = "New run", "Runs"
 ANY_RUN = "-"  # for `job`, to open the runs on the newest; no run can have this name
@@ -20,19 +21,11 @@ def choose() -> str:
             job=next((r.name for r in runs if run_picker.is_sound(r) and r.job.status().active), None)
         )
 
-    def switch(section: str) -> None:
+    def open_section(section: str) -> None:
         if section == NEW_RUN:
             TrainState.change(job=None, draft=TrainState.read().draft or "new")
         else:
             TrainState.change(job=runs[0].name if runs else ANY_RUN)
 
-    return frame.controlled(
-        st.segmented_control,
-        "Section",
-        "section",
-        RUNS if TrainState.read().job else NEW_RUN,
-        switch,
-        options=[NEW_RUN, RUNS],
-        required=True,
-        label_visibility="collapsed",
-    )
+    section = RUNS if TrainState.read().job else NEW_RUN
+    return frame.controlled(switch, "Section", "section", section, open_section, options=[NEW_RUN, RUNS])
