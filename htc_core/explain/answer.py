@@ -52,9 +52,8 @@ class ModelAnswer:
     def logit_parts(self, label: LabelPath) -> tuple[float, float]:
         """The keyword vote's and the encoder's, which add up to the label's logit."""
         column, weight = self.taxonomy.index(label), self.rule.vote_weight
-        return weight * float(self.logits.keywords[0, column]), (1 - weight) * float(
-            self.logits.encoder[0, column]
-        )
+        keywords, encoder = float(self.logits.keywords[0, column]), float(self.logits.encoder[0, column])
+        return weight * keywords, (1 - weight) * encoder
 
     def likeliest(self, parent: LabelPath) -> list[LabelPath]:
         """Its children, the likeliest first."""

@@ -31,14 +31,8 @@ def label_attention(predictor: Predictor, labels: Sequence[LabelPath], head: int
     distance = graphormer.distance(rows)
     start = graphormer.starting_spatial() if isinstance(graphormer, Graphormer) else None
     prior = (0.0 * distance if start is None else start[distance.cpu()]).softmax(-1)
-    arrays = (
-        terms.attention()[heads].mean(0),
-        terms.content[heads].mean(0),
-        terms.spatial,
-        terms.edge,
-        prior,
-        distance,
-    )
+    weights, content = terms.attention()[heads].mean(0), terms.content[heads].mean(0)
+    arrays = (weights, content, terms.spatial, terms.edge, prior, distance)
     return Attention(*(array.cpu().numpy() for array in arrays))
 
 

@@ -56,14 +56,11 @@ def measure(
     rankers: dict[str, Ranker] = {
         "generator": lambda text, path: score_words(predictor, text, [path]).ranking,
         "integrated_gradients": lambda text, path: integrated_gradients(predictor, text, path),
-        "random": lambda text, _: random.random(len(read_words(predictor, text)[1])),
+        "random": lambda text, _: random.random(len(read_words(predictor, text).words)),
     }
     seconds = dict.fromkeys(methods, 0.0)
-    sample = list(
-        itertools.islice(
-            _testable(predictor, [documents[i].text for i in random.permutation(len(documents))]), size
-        )
-    )
+    shuffled = [documents[index].text for index in random.permutation(len(documents))]
+    sample = list(itertools.islice(_testable(predictor, shuffled), size))
     if not sample:
         return Faithfulness(documents=0, shares=list(shares), methods={}, lead=0, lead_error=0)
     trials = []
@@ -77,11 +74,8 @@ def measure(
                 start = time.perf_counter()
                 scores = rankers[method](text, best.path)[words]
                 seconds[method] += time.perf_counter() - start
-                cases.append(
-                    FaithfulnessCase(
-                        text, spans[words[np.argsort(-scores, kind="stable")]], best.path, best.probability
-                    )
-                )
+                ranked = spans[words[np.argsort(-scores, kind="stable")]]
+                cases.append(FaithfulnessCase(text, ranked, best.path, best.probability))
             tick((first + len(cases) / len(methods)) / len(sample))
         trials.append(deletion_trials(predictor, cases, shares))
     results = np.concatenate(trials).reshape(len(sample), len(methods), 3, len(shares))
@@ -109,7 +103,7 @@ def measure(
 def _testable(predictor: Predictor, texts: list[str]) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """Each text of two words or more, with its spans, and which of them are words and not marks."""
     for text in texts:
-        spans = read_words(predictor, text)[1].spans
+        spans = read_words(predictor, text).words.spans
         words = np.flatnonzero([any(map(str.isalnum, text[start:end])) for start, end in spans.tolist()])
         if len(words) > 1:
             yield text, spans, words

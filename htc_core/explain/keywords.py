@@ -55,9 +55,9 @@ class WordScores:
         marks = []
         for position in np.flatnonzero(scores > gamma).tolist():
             row = zip(self.labels, self.scores[position].tolist(), strict=True)
-            own = {label: score for label, score in row if is_within(label, branch)}
-            keepers = deepest(label for label in own if own[label] > gamma) or own
-            marks.append(Mark(position, max(keepers, key=own.__getitem__), min(1.0, scores[position])))
+            within = {label: score for label, score in row if is_within(label, branch)}
+            keepers = deepest(label for label in within if within[label] > gamma) or within
+            marks.append(Mark(position, max(keepers, key=within.__getitem__), min(1.0, scores[position])))
         return marks
 
     def share_kept(self, gamma: float) -> float:
@@ -134,7 +134,7 @@ def score_readings(
         for tokens, some in zip(contexts, labels, strict=True)
     ]
     starts = np.cumsum([0, *map(len, places)])
-    own = [np.zeros((len(tokens), len(some))) for tokens, some in zip(contexts, labels, strict=True)]
+    scores = [np.zeros((len(tokens), len(some))) for tokens, some in zip(contexts, labels, strict=True)]
     scored = np.concatenate([tokens[some] for tokens, some in zip(contexts, places, strict=True)])
     for first, shares in _shares(predictor, scored, draw):
         last = first + len(shares)
@@ -144,8 +144,8 @@ def score_readings(
             found = handed_down(some, predictor.taxonomy, labels[row], 0 if raw else HANDED_DOWN)
             if not raw and predictor.rule.mode == "best_path":
                 found = without_rivals(found, some, predictor.taxonomy, labels[row])
-            own[row][places[row][begin - starts[row] : end - starts[row]]] = found
-    return [_word_scores(*one, raw, lift) for one in zip(texts, readings, labels, own, strict=True)]
+            scores[row][places[row][begin - starts[row] : end - starts[row]]] = found
+    return [_word_scores(*one, raw, lift) for one in zip(texts, readings, labels, scores, strict=True)]
 
 
 def _not_faint(predictor: Predictor, contexts: np.ndarray, labels: list[LabelPath]) -> np.ndarray:
@@ -158,20 +158,20 @@ def _not_faint(predictor: Predictor, contexts: np.ndarray, labels: list[LabelPat
 
 
 def _word_scores(
-    text: str, reading: Reading, labels: list[LabelPath], own: np.ndarray, raw: bool, lift: bool
+    text: str, reading: Reading, labels: list[LabelPath], by_token: np.ndarray, raw: bool, lift: bool
 ) -> WordScores:
     words = reading.words
     if not raw:
-        weights = np.array([*(weight(text[start:end]) for start, end in words.spans.tolist()), 0])[
-            words.token_word
-        ]
+        word_weights = [weight(text[start:end]) for start, end in words.spans.tolist()]
+        weights = np.array([*word_weights, 0])[words.token_word]
         if lift:
             telling = np.ix_(weights == 1, _ends(labels))
-            own[telling] = lifted(own[telling])
-        own *= weights[:, None]
+            by_token[telling] = lifted(by_token[telling])
+        by_token *= weights[:, None]
     within = np.array([[is_within(label, branch) for branch in labels] for label in labels], dtype=float)
-    scores = words.highest(own @ within.reshape(len(labels), len(labels))).round(6).clip(0, 1)
-    return WordScores(text, labels, words.spans, scores, words.highest(own.sum(1)), reading.window_end, raw)
+    scores = words.highest(by_token @ within.reshape(len(labels), len(labels))).round(6).clip(0, 1)
+    total = words.highest(by_token.sum(1))
+    return WordScores(text, labels, words.spans, scores, total, reading.window_end, raw)
 
 
 def _shares(
@@ -183,10 +183,8 @@ def _shares(
     generator, size = predictor.model.generator, tokens_at_once(predictor.keys)
     for start in range(0, len(contexts) if predictor.settings.has_generator else 0, size):
         token_logits = predictor.token_logits(contexts[start : start + size])
-        yield (
-            start,
-            generator.probabilities(token_logits, temperature, noise=bool(draw), random=random).numpy(),
-        )
+        shares = generator.probabilities(token_logits, temperature, noise=bool(draw), random=random)
+        yield start, shares.numpy()
 
 
 def predict_with_keywords(predictor: Predictor, texts: Iterable[str], top: int = 0) -> Iterator[Prediction]:

@@ -16,9 +16,7 @@ def label_map(predictor: Predictor, labels: Sequence[LabelPath]) -> np.ndarray:
 
     vectors = predictor.label_vectors[[predictor.taxonomy.index(label) for label in labels]].cpu().numpy()
     if len(labels) >= _FEWEST_FOR_TSNE:
-        perplexity = min(20, len(labels) / 4)
-        return TSNE(perplexity=perplexity, metric="cosine", max_iter=500, random_state=0).fit_transform(
-            vectors
-        )
+        tsne = TSNE(perplexity=min(20, len(labels) / 4), metric="cosine", max_iter=500, random_state=0)
+        return tsne.fit_transform(vectors)
     directions, lengths, _ = np.linalg.svd(vectors - vectors.mean(0), full_matrices=False)
     return np.pad(directions * lengths, ((0, 0), (0, 1)))[:, :2]

@@ -21,37 +21,37 @@ def handed_down(
     A parent takes most of a word that its whole branch uses, which leaves its children none. So `part` of
     its share goes to them, by the square roots of their own. Labels that the tree lacks get nothing.
     """
-    own = np.zeros((len(shares), len(labels)))
+    scores = np.zeros((len(shares), len(labels)))
     before: dict[LabelPath, tuple[int, np.ndarray]] = {}
     for column, label in enumerate(labels):
         if label not in taxonomy:
             continue
         index = taxonomy.index(label)
-        own[:, column] = shares[:, index]
+        scores[:, column] = shares[:, index]
         if len(label) > 1:
             parent, had = before[label[:-1]]
             claims = np.sqrt(shares[:, taxonomy.families[taxonomy.parents[index]]]).sum(1)
             given = part * had * np.sqrt(shares[:, index]) / np.maximum(claims, 1e-30)
-            own[:, column] += given
-            own[:, parent] -= given
-        before[label] = column, own[:, column].copy()
-    return own
+            scores[:, column] += given
+            scores[:, parent] -= given
+        before[label] = column, scores[:, column].copy()
+    return scores
 
 
 def without_rivals(
-    own: np.ndarray, shares: np.ndarray, taxonomy: Taxonomy, labels: Sequence[LabelPath]
+    scores: np.ndarray, shares: np.ndarray, taxonomy: Taxonomy, labels: Sequence[LabelPath]
 ) -> np.ndarray:
     """A parent's score falls for a word that another of its children claims more than those in `labels`.
 
     Where only one child can win, such a word argues for another answer.
     """
-    known, own = [taxonomy.index(label) for label in labels if label in taxonomy], own.copy()
+    known, scores = [taxonomy.index(label) for label in labels if label in taxonomy], scores.copy()
     for parent in {taxonomy.parents[index] for index in known} - {ROOT}:
         family = taxonomy.families[parent]
         ours = shares[:, [child for child in family if child in known]].max(1)
         ratio = np.maximum(ours, 1e-30) / np.maximum(shares[:, family].max(1), 1e-30)
-        own[:, labels.index(taxonomy.paths[parent])] *= np.sqrt(ratio)
-    return own
+        scores[:, labels.index(taxonomy.paths[parent])] *= np.sqrt(ratio)
+    return scores
 
 
 def lifted(scores: np.ndarray) -> np.ndarray:

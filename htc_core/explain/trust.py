@@ -62,11 +62,8 @@ class KeywordTrust(NamedTuple):
 
 def stored(run: Run) -> Faithfulness | None:
     """The full measurement where there is one, or else the quick check."""
-    records = (
-        run.read_record(run.model_folder / name, Faithfulness)
-        for name in (layout.FAITHFULNESS, layout.QUICK_CHECK)
-    )
-    return next(filter(None, records), None)
+    full = run.read_record(run.model_folder / layout.FAITHFULNESS, Faithfulness)
+    return full or run.read_record(run.model_folder / layout.QUICK_CHECK, Faithfulness)
 
 
 def _evidence(result: Faithfulness) -> str:
@@ -83,30 +80,22 @@ def _evidence(result: Faithfulness) -> str:
 
 def judge(result: Faithfulness | None, settings: Settings) -> KeywordTrust:
     if not settings.has_generator:
-        return KeywordTrust(
-            False,
-            "This run has no generator, so it keeps no words.",
-            "Deleting words, or a second opinion, still shows which it uses.",
-        )
+        instead = "Deleting words, or a second opinion, still shows which it uses."
+        return KeywordTrust(False, "This run has no generator, so it keeps no words.", instead)
     paper = "" if settings.aligned else f" {_PAPER}"
     if result is None or result.documents < FEWEST_DOCUMENTS:
         reason = f"That takes {FEWEST_DOCUMENTS} held-out documents of several words."
         return KeywordTrust(False, "These keywords have not been tested.", reason + paper)
-    evidence = _evidence(result) + paper
     if result.lead + 2 * result.lead_error < _LEAST_LEAD:
         standing = "barely" if result.lead > 2 * result.lead_error else "no"
-        return KeywordTrust(
-            False, f"Do not trust these keywords: they do {standing} better than chance.", evidence
-        )
-    if not result.beats_random:
-        return KeywordTrust(
-            False, "There are too few documents to know whether these keywords beat chance.", evidence
-        )
-    if not settings.votes:
-        return KeywordTrust(
-            False, "These keywords beat chance here, but take no part in the decision.", evidence
-        )
-    return KeywordTrust(True, "This model's keywords clearly beat chance.", evidence)
+        headline = f"Do not trust these keywords: they do {standing} better than chance."
+    elif not result.beats_random:
+        headline = "There are too few documents to know whether these keywords beat chance."
+    elif not settings.votes:
+        headline = "These keywords beat chance here, but take no part in the decision."
+    else:
+        headline = "This model's keywords clearly beat chance."
+    return KeywordTrust(result.beats_random and settings.votes, headline, _evidence(result) + paper)
 
 
 def of_run(run: Run) -> KeywordTrust:

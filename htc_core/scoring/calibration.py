@@ -23,16 +23,12 @@ class Calibration(BaseModel):
 
     def scaled(self, probabilities: np.ndarray, taxonomy: Taxonomy) -> np.ndarray:
         levels = [len(path) - 1 for path in taxonomy]
-        scaled = _sigmoid(np.take(self.slopes, levels) * _logit(probabilities) + np.take(self.shifts, levels))
+        scaled = sigmoid(np.take(self.slopes, levels) * _logit(probabilities) + np.take(self.shifts, levels))
         return np.where(probabilities > 0, scaled, 0)
 
     def each_label(self, probabilities: np.ndarray, taxonomy: Taxonomy) -> np.ndarray:
-        """Where a document can have several paths. No child exceeds its parent."""
-        result = self.scaled(probabilities, taxonomy)
-        for parent, children in taxonomy.families.items():
-            if parent != ROOT:
-                result[:, children] = np.minimum(result[:, children], result[:, [parent]])
-        return result
+        """Where a document can have several paths."""
+        return capped(self.scaled(probabilities, taxonomy), taxonomy)
 
     def one_path(self, probabilities: np.ndarray, taxonomy: Taxonomy, predicted: np.ndarray) -> np.ndarray:
         """The `predicted` labels are scaled, and their siblings share what is left of the parent."""
@@ -49,11 +45,20 @@ class Calibration(BaseModel):
         return result
 
 
+def capped(probabilities: np.ndarray, taxonomy: Taxonomy) -> np.ndarray:
+    """A copy in which no child exceeds its parent."""
+    result = probabilities.copy()
+    for parent, children in taxonomy.families.items():
+        if parent != ROOT:
+            result[:, children] = np.minimum(result[:, children], result[:, [parent]])
+    return result
+
+
 def label_matrix(paths: Sequence[Iterable[LabelPath]], taxonomy: Taxonomy) -> np.ndarray:
     """(documents, labels): true for each of a document's labels and their ancestors that the tree has."""
     matrix = np.zeros((len(paths), len(taxonomy)), dtype=bool)
-    for row, own in zip(matrix, paths, strict=True):
-        row[[taxonomy.index(label) for label in with_ancestors(own) if label in taxonomy]] = True
+    for row, labels in zip(matrix, paths, strict=True):
+        row[[taxonomy.index(label) for label in with_ancestors(labels) if label in taxonomy]] = True
     return matrix
 
 
@@ -88,7 +93,7 @@ def _logit(probabilities: np.ndarray) -> np.ndarray:
     return np.log(inside / (1 - inside))
 
 
-def _sigmoid(logits: np.ndarray) -> np.ndarray:
+def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-logits.clip(-60, 60)))
 
 

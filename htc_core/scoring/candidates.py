@@ -20,10 +20,8 @@ def candidates(
     one_path, ending = rule.mode == "best_path", probabilities.copy()
     for parent, children in taxonomy.families.items():
         if parent != ROOT:  # an inner label is a whole path only as far as it is not passed through
-            below = probabilities[:, children]
-            ending[:, parent] = np.maximum(
-                ending[:, parent] - (below.sum(1) if one_path else below.max(1)), 0
-            )
+            below = probabilities[:, children].sum(1) if one_path else probabilities[:, children].max(1)
+            ending[:, parent] = np.maximum(ending[:, parent] - below, 0)
     return [
         _best(row, given, [taxonomy.index(path) for path in paths], taxonomy, rule, top) if paths else []
         for row, given, paths in zip(ending, probabilities, answers, strict=True)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from htc_core.domain.prediction import ScoredPath
 from htc_core.domain.taxonomy import ROOT, LabelPath, Taxonomy, deepest, lineage, with_ancestors
-from htc_core.scoring.calibration import Calibration, label_matrix
+from htc_core.scoring.calibration import Calibration, capped, label_matrix, sigmoid
 
 _LEAST_STOP = 1e-4  # the least weight of ending at an inner node, as a share of that node's own
 
@@ -28,9 +28,8 @@ class Rule(BaseModel):
 
     def thresholds(self) -> np.ndarray:
         """For each label. F1 gains from a lower one where a label is rare, and so harder to get right."""
-        odds = (
-            self.threshold / (1 - self.threshold) * np.exp(-self.rarity_weight * np.array(self.rarity or 0))
-        )
+        lowered = np.exp(-self.rarity_weight * np.array(self.rarity or 0))
+        odds = self.threshold / (1 - self.threshold) * lowered
         return odds / (1 + odds)
 
 
@@ -71,7 +70,7 @@ def decode(logits: Logits, taxonomy: Taxonomy, rule: Rule) -> Decoded:
 
 
 def _choose(logits: Logits, taxonomy: Taxonomy, rule: Rule) -> Decoded:
-    marginals = 1 / (1 + np.exp(-logits.blend(rule.vote_weight).clip(-60, 60)))
+    marginals = sigmoid(logits.blend(rule.vote_weight))
     if rule.mode == "paper":
         return _each_label(marginals, taxonomy, rule.threshold)
     endings = np.zeros(len(taxonomy), dtype=bool)
@@ -102,11 +101,12 @@ def _best_path(
     for parent, children in reversed(families.items()):
         if parent == ROOT:
             continue
-        own = marginals[:, parent]
+        marginal = marginals[:, parent]
         if endings[parent]:
-            stops[:, parent] = weigh(np.maximum(own - marginals[:, children].sum(1), _LEAST_STOP * own))
+            left_over = marginal - marginals[:, children].sum(1)
+            stops[:, parent] = weigh(np.maximum(left_over, _LEAST_STOP * marginal))
         below = weights[:, children].sum(1) + stops[:, parent]
-        weights[:, parent] = own ** (1 - child_weight) * below**child_weight
+        weights[:, parent] = marginal ** (1 - child_weight) * below**child_weight
 
     reach = np.zeros_like(marginals)  # the probability that the path passes through a label
     end = np.zeros_like(marginals)  # and that it ends there
@@ -124,11 +124,7 @@ def _thresholded(
     marginals: np.ndarray, taxonomy: Taxonomy, endings: np.ndarray, thresholds: np.ndarray
 ) -> Decoded:
     """Every label over its threshold, each followed down to where a path may end."""
-    families = taxonomy.families
-    capped = marginals.copy()
-    for parent, children in families.items():
-        if parent != ROOT:
-            capped[:, children] = np.minimum(capped[:, children], capped[:, [parent]])
+    families, within_parents = taxonomy.families, capped(marginals, taxonomy)
 
     def descend(row: np.ndarray, label: int) -> LabelPath:
         while label == ROOT or not endings[label]:
@@ -136,11 +132,11 @@ def _thresholded(
         return taxonomy.paths[label]
 
     answers = []
-    for row, probabilities in zip(marginals, capped, strict=True):
+    for row, probabilities in zip(marginals, within_parents, strict=True):
         passed = deepest(taxonomy.paths[label] for label in np.flatnonzero(probabilities > thresholds))
         tips = [taxonomy.index(path) for path in passed] or [ROOT]
         answers.append([descend(row, tip) for tip in tips])
-    return Decoded(capped, answers)
+    return Decoded(within_parents, answers)
 
 
 def _each_label(marginals: np.ndarray, taxonomy: Taxonomy, threshold: float) -> Decoded:

@@ -70,15 +70,16 @@ def learn(
 ) -> Known | None:
     """`labels` are each training text's rows of `names`, in which a label with no wording has zeros."""
     examples, sums = unit(train), _NAME_EXAMPLES * unit(names)
-    owners, own = np.array([(n, j) for n, rows in enumerate(labels) for j in rows], int).reshape(-1, 2).T
-    np.add.at(sums, own, examples[owners])
+    given = [(text, label) for text, rows in enumerate(labels) for label in rows]
+    text_of, label_of = np.array(given, int).reshape(-1, 2).T
+    np.add.at(sums, label_of, examples[text_of])
     if not (used := sums.any(1)).any():
         return None
-    rest = sums[own] - examples[owners]  # each example's centre, without itself
-    tightness, accompanied = (unit(rest) * examples[owners]).sum(1), np.abs(rest).max(1, initial=0) > 1e-5
+    rest = sums[label_of] - examples[text_of]  # each example's centre, without itself
+    tightness, accompanied = (unit(rest) * examples[text_of]).sum(1), np.abs(rest).max(1, initial=0) > 1e-5
     excess = (tightness - tightness[accompanied].sum() / max(1, accompanied.sum())) * accompanied
-    counts = np.bincount(own, minlength=len(sums)) + _TIGHTNESS_EXAMPLES
-    handicaps = _TIGHTNESS_WEIGHT * np.bincount(own, excess, len(sums)) / counts
+    counts = np.bincount(label_of, minlength=len(sums)) + _TIGHTNESS_EXAMPLES
+    handicaps = _TIGHTNESS_WEIGHT * np.bincount(label_of, excess, len(sums)) / counts
     known = Known(known_texts(train, pool), unit(sums[used]), handicaps[used].astype(np.float32), np.zeros(0))
 
     usual = [known.likeness(dev := unit(dev), dev @ known.centres.T, others_only=True)]
@@ -87,8 +88,9 @@ def learn(
         usual.append(known.likeness(others, others @ known.centres.T, others_only=True))
     if sum(map(len, usual)) < _ENOUGH_HELD_OUT:
         judged = _spaced(len(examples), _MOST_JUDGED)
-        cosines, pairs = examples[judged] @ known.centres.T, np.isin(owners, judged)
-        cosines[np.searchsorted(judged, owners[pairs]), (used.cumsum() - 1)[own[pairs]]] = tightness[pairs]
+        cosines, pairs = examples[judged] @ known.centres.T, np.isin(text_of, judged)
+        columns = (used.cumsum() - 1)[label_of[pairs]]
+        cosines[np.searchsorted(judged, text_of[pairs]), columns] = tightness[pairs]
         usual.append(known.likeness(examples[judged], cosines, others_only=True))
     if not sum(map(len, usual)):
         usual.append(_between_labels(known.centres))

@@ -94,9 +94,8 @@ def _incidence(sets: Sequence[set[LabelPath]], columns: dict[LabelPath, int]) ->
     """A sparse (labels, documents) matrix of ones."""
     from scipy.sparse import csr_array
 
-    pairs = np.array(
-        [(columns[label], row) for row, own in enumerate(sets) for label in own], dtype=int
-    ).reshape(-1, 2)
+    ones = [(columns[label], row) for row, labels in enumerate(sets) for label in labels]
+    pairs = np.array(ones, dtype=int).reshape(-1, 2)
     return csr_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(columns), len(sets)))
 
 

@@ -85,8 +85,8 @@ def _estimate(point: CurvePoint) -> float:
 
 def _for_all(curve: Sequence[CurvePoint], precision: float) -> CutOff:
     """The lowest at which dev's answers together reach `precision`."""
-    name, needed = f"An overall precision of {precision * 100:g}%", _Z**2 * precision * (1 - precision)
-    needed /= _MOST_DOUBT**2
+    name = f"An overall precision of {precision * 100:g}%"
+    needed = _Z**2 * precision * (1 - precision) / _MOST_DOUBT**2
     if not (points := [point for point in curve if point.answers]):
         return CutOff(
             math.inf,

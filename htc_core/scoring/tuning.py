@@ -1,6 +1,7 @@
 """Fitting the decoding rule and its calibration on dev."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -19,8 +20,8 @@ CHOICES = {
     "vote_weight": (0.5, 0.4, 0.6, 0.3, 0.7, 0.2),
     "child_weight": (0.5, 0.0),
     "threshold": (0.4, 0.45, 0.5, 0.6, 0.3, 0.25, 0.2, 0.15, 0.1),
+    "rarity_weight": (0.7, 0.9, 1.1),
 }
-RARITY_WEIGHTS = (0.7, 0.9, 1.1)
 # With thresholds, macro-F1 on a small dev swings with single documents, and a choice would chase them.
 _MACRO_WEIGHTS = {"best_path": 1.0, "threshold": 0.25}
 
@@ -39,17 +40,14 @@ def initial_rule(
     seen_only: bool = True,
 ) -> Rule:
     endings = taxonomy.endings((path for document in train for path in document.labels), seen_only)
-    vote_weight = CHOICES["vote_weight"][0] * vote
+    first: dict[str, Any] = {name: values[0] for name, values in CHOICES.items()}
+    if not vote:
+        first["vote_weight"] = 0.0
     if recipe.decoding == "each_label":
-        return Rule(mode="paper", endings=endings, vote_weight=vote_weight)
-    rule = Rule(mode="threshold" if several_paths else "best_path", endings=endings)
-    if rule.mode == "threshold":
-        rule = rule.model_copy(
-            update={"rarity": _rarity(train, taxonomy), "rarity_weight": RARITY_WEIGHTS[0]}
-        )
-    return rule.model_copy(
-        update={name: values[0] for name, values in CHOICES.items()} | {"vote_weight": vote_weight}
-    )
+        return Rule(mode="paper", endings=endings, vote_weight=first["vote_weight"])
+    if several_paths:
+        return Rule(mode="threshold", endings=endings, rarity=_rarity(train, taxonomy), **first)
+    return Rule(mode="best_path", endings=endings, **first | {"rarity_weight": 0.0})
 
 
 def starting_rule(splits: Splits, settings: Settings, vote_weight: float | None) -> Rule:
@@ -60,7 +58,7 @@ def starting_rule(splits: Splits, settings: Settings, vote_weight: float | None)
     )
     if vote_weight is None:
         return rule
-    return rule.model_copy(update={"vote_weight": vote_weight * votes, "child_weight": 1.0})
+    return rule.model_copy(update={"vote_weight": vote_weight if votes else 0.0, "child_weight": 1.0})
 
 
 def _rarity(train: Sequence[Document], taxonomy: Taxonomy) -> tuple[float, ...]:
@@ -68,6 +66,13 @@ def _rarity(train: Sequence[Document], taxonomy: Taxonomy) -> tuple[float, ...]:
     found = label_counts(train)
     counts = np.array([found[path] + 1 for path in taxonomy])
     return tuple(np.log1p(counts.mean() / counts).round(3).tolist())
+
+
+def _choices_to_try(rule: Rule, only_threshold: bool) -> list[str]:
+    vote = ["vote_weight"] if rule.vote_weight else []
+    if rule.mode == "threshold":
+        return ["threshold"] if only_threshold else ["threshold", *vote, "rarity_weight", "threshold"]
+    return [] if rule.mode == "paper" or only_threshold else ["child_weight", *vote]
 
 
 def fit_rule(
@@ -80,14 +85,8 @@ def fit_rule(
         return f1_scores(taxonomy.golds_for((document.labels for document in dev), paths), paths)
 
     best = score(rule)
-    if rule.mode == "paper":
-        return rule, best
-    names = ["child_weight"] if rule.mode == "best_path" else ["threshold"]
-    names += ["vote_weight"] * bool(rule.vote_weight)
-    names += ["rarity_weight", "threshold"] * (rule.mode == "threshold")
-    choices = CHOICES | {"rarity_weight": RARITY_WEIGHTS}
-    for name in ["threshold"] * (rule.mode == "threshold") if only_threshold else names:
-        for value in [other for other in choices[name] if other != getattr(rule, name)]:
+    for name in _choices_to_try(rule, only_threshold):
+        for value in [other for other in CHOICES[name] if other != getattr(rule, name)]:
             candidate = rule.model_copy(update={name: value})
             scores = score(candidate)
             if merit(rule, scores.micro, scores.macro) > merit(rule, best.micro, best.macro):
@@ -101,9 +100,6 @@ def calibrate(
     """The rule with its calibration, and how precise its answers are at each least probability."""
     probabilities, paths = decode(logits, taxonomy, rule.model_copy(update={"calibration": None}))
     gold = taxonomy.golds_for((document.labels for document in dev), paths)
-    rule = rule.model_copy(
-        update={
-            "calibration": fit_calibration(probabilities, paths, gold, taxonomy, rule.mode == "best_path")
-        }
-    )
+    calibration = fit_calibration(probabilities, paths, gold, taxonomy, rule.mode == "best_path")
+    rule = rule.model_copy(update={"calibration": calibration})
     return rule, precision_curve(decode(logits, taxonomy, rule).scored_paths(taxonomy), gold)

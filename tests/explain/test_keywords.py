@@ -30,11 +30,11 @@ def test_the_planted_word_ranks_first_and_few_words_are_kept(trained):
 
 def test_a_parents_score_adds_only_its_descendants_on_the_explained_paths(predictor):
     weights = predictor.token_logits(in_context(predictor.tokenizer(["apricot"])[0].ids))[0].exp()
-    own = dict(zip(predictor.taxonomy, (weights / (1 + weights.sum())).tolist(), strict=True))
+    p = dict(zip(predictor.taxonomy, (weights / (1 + weights.sum())).tolist(), strict=True))
     found = score_words(predictor, "apricot", [REFUND, ("Account",)], lift=False)
     assert found.labels == [("Account",), ("Billing",), REFUND]
-    claim = own[REFUND] ** 0.5 / (own[REFUND] ** 0.5 + own["Billing", "Other"] ** 0.5)
-    expected = [own["Account",], own["Billing",] + own[REFUND], own[REFUND] + 0.3 * claim * own["Billing",]]
+    claim = p[REFUND] ** 0.5 / (p[REFUND] ** 0.5 + p["Billing", "Other"] ** 0.5)
+    expected = [p["Account",], p["Billing",] + p[REFUND], p[REFUND] + 0.3 * claim * p["Billing",]]
     assert found.scores[0] == pytest.approx(expected, abs=2e-6)
     assert found.total[0] == pytest.approx(expected[0] + expected[1], abs=2e-6)
 

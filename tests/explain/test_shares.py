@@ -16,10 +16,10 @@ def test_a_parent_hands_part_of_its_share_down_by_the_roots_of_its_childrens():
 
 def test_a_parent_loses_a_word_that_suits_another_child_better():
     shares = np.array([[0.6, 0.01, 0, 0.16], [0.6, 0.2, 0, 0.1], [0.6, 0, 0, 0]])
-    own, labels = np.full((3, 3), 0.4), [("A",), ("A", "x"), ("B",)]
-    found = without_rivals(own, shares, TREE, labels)
+    scores, labels = np.full((3, 3), 0.4), [("A",), ("A", "x"), ("B",)]
+    found = without_rivals(scores, shares, TREE, labels)
     assert found[:, 0] == pytest.approx([0.1, 0.4, 0.4]) and (found[:, 1:] == 0.4).all()  # the root of 1/16
-    assert (without_rivals(own, shares, TREE, [("A",), ("A", "x"), ("A", "y")]) == 0.4).all()
+    assert (without_rivals(scores, shares, TREE, [("A",), ("A", "x"), ("A", "y")]) == 0.4).all()
 
 
 def test_faint_scores_are_raised_within_a_limit():

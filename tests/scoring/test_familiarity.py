@@ -10,8 +10,8 @@ CENTRES = np.random.default_rng(0).normal(size=(12, WIDTH))
 
 def texts(count, seed, labels=range(10)):
     random = np.random.default_rng(seed)
-    own = random.choice(labels, count)
-    return CENTRES[own] + 0.5 * random.normal(size=(count, WIDTH)), own[:, None].tolist()
+    chosen = random.choice(labels, count)
+    return CENTRES[chosen] + 0.5 * random.normal(size=(count, WIDTH)), chosen[:, None].tolist()
 
 
 def test_familiarity_is_the_share_of_fitting_texts_that_are_less_alike():

@@ -89,9 +89,8 @@ class ShownDocument:
         answer = self.report.answer
         paths = [self.focus] if self.focus else list(dict.fromkeys([*answer.paths, *answer.gold]))
         paths.sort(key=lambda path: (path not in answer.paths, -answer.probability(path)))
-        return [path for path in paths if path in self.view.taxonomy][:_MOST_QUESTIONED] or [
-            *answer.paths[:1]
-        ]
+        known = [path for path in paths if path in self.view.taxonomy]
+        return known[:_MOST_QUESTIONED] or list(answer.paths[:1])
 
     @cached_property
     def _judged_marks(self) -> dict[str, LabelPath]:

@@ -24,9 +24,7 @@ def draw(view: RunView, label: LabelPath) -> None:
     kind = view.settings.graph_encoder
     panels = {name: partial(show, view, label) for name, (show, kinds) in _PANELS.items() if kind in kinds}
     if "Attention" not in panels:
-        st.caption(
-            f"This run has {'a GCN' if kind == 'gcn' else 'no graph encoder'}, "
-            "so there is no attention to show."
-        )
+        encoder = "a GCN" if kind == "gcn" else "no graph encoder"
+        st.caption(f"This run has {encoder}, so there is no attention to show.")
     first_paint.wait()
     lists.panels(panels, next(iter(panels)))
