@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from htc_core.evaluation.predicted_documents import PredictedDocuments
 from htc_core.runs.tasks import Task
 from htc_core.ui.shell import frame
-from htc_core.ui.shell.run_view import RunView
+from htc_core.ui.shell.run_view import RunView, Scored
 from htc_core.ui.shell.state import DocumentState
 from htc_core.ui.widgets import lists
 from htc_core.ui.widgets.text import literal, shorten
@@ -27,12 +26,10 @@ def link(text: str, icon: str, to: DocumentState, length: int = 110) -> None:
     st.page_link(frame.DOCUMENT_PAGE, label=label, icon=f":material/{icon}:", query_params=to.query())
 
 
-def documents(
-    view: RunView, sample: PredictedDocuments, task: Task | None, indices: Sequence[int], key: str
-) -> None:
+def documents(scored: Scored, indices: Sequence[int], key: str, page_field: str = "page") -> None:
     box = st.container(key=f"links_{key}", gap="xxsmall")
-    shown = indices[lists.page_of(len(indices), _PAGE, "pair_page" if key == "pair" else "page")]
+    shown = indices[lists.page_of(len(indices), _PAGE, page_field)]
     with box:
         for index in shown:
-            icon = "check" if sample.is_right(index) else "close"
-            link(sample.documents[index].text, icon, place(view, index, task))
+            icon = "check" if scored.sample.is_right(index) else "close"
+            link(scored.sample.documents[index].text, icon, place(scored.view, index, scored.task))

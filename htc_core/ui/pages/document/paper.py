@@ -2,26 +2,31 @@
 
 from html import escape
 
+import numpy as np
 import streamlit as st
 
 from htc_core.domain.documents import Document
 from htc_core.domain.taxonomy import lineage, show_path
-from htc_core.ui.pages.document import opinions, trust, word_map
+from htc_core.ui.pages.document import opinions, trust
 from htc_core.ui.pages.document.shown_document import ShownDocument
+from htc_core.ui.shell import frame
 from htc_core.ui.shell.state import DocumentState
-from htc_core.ui.widgets import bars, lists
+from htc_core.ui.widgets import bars, charts, lists
 from htc_core.ui.widgets.colours import GREY
+from htc_core.ui.widgets.legend import distinct_names
+from htc_core.ui.widgets.text import chart_text
 
 PANELS = ("kept-only-text", "logits", "words-by-label", "second-opinion", "faithfulness")
 _GAMMAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
 _TEMPERATURES = (0.1, 0.25, 0.5, 1.0, 2.0, 5.0)
+_HEAT_MAP_WORDS = 40
 
 
 def draw(case: ShownDocument) -> None:
     panels = {
         "Kept-only text": lambda: _kept_only(case),
         "Logits": lambda: _logits(case),
-        "Words by label": lambda: word_map.draw(case),
+        "Words by label": lambda: _words_by_label(case),
         "Second opinion": lambda: opinions.draw(case),
         "Faithfulness": lambda: trust.draw(case.view),
     }
@@ -116,3 +121,31 @@ def logits_caption(case: ShownDocument) -> str:
 def _logits(case: ShownDocument) -> None:
     st.html(logits_html(case))
     st.caption(logits_caption(case))
+
+
+def _words_by_label(case: ShownDocument) -> None:
+    found = case.report.words(case.words.labels, case.draw, lift=False)
+    rivals = case.report.answer.runners_up(set(found.labels), 2)
+    # Scored apart, so that the rivals do not add to the parents' scores that the text shows.
+    others = case.report.words(rivals, case.draw, lift=False)
+    by_label = {label: others.scores[:, i] for i, label in enumerate(others.labels) if label in rivals}
+    by_label |= dict(zip(found.labels, found.scores.T, strict=True))
+    labels = sorted(by_label)
+    scores = np.array([by_label[label] for label in labels])
+    best: dict[str, int] = {}
+    for index in np.argsort(-scores.max(0), kind="stable").tolist():
+        best.setdefault(found.word(index).casefold(), index)
+    shown = sorted(list(best.values())[:_HEAT_MAP_WORDS])
+    words = [found.word(index) for index in shown]
+    hover = [
+        [f"{chart_text(found.word(i))}<br>{chart_text(show_path(label))}: {row[i]:.3f}" for i in shown]
+        for label, row in zip(labels, scores, strict=True)
+    ]
+    names = distinct_names(labels)
+    rows = [f"{'●' if label in found.labels else '○'} {show_path(names[label])}" for label in labels]
+    figure = charts.heat_map(scores[:, shown], rows, words, height=100 + 26 * len(labels))
+    frame.chart(figure.update_traces(hovertext=hover, hoverinfo="text"), "word_map")
+    st.caption(
+        f"The {len(words)} strongest different words, in text order, for the labels explained (●) and their "
+        "runners-up (○). Stronger colour is a higher score. Faint ones are not raised here."
+    )

@@ -39,9 +39,8 @@ def draw(scored: Scored) -> None:
 
 
 def _matrix(scored: Scored) -> None:
-    view, sample = scored.view, scored.sample
     forks = Counter(label.path[:-1] for label in scored.result.labels)
-    branches, chosen = sorted(forks), chosen_label.chosen(view)
+    branches, chosen = sorted(forks), chosen_label.chosen(scored.view)
     # A single top-level label makes a matrix of one cell, so it opens on the first branch that forks.
     branch = chosen if chosen and chosen in branches else next((b for b in branches if forks[b] > 1), ())
     left, right = st.columns([3, 2], gap="large")
@@ -56,7 +55,7 @@ def _matrix(scored: Scored) -> None:
             format_func=lambda path: f"Inside {show_path(path)}" if path else "The top level",
             label_visibility="collapsed",
         )
-        cells = matrix(sample.gold, sample.predicted, branch)
+        cells = matrix(scored.sample.gold, scored.sample.predicted, branch)
         labels, hidden = _axis(cells)
 
         def clicked(point: dict[str, Any]) -> None:
@@ -82,7 +81,7 @@ def _matrix(scored: Scored) -> None:
                     on_click=chosen_label.choose,
                     args=(label,),
                 )
-        links.documents(view, sample, scored.task, cells[cell], "cell")
+        links.documents(scored, cells[cell], "cell")
 
 
 def _axis(cells: dict[ConfusionCell, list[int]]) -> tuple[list[LabelPath | None], int]:
@@ -148,4 +147,4 @@ def _pairs(scored: Scored) -> None:
         st.caption("Whole paths, across all branches. Click a row for its documents.")
     with right:
         st.markdown(literal(f"{show_path(pairs[row].gold)}, taken for {show_path(pairs[row].predicted)}"))
-        links.documents(scored.view, scored.sample, scored.task, pairs[row].documents, "pair")
+        links.documents(scored, pairs[row].documents, "pair", page_field="pair_page")

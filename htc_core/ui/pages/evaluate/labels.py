@@ -54,4 +54,4 @@ def draw(scored: Scored) -> None:
         group = EvaluateState.control(
             lists.switch, "Documents", "group", next(iter(filled)), options=[*filled], format_func=filled.get
         )
-        links.documents(view, sample, scored.task, groups[group], "label")
+        links.documents(scored, groups[group], "label")
