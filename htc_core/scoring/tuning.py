@@ -47,7 +47,8 @@ def initial_rule(
         return Rule(mode="paper", endings=endings, vote_weight=first["vote_weight"])
     if several_paths:
         return Rule(mode="threshold", endings=endings, rarity=_rarity(train, taxonomy), **first)
-    return Rule(mode="best_path", endings=endings, **first | {"rarity_weight": 0.0})
+    del first["rarity_weight"]  # which acts on thresholds only
+    return Rule(mode="best_path", endings=endings, **first)
 
 
 def starting_rule(splits: Splits, settings: Settings, vote_weight: float | None) -> Rule:
