@@ -50,7 +50,7 @@ def speed(run: Run, texts: list[str], device: str, folder: Path) -> None:
     predictor = Predictor.open(run, device)
     encoder = predictor.model.encoder
     predictor.tokenizer = encoder.tokenizer = Tokenizer(
-        encoder.tokenizer.pretrained, LENGTH, LENGTH, encoder.pooling.prompt
+        encoder.tokenizer.pretrained, LENGTH, LENGTH, encoder.pooling.prompt, encoder.pooling.lower_case
     )
     contenders: dict[str, Callable[[], Any]] = {
         "htc predict": partial(ours, predictor, source, True),

@@ -4,7 +4,7 @@ A tensor is on the card if its storage is. Half precision is real: the CPU's aut
 """
 
 import weakref
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import pytest
 import torch
@@ -79,7 +79,7 @@ def pretend_gpu(precision):
         patch.setattr(torch.cuda, "get_arch_list", lambda: ["compute_60"])
         patch.setattr(torch.cuda, "get_device_name", lambda _: "Pretend card")
         patch.setattr(torch.cuda, "get_device_capability", lambda _: _CAPABILITIES[precision])
-        patch.setattr(torch.cuda, "set_device", lambda _: None)
+        patch.setattr(torch.cuda, "device", lambda _: nullcontext())
         patch.setattr(torch.autocast, "__init__", on_the_cpu)
         patch.setattr(PartialState, "default_device", CARD)
         patch.setattr("accelerate.accelerator.is_bf16_available", lambda _: True)

@@ -10,6 +10,7 @@ from htc_core.domain.errors import count, some
 from htc_core.domain.messages import for_terminal, setting
 from htc_core.domain.settings import MULTILINGUAL_ENCODER, Settings
 from htc_core.domain.taxonomy import LabelPath, show_path
+from htc_core.encoders.published import with_declared_length
 from htc_core.encoders.token_coverage import Coverage, measure_coverage
 
 FEWEST_EXAMPLES = 5  # under this, a label is seldom learned
@@ -76,7 +77,7 @@ def check_data(data: Dataset, dev: Dataset | None, test: Dataset | None, setting
     if coverage is None:
         notes.append(f"The tokenizer of {settings.encoder} is not at hand, so text lengths were not checked.")
         return Check(data, counts, warnings, notes, None)
-    texts, tokens = coverage.cut_off(settings.max_length)
+    texts, tokens = coverage.cut_off(with_declared_length(settings, settings.encoder).max_length)
     cut = f"The encoder cuts off {texts:.0%} of the texts, and {tokens:.0%} of all tokens."
     if tokens > CUT_OFF_SHARE:
         rest = "The keywords still come from the whole text. " if settings.votes else ""

@@ -1,9 +1,8 @@
 """Which device to compute on, in which precision, and how fast it is."""
 
-import os
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 
 import numpy as np
@@ -12,13 +11,10 @@ import torch
 from htc_core.domain.devices import Device
 from htc_core.domain.errors import UserError, first_line
 from htc_core.domain.messages import action
+from htc_core.encoders.process_state import among_threads
 
 _HALVES = {"bf16": torch.bfloat16, "fp16": torch.float16}
 _PROBE_SECONDS = 0.6  # idle cores take a while to reach their speed
-
-# Each new shape of batch adds oneDNN kernels, and the usual 1,024 of them take about 900 MB.
-for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):  # its own, and torch's around it
-    os.environ.setdefault(_cache, "128")
 
 
 def cuda_cards() -> list[torch.device]:
@@ -96,14 +92,10 @@ def _is_x86_with_onednn() -> bool:
     return torch.backends.mkldnn.is_available() and bool(torch.cpu.get_capabilities().get("avx2"))
 
 
-@contextmanager
+@among_threads
 def _allowing_bf16() -> Iterator[None]:
-    """The setting is the whole process's, which may be a user's own program."""
     matmul = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
-    if (before := matmul.fp32_precision) == "bf16":  # perhaps by another thread, which puts it back
-        yield
-        return
-    matmul.fp32_precision = "bf16"
+    before, matmul.fp32_precision = matmul.fp32_precision, "bf16"
     try:
         yield
     finally:

@@ -1,8 +1,10 @@
 """An encoder's small files, from its folder or the Hub, and what to say when the Hub does not give them."""
 
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
 _NO_MODEL = (
@@ -44,6 +46,16 @@ def optional_file(encoder: str, name: str) -> Path | None:
         if any(isinstance(try_to_load_from_cache(encoder, weights), str) for weights in _WEIGHTS):
             return None
         raise
+
+
+def required_json(encoder: str, name: str) -> Any:
+    return json.loads(encoder_file(encoder, name).read_bytes())
+
+
+def optional_json(encoder: str, name: str) -> Any:
+    """Empty where there is no such file."""
+    file = optional_file(encoder, name)
+    return json.loads(file.read_bytes()) if file else {}
 
 
 def _ask(encoder: str, name: str) -> None:

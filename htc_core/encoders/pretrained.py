@@ -1,28 +1,50 @@
 """Opening an encoder from the Hub, a folder or a run, and refusing one that would not work."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
+from torch import nn
 
 from htc_core.domain.errors import EncoderError, count, first_line
 from htc_core.domain.settings import Settings
-from htc_core.encoders.hub_files import hub_failure
-from htc_core.encoders.pooling import POOLING_KEY, Pooling, published_pooling
+from htc_core.encoders.backend import Backend
+from htc_core.encoders.cpu_bert.training import TrainableBert
+from htc_core.encoders.hub_files import hub_failure, optional_json
+from htc_core.encoders.pooling import load_dense
+from htc_core.encoders.process_state import among_threads
+from htc_core.encoders.published import CHOOSE_ANOTHER, POOLING_KEY, Pooling, published_pooling
+from htc_core.encoders.token_coverage import is_plain_bert
+from htc_core.encoders.transformers_backend import TransformersBackend
 
 _ATTENTION_DROPOUTS = ("attention_probs_dropout_prob", "attention_dropout")
 
+EncoderParts = tuple[Backend, Any, Pooling, nn.Sequential]  # with the tokenizer and the dense layers
 
-def open_pretrained(settings: Settings, saved: Path | None) -> tuple[Any, Any, Pooling]:
-    """The transformer, its tokenizer and its pooling."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+
+@among_threads
+def quietly() -> Iterator[None]:
+    """Without transformers' progress bars, and its reports on weights that we check ourselves."""
+    logging: Any = transformers.logging
+    verbosity = logging.get_verbosity()
+    hook = logging.set_tqdm_hook(lambda _, args, kwargs: logging.EmptyTqdm(*args, **kwargs))
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        logging.set_tqdm_hook(hook)
+
+
+def open_pretrained(settings: Settings, saved: Path | None) -> EncoderParts:
     folder = Path(saved or settings.encoder).expanduser()
     local = saved is not None or folder.is_dir()
     source = str(folder) if local else settings.encoder
     try:
-        return _open(source, settings, saved is not None)
+        with quietly(), torch.random.fork_rng([]):
+            return _open(source, settings, saved is not None)
     except EncoderError:
         raise
     except Exception as error:  # the hub client, the tokenizer and each weight format raise their own
@@ -34,15 +56,24 @@ def open_pretrained(settings: Settings, saved: Path | None) -> tuple[Any, Any, P
         ) from error
 
 
-def _open(source: str, settings: Settings, saved: bool) -> tuple[Any, Any, Pooling]:
+def _open(source: str, settings: Settings, saved: bool) -> EncoderParts:
+    stored = optional_json(source, "config.json")
+    if "auto_map" in stored and stored.get("model_type") not in transformers.CONFIG_MAPPING:
+        raise _needs_its_code(source)
+    settled = saved or POOLING_KEY in stored
+    pooling = Pooling(**stored.get(POOLING_KEY, {})) if settled else published_pooling(source)
     config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
+    positions = stored.get("position_embedding_type") or "absolute"
+    if not settled and positions != "absolute" and not hasattr(type(config), "position_embedding_type"):
+        raise EncoderError(
+            f"{source} has {positions!r} positions, which transformers does not compute for a "
+            f"{config.model_type} model, so it would run as another model. {CHOOSE_ANOTHER}"
+        )
     if config.is_encoder_decoder or not hasattr(config, "vocab_size"):
         raise EncoderError(f"{source} is not a text encoder. Choose a BERT-like model.")
     if not settings.recipe.attention_dropout:  # it rules out the fused attention kernel on a CPU
         config.update({name: 0.0 for name in _ATTENTION_DROPOUTS if hasattr(config, name)})
     config.use_cache = False  # a decoder would keep every layer's keys, for tokens that never come
-    settled = saved or hasattr(config, POOLING_KEY)
-    pooling = Pooling(**getattr(config, POOLING_KEY, {})) if settled else published_pooling(source)
     tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
     # Without its files, transformers builds a tokenizer that knows only the special tokens.
     if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(tokenizer.all_special_ids):
@@ -55,7 +86,18 @@ def _open(source: str, settings: Settings, saved: bool) -> tuple[Any, Any, Pooli
                 f"{known:,}. Save the model and its own tokenizer together."
             )
         pooling = pooling.model_copy(update={"causal": _is_causal(transformer)})
-    return transformer, tokenizer, pooling
+    if isinstance(getattr(transformer, "pooler", None), nn.Module):
+        transformer.pooler.requires_grad_(False)  # unused
+    facts = config.to_dict()
+    backend = TrainableBert(transformer, facts) if is_plain_bert(facts) else TransformersBackend(transformer)
+    return backend, tokenizer, pooling, load_dense(pooling.dense, source, published=not settled)
+
+
+def _needs_its_code(source: str) -> EncoderError:
+    return EncoderError(
+        f"{source} works only with the Python code that comes with it, and a model's own code is never run "
+        f"here. {CHOOSE_ANOTHER}"
+    )
 
 
 def _weights(source: str, config: Any, only_safetensors: bool) -> Any:
@@ -79,6 +121,8 @@ def _weights(source: str, config: Any, only_safetensors: bool) -> Any:
         transformer, report = load("eager")
     unfilled = {*report["missing_keys"], *(name for name, *_ in report["mismatched_keys"])}
     if random := sorted(name for name in unfilled if not name.startswith("pooler.")):  # which is unused
+        if getattr(config, "auto_map", None):
+            raise _needs_its_code(source)
         raise EncoderError(
             f"The weights of {source} do not match its config.json: {count(len(random), 'tensor')}, such as "
             f"{random[0]}, would be left random. Use the files of one model, or choose another encoder."

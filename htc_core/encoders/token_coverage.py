@@ -1,6 +1,5 @@
 """What an encoder would make of some texts, from its tokenizer and configuration alone."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from htc_core.encoders.hub_files import encoder_file
+from htc_core.encoders.hub_files import encoder_file, required_json
 
 SAMPLE = 5000
 _MOST_REMEMBERED_BYTES = 1_500_000_000
@@ -78,7 +77,7 @@ def measure_coverage(texts: Sequence[str], encoder: str) -> Coverage | None:
 
 
 def encoder_shape(encoder: str) -> EncoderShape:
-    return EncoderShape.from_config(json.loads(encoder_file(encoder, "config.json").read_bytes()))
+    return EncoderShape.from_config(required_json(encoder, "config.json"))
 
 
 @lru_cache(maxsize=2)

@@ -8,8 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from tokenizers import normalizers
 from torch import Tensor
 
+from htc_core.domain.errors import EncoderError
+from htc_core.domain.messages import setting
 from htc_core.domain.verdicts import Verdict, finder
 from htc_core.encoders.devices import to_device
 
@@ -69,9 +72,10 @@ def obeying(verdicts: Sequence[Verdict], texts: Sequence[str], tokens: list[Toke
     def obeyed(text: str, read: Tokens) -> Tokens:
         held = [verdict for verdict in verdicts if finder(verdict.phrase).search(text)]
         kept = np.ones(len(read), dtype=bool)
-        for found in (found for own in held if not own.label for found in finder(own.phrase).finditer(text)):
+        ignored = (verdict.phrase for verdict in held if not verdict.label)
+        for found in (found for phrase in ignored for found in finder(phrase).finditer(text)):
             kept &= (read.offsets[:, 1] <= found.start()) | (read.offsets[:, 0] >= found.end())
-        return Tokens(read.ids[kept], read.offsets[kept], tuple(own for own in held if own.kind != "ignore"))
+        return Tokens(read.ids[kept], read.offsets[kept], tuple(one for one in held if one.kind != "ignore"))
 
     return [
         obeyed(*pair) if any_phrase.search(pair[0]) else pair[1] for pair in zip(texts, tokens, strict=True)
@@ -81,7 +85,9 @@ def obeying(verdicts: Sequence[Verdict], texts: Sequence[str], tokens: list[Toke
 class Tokenizer:
     """A Hugging Face tokenizer, set up once so that threads can share it."""
 
-    def __init__(self, pretrained: Any, max_length: int, positions: int, prompt: str) -> None:
+    def __init__(
+        self, pretrained: Any, max_length: int, positions: int, prompt: str, lower_case: bool = False
+    ) -> None:
         """The `prompt` counts among the special tokens, and against `positions` but not `max_length`."""
         self.pretrained = pretrained
         self._verdicts: Sequence[Verdict] = ()
@@ -89,9 +95,12 @@ class Tokenizer:
         self._backend.no_truncation()
         self._backend.no_padding()
         self._backend.encode_special_tokens = True  # a "[SEP]" that a user typed is plain text
+        if lower_case:
+            others = filter(None, [self._backend.normalizer])
+            self._backend.normalizer = normalizers.Sequence([normalizers.Lowercase(), *others])
         probe = self._backend.encode("a")
         body = [i for i, special in enumerate(probe.special_tokens_mask) if not special]
-        prompt_ids = self._backend.encode(prompt.rstrip(" "), add_special_tokens=False).ids
+        prompt_ids = self([prompt.rstrip(" ")])[0].ids.tolist()
         self.prompt_length = len(prompt_ids)
         self._prefix, self._suffix = probe.ids[: body[0]] + prompt_ids, probe.ids[body[-1] + 1 :]
         self.frame = (self._prefix, self._suffix)  # the special tokens before and after a text
@@ -99,6 +108,11 @@ class Tokenizer:
         self._unknown_id = pretrained.unk_token_id
         longest = min(max_length + self.prompt_length, positions)
         self.capacity = longest - len(self._prefix) - len(self._suffix)  # a text's tokens in the window
+        if self.capacity < 1:
+            raise EncoderError(
+                f"The prefix has {self.prompt_length:,} tokens, and leaves no room for a text among the "
+                f"{positions:,} that the encoder reads. Shorten {setting('prefix')}."
+            )
 
     def __call__(self, texts: Sequence[str]) -> list[Tokens]:
         result = []

@@ -80,9 +80,7 @@ def embedded_logit(predictor: Predictor, embeddings: Tensor, path: LabelPath) ->
     """`path_logits` as a function of a whole text's word embeddings: (batch, tokens, width) to (batch,)."""
     model, tokenizer, weight = predictor.model, predictor.tokenizer, predictor.rule.vote_weight
     columns = [predictor.taxonomy.index(label) for label in lineage(path)]
-    start, end = (
-        model.encoder.word_embeddings.weight[ids].expand(len(embeddings), -1, -1) for ids in tokenizer.frame
-    )
+    start, end = (model.encoder.embed(ids).expand(len(embeddings), -1, -1) for ids in tokenizer.frame)
     window = torch.cat([start, embeddings[:, : tokenizer.capacity], end], dim=1)
     mask = window.new_ones(window.shape[:2], dtype=torch.bool)
     encoder = model.head(model.encoder(window, mask, exact=True))
@@ -90,6 +88,12 @@ def embedded_logit(predictor: Predictor, embeddings: Tensor, path: LabelPath) ->
     vote = model.generator.score_in_context(embeddings, with_neighbours(embeddings), keys).logsumexp(1)
     vote = vote - (embeddings.shape[1] / model.usual_length).clamp_min(1).log()
     return ((1 - weight) * encoder[:, columns] + weight * vote).mean(1)
+
+
+def _mean_embedding(predictor: Predictor) -> Tensor:
+    table = predictor.model.encoder.word_embeddings
+    ids = torch.arange(table.num_embeddings, device=predictor.model.device)
+    return torch.stack([table(some).sum(0) for some in ids.split(_BATCH_TOKENS)]).sum(0) / len(ids)
 
 
 def integrated_gradients(
@@ -102,8 +106,7 @@ def integrated_gradients(
     from captum.attr import IntegratedGradients
 
     ids, words, _ = read_words(predictor, text)
-    table = predictor.model.encoder.word_embeddings.weight
-    embeddings = table[ids.tolist()][None]
+    embeddings = predictor.model.encoder.embed(ids.tolist())[None]
     done = 0
 
     def forward(batch: Tensor) -> Tensor:
@@ -114,7 +117,7 @@ def integrated_gradients(
 
     attributions = IntegratedGradients(forward).attribute(
         embeddings,
-        table.mean(0).expand_as(embeddings),
+        _mean_embedding(predictor).expand_as(embeddings),
         n_steps=steps,
         internal_batch_size=max(1, _BATCH_TOKENS // len(ids)),
     )

@@ -30,14 +30,14 @@ class Lending(NamedTuple):
 def _readings(predictor: Predictor, ids: np.ndarray, column: int) -> tuple[Tensor, Tensor, Tensor]:
     """For each token: its logit, what the generator read to get it, and the lift where the cap binds."""
     generator, keys = predictor.model.generator, predictor.keys.only([column])
-    own = predictor.model.encoder.word_embeddings.weight[ids.tolist()].float()
-    alone = generator.score(own, keys)[:, 0]
+    embeddings = predictor.model.encoder.embed(ids.tolist())
+    alone = generator.score(embeddings, keys)[:, 0]
     if not generator.aligned:
-        return alone, own, torch.zeros_like(alone)
-    mixed = with_neighbours(own)
+        return alone, embeddings, torch.zeros_like(alone)
+    mixed = with_neighbours(embeddings)
     in_context = generator.score(mixed, keys)[:, 0]
     capped = alone + CONTEXT_LIFT < in_context
-    read = F.layer_norm(torch.where(capped[:, None], own, mixed), own.shape[-1:])
+    read = F.layer_norm(torch.where(capped[:, None], embeddings, mixed), mixed.shape[-1:])
     return torch.minimum(in_context, alone + CONTEXT_LIFT), read, capped * CONTEXT_LIFT
 
 

@@ -124,9 +124,9 @@ def straight_through_mask(gold_probability: Tensor, gamma: float) -> Tensor:
 
 def with_neighbours(embeddings: Tensor) -> Tensor:
     """(..., tokens, width): what the aligned generator reads for each token of one text."""
-    before, own, after = CONTEXT_WEIGHTS
+    before, middle, after = CONTEXT_WEIGHTS
     padded = F.pad(embeddings, (0, 0, 1, 1))
-    return before * padded[..., :-2, :] + own * embeddings + after * padded[..., 2:, :]
+    return before * padded[..., :-2, :] + middle * embeddings + after * padded[..., 2:, :]
 
 
 def evidence(token_logits: Tensor, members: Tensor) -> Tensor:

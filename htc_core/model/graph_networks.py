@@ -51,8 +51,10 @@ class GAT(LabelEncoder):
         self.scorer = nn.Parameter(torch.randn(2, self.heads, 1, width // self.heads) * 0.1)
 
     def terms(self, features: Tensor, rows: LabelSelection = ALL) -> AttentionTerms:
-        own, other = (self._split(self.value(features)) * self.scorer).sum(-1)  # each (heads, labels)
-        content = F.leaky_relu(own[:, rows, None] + other[:, None], 0.2)
+        attending, attended = (self._split(self.value(features)) * self.scorer).sum(
+            -1
+        )  # each (heads, labels)
+        content = F.leaky_relu(attending[:, rows, None] + attended[:, None], 0.2)
         reach = torch.where(self.distance(rows) <= 1, 0.0, -torch.inf)
         return AttentionTerms(content, reach, torch.zeros_like(reach))
 

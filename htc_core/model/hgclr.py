@@ -70,12 +70,14 @@ class HGCLR(nn.Module):
         self.encoder = encoder
         encoder.tokenizer = encoder.tokenizer.obeying(taxonomy.verdicts)
         width, word_width = encoder.width, encoder.word_embeddings.embedding_dim
-        self.head = nn.Linear(width, len(taxonomy))
-        self.graphormer = build_label_encoder(taxonomy, word_width, settings)
-        self.generator = Generator(
-            word_width, len(taxonomy), settings.aligned, settings.generator == "authors"
-        )
-        self.projection = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width))
+        with torch.random.fork_rng([]):
+            torch.default_generator.manual_seed(settings.seed)
+            self.head = nn.Linear(width, len(taxonomy))
+            self.graphormer = build_label_encoder(taxonomy, word_width, settings)
+            self.generator = Generator(
+                word_width, len(taxonomy), settings.aligned, settings.generator == "authors"
+            )
+            self.projection = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width))
 
         names = [name.ids for name in encoder.tokenizer([taxonomy.wording(path) for path in taxonomy])]
         starts = np.cumsum([0, *map(len, names[:-1])])
@@ -90,9 +92,9 @@ class HGCLR(nn.Module):
         self.projection.requires_grad_(settings.second_pass)
         if settings.recipe.warm_start:  # the generator reads these, and what it has learned must stay true
             encoder.word_embeddings.requires_grad_(False)
-        encoder.freeze_lowest(settings.frozen_share)
         if not settings.recipe.trains_encoder:
             encoder.requires_grad_(False)
+        encoder.freeze_lowest(settings.frozen_share)
 
     @property
     def device(self) -> torch.device:
@@ -104,7 +106,7 @@ class HGCLR(nn.Module):
         self.usual_length.fill_(max(1.0, float(usual)))
 
     def name_vectors(self) -> Tensor:
-        """(labels, word width): the mean of the encoder's token embeddings for each label's name."""
+        """(labels, word width): the mean of the embedding table's rows, unscaled, for each label's name."""
         table = self.encoder.word_embeddings.weight
         names = F.embedding_bag(self.name_ids, table, self.name_starts, mode="mean")
         if not self.settings.name_encoding:
@@ -127,8 +129,10 @@ class HGCLR(nn.Module):
         if not devices.runs_ahead(ids.device):  # a GPU would have to stop and count the different ids
             different, places = ids.unique(return_inverse=True)
             return score_repeated(table(different), places, weights, keys)
-        mixed = F.embedding_bag(ids, table.weight, mode="sum", per_sample_weights=weights)
-        return self.generator.score_in_context(table(ids[:, 1]), mixed, keys)
+        embeddings = table(ids)  # (tokens, 3, width)
+        return self.generator.score_in_context(
+            embeddings[:, 1], (embeddings * weights[..., None]).sum(1), keys
+        )
 
     def keyword_loss(self, stream: Stream, targets: Targets, keys: Keys) -> Tensor:
         """BCE(s), plus each gold label's spread: without that, a common label would keep every word."""

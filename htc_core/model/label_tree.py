@@ -33,8 +33,8 @@ def lowest_common_ancestors(lineages: Tensor, rows: LabelSelection = ALL) -> Ten
     root = len(lineages) - 1
     ancestors = lineages.new_full((1, 1), root)
     for level in lineages[:root].T:
-        own = level[rows, None]
-        ancestors = torch.where(own.masked_fill(own == root, -1) == level, level, ancestors)
+        of_rows = level[rows, None]
+        ancestors = torch.where(of_rows.masked_fill(of_rows == root, -1) == level, level, ancestors)
     return ancestors
 
 

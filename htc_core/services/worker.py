@@ -16,10 +16,14 @@ from htc_core.training.training_job import execute
 
 
 def set_up_process() -> None:
-    """Before torch is imported."""
+    """Before torch is imported, in a process that is ours. The library leaves a user's own alone."""
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     # Torch's idle threads spin by default, which slows it several times over beside a busy browser.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    # Each new shape of batch adds oneDNN kernels, and the usual 1,024 of them take about 900 MB.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "128")  # torch's cache around oneDNN's
 
 
 def work(folder: Path) -> None:

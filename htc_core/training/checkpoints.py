@@ -13,6 +13,7 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from htc_core.domain.errors import Stopped
+from htc_core.encoders.process_state import seed_generators
 from htc_core.jobs.status import Phase
 from htc_core.storage import atomic
 from htc_core.training.progress import Progress
@@ -26,11 +27,12 @@ class Checkpoint:
     step: int  # steps of the phase that are done
     tensors: dict[str, Tensor] = field(default_factory=dict)  # the phase's own, such as the optimiser's
     facts: dict[str, Any] = field(default_factory=dict)
+    trained: list[str] = field(default_factory=list)  # the model's weights that a restored one held
 
 
 def seed_step(seed: int, *place: int) -> None:
     """Each step draws from a seed of its own, so a checkpoint need not hold any generator's state."""
-    torch.manual_seed(int(np.random.SeedSequence([seed, *place]).generate_state(1)[0]))
+    seed_generators(int(np.random.SeedSequence([seed, *place]).generate_state(1)[0]))
 
 
 def optimizer_tensors(optimizer: torch.optim.Optimizer) -> dict[str, Tensor]:
@@ -44,6 +46,10 @@ def restore_optimizer(optimizer: torch.optim.Optimizer, tensors: dict[str, Tenso
         index, name = key.split(".")
         state.setdefault(int(index), {})[name] = value
     optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+
+
+def _names(file: Any, start: str) -> list[str]:
+    return [key.removeprefix(start) for key in file.keys() if key.startswith(start)]  # noqa: SIM118
 
 
 class Checkpoints:
@@ -80,11 +86,12 @@ class Checkpoints:
         checkpoint, points = None, 0
         if self._run.checkpoint_file.exists():
             with self._run.reading("checkpoint"), safe_open(self._run.checkpoint_file, "pt") as file:
-                for name, value in self._weights().items():
-                    value.copy_(file.get_tensor(f"model/{name}"))
-                own = [key for key in file.keys() if key.startswith("phase/")]  # noqa: SIM118
-                tensors = {key.removeprefix("phase/"): file.get_tensor(key).clone() for key in own}
-                checkpoint = Checkpoint(**json.loads(file.metadata()["checkpoint"]), tensors=tensors)
+                trained, of_phase = _names(file, "model/"), _names(file, "phase/")
+                for name in {*self._weights(), *trained}:
+                    self._model.get_parameter(name).detach().copy_(file.get_tensor(f"model/{name}"))
+                tensors = {name: file.get_tensor(f"phase/{name}").clone() for name in of_phase}
+                place = json.loads(file.metadata()["checkpoint"])
+                checkpoint = Checkpoint(**place, tensors=tensors, trained=trained)
                 points = int(file.metadata()["points"])
         self._run.cut_metrics(points)
         self._progress.points = len(self._run.metrics())

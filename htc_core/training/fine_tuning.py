@@ -29,8 +29,9 @@ class FineTuner(Stepper):
 
 
 def _logged(settings: Settings) -> tuple[str, ...]:
-    idle = ("kept_loss", "contrastive_loss", "share_kept") * (not settings.second_pass)
-    idle += ("keyword_loss",) * (not settings.aligned)
+    idle = [] if settings.second_pass else ["kept_loss", "contrastive_loss", "share_kept"]
+    if not settings.aligned:
+        idle.append("keyword_loss")
     return tuple(name for name in Losses._fields if name not in idle)
 
 

@@ -48,9 +48,11 @@ class Stepper(ABC):
         self.batch_size: int = start.facts.get("batch_size", self.settings.batch_size * group.size)
         self.per_epoch = math.ceil(len(lengths) / self.batch_size)
         self.steps = self.per_epoch * self.settings.epochs
+        for name in start.trained:  # the optimiser's state goes by their order, so none may be frozen now
+            model.get_parameter(name).requires_grad_()
         self._adam = make_optimizer(groups, group.device)
         restore_optimizer(self._adam, start.tensors)
-        self._wrapped, self._optimizer = group.accelerator.prepare(model, self._adam)
+        self._wrapped, self._optimizer = group.prepare(model, self._adam)
         self._batches: dict[int, list[list[int]]] = {}
 
     def state(self) -> Checkpoint:

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 from typing import Any
 
@@ -13,6 +13,7 @@ from accelerate.state import AcceleratorState
 from accelerate.utils import release_memory
 
 from htc_core.encoders.devices import choose_device, fastest_fp32, fastest_precision
+from htc_core.encoders.process_state import keeping_random_state
 from htc_core.training.ranks import process_count
 
 _LONGEST_WAIT = timedelta(days=2)  # the others wait while the leader queues, warms up or scores
@@ -38,6 +39,11 @@ class ProcessGroup:
     def loss_scale(self) -> float:
         """By which fp16 multiplies the loss. It falls whenever the gradients overflow."""
         return self.accelerator.scaler.get_scale() if self.accelerator.scaler else 1.0
+
+    def prepare(self, model: torch.nn.Module, optimizer: torch.optim.Optimizer) -> tuple[Any, Any]:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "`broadcast_buffers` is deprecated")  # Accelerate still uses it
+            return self.accelerator.prepare(model, optimizer)
 
     def release(self) -> None:
         """Between phases. Accelerate keeps every model and optimiser, and one loss scale for them all."""
@@ -65,17 +71,15 @@ def assemble(device_name: str) -> Iterator[ProcessGroup]:
         InitProcessGroupKwargs(backend="nccl" if device.type == "cuda" else "gloo", timeout=_LONGEST_WAIT),
         DistributedDataParallelKwargs(broadcast_buffers=False),  # the tree's tables never change
     ]
-    warnings.filterwarnings("ignore", "`broadcast_buffers` is deprecated")  # Accelerate has no other way yet
     accelerator = Accelerator(
         cpu=device.type == "cpu",  # without it, several CPU processes would each train alone
         device_placement=False,
         mixed_precision=fastest_precision(device) if device.type == "cuda" else "no",  # for fp16's loss scale
         kwargs_handlers=handlers if several else [],
     )
-    if device.type == "cuda":
-        torch.cuda.set_device(device)
+    card = torch.cuda.device(device) if device.type == "cuda" else nullcontext()
     try:
-        with fastest_fp32():
+        with card, keeping_random_state(), fastest_fp32():
             yield ProcessGroup(accelerator, device)
         accelerator.wait_for_everyone()  # a process that exits in the middle of an exchange aborts
     finally:

@@ -136,9 +136,15 @@ def plan_seconds(
         trained = 1 - settings.frozen_share if settings.recipe.trains_encoder else 0
         alone = device.name == "cpu" and processes == 1
         whole, reread = 1 + 2 * trained, 1
-        if trained and alone and shape.can_remember((documents + dev) * window.mean()):
-            whole = 3 * trained * sum(map(merged_length, window.tolist())) / int(window.sum())
-            reread = trained
+        if (
+            trained
+            and alone
+            and int(settings.frozen_share * shape.layers)
+            and shape.can_remember((documents + dev) * window.mean())
+        ):
+            whole, reread = 3 * trained, trained
+            if settings.merge_tokens:
+                whole *= sum(map(merged_length, window.tolist())) / int(window.sum())
         passes = whole + kept * (2 + trained) * settings.second_pass
         if settings.recipe.kept_text == "zeroed":
             passes = 4 * (1 + settings.second_pass)

@@ -3,7 +3,6 @@
 import tempfile
 
 import numpy as np
-import torch
 import transformers
 
 from htc_core.domain.documents import Document
@@ -12,6 +11,8 @@ from htc_core.domain.taxonomy import Taxonomy
 from htc_core.encoders.batches import encode
 from htc_core.encoders.devices import fastest_precision
 from htc_core.encoders.encoder import load_encoder
+from htc_core.encoders.pretrained import quietly
+from htc_core.encoders.process_state import seed_generators
 from htc_core.fastfit.logits import text_logits
 from htc_core.model.hgclr import HGCLR
 from htc_core.training.checkpoints import Checkpoint
@@ -27,9 +28,9 @@ def _save_encoder(folder: str) -> None:
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a", *dict.fromkeys(sum(_PATHS, ()))]
     sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
     config = transformers.AutoConfig.for_model("bert", vocab_size=len(words), **sizes)
-    transformers.logging.disable_progress_bar()
-    torch.manual_seed(0)
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    seed_generators(0)
+    with quietly():
+        transformers.AutoModel.from_config(config).save_pretrained(folder)
     transformers.BertTokenizer({word: index for index, word in enumerate(words)}).save_pretrained(folder)
 
 

@@ -8,9 +8,13 @@ from transformers import AutoConfig, AutoModelForMaskedLM
 
 import htc_core
 from htc_core import Settings, Taxonomy, UserError
+from htc_core.encoders.backend import Backend
 from htc_core.encoders.encoder import load_encoder
+from htc_core.encoders.transformers_backend import TransformersBackend
 from htc_core.model.hgclr import HGCLR
+from htc_core.runs.run import Run
 from htc_core.services.train.planning import TrainRequest, final_settings
+from htc_core.training.progress import Progress
 from tests import support
 
 CPU = torch.device("cpu")
@@ -26,7 +30,7 @@ def test_embeddings_and_positions_give_what_the_library_gives_from_ids(settings)
     encoder = load_encoder(settings.replacing(preset="paper")).eval()
     window = encoder.tokenizer.window(encoder.tokenizer(["the walrus was " * 40, "a violin"]), CPU)
     expected = encoder.transformer(input_ids=window.ids, attention_mask=window.mask.long())[0][:, 0]
-    assert window.ids.shape[1] == 66 - encoder.first_position
+    assert window.ids.shape[1] == 66 - encoder.backend.first_position
     assert_close(encoder.read(window), expected)
 
 
@@ -112,12 +116,77 @@ def test_a_folder_without_a_tokenizer_is_refused(tmp_path):
         load_encoder(Settings(encoder=str(folder)))
 
 
-def test_a_models_own_code_never_runs(tmp_path):
+@pytest.mark.parametrize("change", [{"model_type": "custom"}, {"intermediate_size": 32}])
+def test_a_models_own_code_never_runs(tmp_path, change):
     folder = support.build_encoder(tmp_path / "encoder")
     config = json.loads((folder / "config.json").read_text())
-    config |= {"model_type": "custom", "auto_map": {"AutoConfig": "own.Config", "AutoModel": "own.Model"}}
+    config |= change | {"auto_map": {"AutoConfig": "own.Config", "AutoModel": "own.Model"}}
     (folder / "config.json").write_text(json.dumps(config))
     (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
-    with pytest.raises(UserError, match="does not hold a readable encoder"):
+    with pytest.raises(UserError, match=r"only with the Python code that comes with it.*to another"):
         load_encoder(Settings(encoder=str(folder)))
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta"])
+@pytest.mark.parametrize("positions", ["relative_key", "relative_key_query", "alibi"])
+def test_positions_that_transformers_would_ignore_are_refused(tmp_path, family, positions):
+    support.build_encoder(tmp_path, family, position_embedding_type=positions)
+    with pytest.raises(UserError, match=f"has '{positions}' positions.*to another"):
+        load_encoder(Settings(encoder=str(tmp_path)))
+
+
+@pytest.mark.parametrize(
+    ("file", "content"),
+    [
+        ("config.json", {"model_type": "model2vec"}),
+        ("modules.json", [{"path": ".", "type": "sentence_transformers.models.StaticEmbedding"}]),
+    ],
+)
+def test_static_word_vectors_are_refused_as_such(tmp_path, file, content):
+    (tmp_path / file).write_text(json.dumps(content))
+    with pytest.raises(UserError, match=r"static word vectors, as model2vec makes.*to another"):
+        load_encoder(Settings(encoder=str(tmp_path)))
+
+
+@pytest.mark.parametrize(
+    ("family", "changes"),
+    [
+        ("mpnet", {}),
+        ("roberta", {}),
+        ("gpt2", {}),
+        ("electra", {"embedding_size": 16}),
+        ("deberta-v2", {"relative_attention": True, "pos_att_type": ["c2p"]}),
+    ],
+)
+def test_the_backward_pass_ends_above_the_frozen_layers(tmp_path, family, changes):
+    support.build_encoder(tmp_path, family, num_hidden_layers=2, **changes)
+    encoder, outputs = load_encoder(Settings(encoder=str(tmp_path))), []
+    encoder.freeze_lowest(0.5)
+    layers = next(part for part in encoder.transformer.modules() if isinstance(part, torch.nn.ModuleList))
+    for layer in layers:
+        layer.register_forward_hook(lambda _, __, output: outputs.append(output[0]))
+    encoder.train().read(encoder.window(encoder.tokenizer(["the walrus"])))
+    assert [output.requires_grad for output in outputs] == [False, True]
+    assert all(weight.requires_grad for weight in layers[1].parameters())
+
+
+def test_a_checkpoint_that_trains_a_weight_which_is_now_frozen_goes_on_exactly(tmp_path, monkeypatch):
+    monkeypatch.setattr("htc_core.training.warm_start.generator_steps", lambda _: 20)
+    folder = support.build_encoder(tmp_path / "mpnet", "mpnet", num_hidden_layers=2)
+    settings = Settings(encoder=str(folder), epochs=2, device="cpu")
+    data, log = support.dataset(support.planted_documents(150)), Progress.log
+
+    def stop_in_a_joint_epoch(self, phase, step, **values):
+        log(self, phase, step, **values)
+        if phase == "joint" and step > 5:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(TransformersBackend, "freeze_lowest", Backend.freeze_lowest)  # MPNet's bias trains
+        whole = Run(htc_core.train(data, settings, out=tmp_path / "whole").folder)
+        patch.setattr("htc_core.training.checkpoints.CHECKPOINT_SECONDS", 0)
+        patch.setattr(Progress, "log", stop_in_a_joint_epoch)
+        with pytest.raises(KeyboardInterrupt):
+            htc_core.train(data, settings, out=tmp_path / "broken")
+    assert Run(htc_core.resume(tmp_path / "broken").folder).metrics() == whole.metrics()

@@ -1,10 +1,12 @@
+from unittest.mock import Mock
+
 import pytest
 import torch
 from torch.testing import assert_close
 
 from htc_core import Settings
 from htc_core.domain.recipe import merged_length
-from htc_core.encoders.cpu_bert import training
+from htc_core.encoders.cpu_bert.training import TrainableBert
 from htc_core.encoders.encoder import load_encoder
 from htc_core.encoders.merging import like_tokens, through_merged
 from tests.encoders.cpu_bert.test_training import bert
@@ -49,7 +51,8 @@ def test_a_group_goes_on_as_its_mean_and_padding_counts_for_nothing():
 
 @pytest.mark.parametrize(("half", "error"), [(False, 1e-4), (True, 0.05)])
 def test_merging_equal_states_changes_neither_the_result_nor_the_gradients(half, error):
-    layers, groups = bert().encoder.layer, torch.tensor([[0, 1, 1, 2, 1, 1, 1], [0, 1, 0, 0, 0, 0, 0]])
+    backend = TrainableBert(model := bert(), model.config.to_dict())
+    layers, groups = model.encoder.layer, torch.tensor([[0, 1, 1, 2, 1, 1, 1], [0, 1, 0, 0, 0, 0, 0]])
     states = torch.randn(2, 3, 32).take_along_dim(groups[..., None], 1)
     mask = torch.arange(7) < torch.tensor([[7], [4]])
 
@@ -59,24 +62,22 @@ def test_merging_equal_states_changes_neither_the_result_nor_the_gradients(half,
 
     def upper(means, sizes):
         with torch.autocast("cpu", enabled=half):
-            return training.through(layers, means, sizes)
+            return backend.upper(means, sizes, None)
 
-    expected = measured(training.through(layers, states, mask))
+    expected = measured(backend.upper(states, mask, None))
     for found, right in zip(measured(through_merged(upper, states, mask, groups)), expected, strict=True):
         assert (found - right).norm() < error * right.norm()
 
 
-def test_an_encoder_merges_only_while_it_trains(tmp_path):
+@pytest.mark.parametrize(("merge", "trained_on"), [(True, 80), (False, 240)])
+def test_an_encoder_merges_only_while_it_trains_and_if_it_may(tmp_path, monkeypatch, merge, trained_on):
     build_encoder(tmp_path, num_hidden_layers=2, max_position_embeddings=256, hidden_dropout_prob=0)
-    encoder = load_encoder(Settings(encoder=str(tmp_path), dtype="fp32"))
+    encoder = load_encoder(Settings(encoder=str(tmp_path), dtype="fp32", merge_tokens=merge))
     encoder.freeze_lowest(0.5)
     texts = encoder.tokenizer([" ".join((FILLER * 238)[:238]), "the walrus"])
     encoder.remember(texts)
-    read = []
-    encoder.transformer.encoder.layer[1].intermediate.register_forward_hook(
-        lambda _, inputs, __: read.append(len(inputs[0]))
-    )
+    monkeypatch.setattr(encoder.backend, "upper", upper := Mock(wraps=encoder.backend.upper))
     whole, merged = (encoder.train(mode).read(encoder.window(texts)) for mode in (False, True))
-    assert read == [240 + 4, 80 + 4]
+    assert [call.args[0].shape[1] for call in upper.call_args_list] == [240, trained_on]
     assert_close(merged[1], whole[1])
     assert torch.cosine_similarity(merged, whole).min() > 0.99

@@ -6,7 +6,8 @@ from torch.testing import assert_close
 
 from htc_core import Settings, Taxonomy, UserError
 from htc_core.encoders.encoder import load_encoder
-from htc_core.encoders.pooling import Pooling, normalised, pool
+from htc_core.encoders.pooling import normalised, pool
+from htc_core.encoders.published import Pooling
 from htc_core.model.hgclr import HGCLR
 from tests.support import as_sentence_transformer, build_encoder
 

@@ -5,12 +5,15 @@ import numpy as np
 import pytest
 import torch
 
+import htc_core
 from htc_core import Document
+from htc_core.encoders.tokens import in_context
 from htc_core.explain import attribution, similar
 from htc_core.explain.attention import label_attention, other_branches, spatial_term
 from htc_core.explain.corpus import shortcuts
 from htc_core.explain.counterfactual import words_that_change
 from htc_core.explain.keywords import read_words
+from htc_core.explain.lending import lending
 from htc_core.explain.report import DocumentReport
 from htc_core.explain.words import delete_words
 from htc_core.inference.predictor import Predictor
@@ -18,7 +21,7 @@ from htc_core.inference.vectors import load_vectors
 from htc_core.runs.records import Keyword
 from htc_core.runs.run import Run
 from htc_core.scoring.decoding import Logits, decode
-from tests.support import AWKWARD_TEXTS, FILLER
+from tests.support import AWKWARD_TEXTS, FILLER, build_encoder, dataset, planted_documents
 
 TEXT = "the walrus was in there with an apricot and the Walrus said it"
 OTHER, REFUND = ("Billing", "Other"), ("Billing", "Refund")
@@ -78,6 +81,23 @@ def test_integrated_gradients_add_up_to_the_real_logit_less_the_baselines(predic
     assert attribution.integrated_gradients(predictor, text, OTHER, steps=128).sum() == pytest.approx(
         real - empty, abs=0.02
     )
+
+
+@pytest.mark.filterwarnings("ignore:.*these keywords")
+def test_explanations_are_of_the_real_logit_where_a_model_scales_its_embeddings(quick, tmp_path, monkeypatch):
+    gemma = build_encoder(tmp_path / "gemma", "gemma3_text", num_key_value_heads=1, head_dim=32)
+    data, settings = dataset(planted_documents(90)), quick.replacing(encoder=str(gemma))
+    predictor = Predictor.open(Run(htc_core.train(data, settings, out=tmp_path / "run").folder), "cpu")
+    ids, table = read_words(predictor, TEXT)[0], predictor.model.encoder.word_embeddings.weight
+    empty = attribution.embedded_logit(predictor, 8 * table.mean(0).expand(1, len(ids), -1), OTHER).item()
+    assert attribution.integrated_gradients(predictor, TEXT, OTHER, steps=256).sum() == pytest.approx(
+        attribution.path_logits(predictor, [TEXT], OTHER)[0] - empty, abs=0.02
+    )
+    logits = predictor.token_logits(in_context(ids))
+    lent = lending(predictor, ids, np.array([1]), OTHER).logit
+    assert lent == pytest.approx(logits[1, predictor.taxonomy.index(OTHER)].item(), abs=1e-3)
+    monkeypatch.setattr("htc_core.encoders.devices.runs_ahead", lambda _: True)  # as on a GPU
+    torch.testing.assert_close(predictor.token_logits(in_context(ids)), logits, atol=1e-4, rtol=0)
 
 
 def test_all_three_methods_find_the_planted_word(predictor):

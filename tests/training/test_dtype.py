@@ -1,5 +1,6 @@
 import json
-from contextlib import ExitStack
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -33,6 +34,8 @@ def test_half_precision_is_used_where_it_gains_or_is_asked_for(device, fastest, 
 def test_the_fastest_fp32_products_round_no_more_than_fp32(rows):
     left, right = torch.randn(rows, 384, dtype=torch.float64), torch.randn(384, 500, dtype=torch.float64)
     with fastest_fp32():
+        if torch.backends.mkldnn.matmul.fp32_precision != "bf16":
+            pytest.skip("on this CPU, fp32 products are left as they are")
         found = left.float() @ right.float()
     torch.testing.assert_close(found.double(), left @ right, atol=1e-3, rtol=0)  # bf16 is off by 0.1
 
@@ -48,12 +51,21 @@ def test_a_job_leaves_the_precision_of_its_callers_products_alone(quick, tmp_pat
 def test_overlapping_threads_leave_the_precision_of_products_alone(monkeypatch):
     monkeypatch.setattr("htc_core.encoders.devices._onednn_keeps_fp32", lambda: True)
     before = torch.backends.mkldnn.matmul.fp32_precision
-    first, second = ExitStack(), ExitStack()
-    first.enter_context(fastest_fp32())
-    second.enter_context(fastest_fp32())
-    first.close()
-    second.close()
-    assert torch.backends.mkldnn.matmul.fp32_precision == before
+    both_inside = threading.Barrier(2, timeout=60)
+
+    def outlast_the_first():
+        with fastest_fp32():
+            both_inside.wait()
+            both_inside.wait()
+            return torch.backends.mkldnn.matmul.fp32_precision
+
+    with ThreadPoolExecutor() as pool:
+        with fastest_fp32():
+            second = pool.submit(outlast_the_first)
+            both_inside.wait()
+        both_inside.wait()
+        assert second.result() == "bf16"
+    assert torch.backends.mkldnn.matmul.fp32_precision == before != "bf16"
 
 
 def test_bf16_moves_a_probability_by_under_a_hundredth(call, run, data_file):

@@ -10,6 +10,7 @@ from htc_core import Settings
 from htc_core.domain.documents import Document
 from htc_core.encoders import tokens
 from htc_core.encoders.batches import encode
+from htc_core.encoders.cpu_bert import bert
 from htc_core.explain import attention, attribution, counterfactual, label_map
 from htc_core.explain.report import DocumentReport
 from htc_core.inference.predictor import Predictor
@@ -24,16 +25,17 @@ TEXT, PATH = "it was the walrus of a violin", ("Billing", "Other")
 
 
 @pytest.fixture
-def precisions():
+def precisions(monkeypatch):
     """For each pass of the encoder: whether it was in training, and the type of its matrix products."""
-    seen = set()
+    seen, attend = set(), bert.attend
 
-    def note(module, _, output):
-        if type(module).__name__ == "BertIntermediate" and output.device == CARD:
-            seen.add((module.training, output.dtype))
+    def noted(query, *others):
+        if query.device == CARD:
+            seen.add((query.requires_grad, query.dtype))
+        return attend(query, *others)
 
-    with torch.nn.modules.module.register_module_forward_hook(note):
-        yield seen
+    monkeypatch.setattr(bert, "attend", noted)
+    return seen
 
 
 @pytest.mark.filterwarnings("ignore:.*these keywords")
@@ -106,7 +108,7 @@ def test_a_tensor_that_is_left_on_the_host_fails(trained, monkeypatch):
 
 def test_texts_that_overflow_in_fp16_are_read_in_full_precision(trained):
     model = Predictor.open(Run(trained.folder), "cpu").model
-    model.encoder.transformer.layers[0].widen.weight.mul_(1e7)
+    model.encoder.transformer.encoder.layer[0].intermediate.dense.weight.mul_(1e7)
     texts = model.encoder.tokenizer([TEXT])
     expected = encode(model.encoder, texts)
     with pretend_gpu("fp16"):

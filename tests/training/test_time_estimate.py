@@ -14,6 +14,7 @@ from htc_core.encoders.token_coverage import EncoderShape
 from htc_core.training import time_estimate
 
 SHAPE = EncoderShape(layers=2, width=10, feed_forward=30, positions=512)
+BERT = replace(SHAPE, plain_bert=True)
 
 
 def one_text(encoder_speed, other_speed):
@@ -37,21 +38,31 @@ def test_half_precision_speeds_up_the_encoder_alone():
     assert one_text(8e6, 1e6) == pytest.approx((0.05, 20))
 
 
-@pytest.mark.parametrize(
-    ("device", "documents", "saved"),
-    [("cpu", 10, 3 * 10 * 0.4 / 2), ("cuda:0", 10, 0), ("cpu", 2_000_000, 0)],
-)
-def test_frozen_layers_cost_nothing_in_an_epoch_where_their_output_is_kept(device, documents, saved):
+def joint_seconds(shape, device="cpu", documents=10, **settings):
     speed, texts = 1e6 / time_estimate._EFFICIENCY, [Document("a", (("A",),))]
     machine = Device(
         name=device, description="", precision="fp32", flops_per_second=speed, fp32_flops_per_second=speed
     )
     splits = Splits(texts * documents, texts, [], Taxonomy([("A",)]), several_paths=False)
-    other, bert = (
-        time_estimate.plan_seconds(Settings(max_length=50), shape, np.array([100]), splits, machine)["joint"]
-        for shape in (SHAPE, replace(SHAPE, plain_bert=True))
-    )
+    return time_estimate.plan_seconds(Settings(**settings), shape, np.array([300]), splits, machine)["joint"]
+
+
+@pytest.mark.parametrize(
+    ("device", "documents", "saved"),
+    [("cpu", 10, 3 * 10 * 0.4 / 2), ("cuda:0", 10, 0), ("cpu", 2_000_000, 0)],
+)
+def test_frozen_layers_cost_nothing_in_an_epoch_where_their_output_is_kept(device, documents, saved):
+    other, bert = (joint_seconds(shape, device, documents, max_length=50) for shape in (SHAPE, BERT))
     assert other - bert == pytest.approx(saved)
+
+
+@pytest.mark.parametrize(("frozen", "saved"), [(0.5, 3 * 10 * 5.568 * 1.5 * 2 / 3), (0.0, 0), (0.4, 0)])
+def test_merging_saves_two_thirds_of_the_trained_layers_work_above_frozen_ones(frozen, saved):
+    whole, merged = (
+        joint_seconds(BERT, max_length=240, frozen_share=frozen, merge_tokens=merge)
+        for merge in (False, True)
+    )
+    assert whole - merged == pytest.approx(saved)  # a text takes 2 x 240 x (2,000 + 40 x 240) operations
 
 
 def test_estimating_needs_no_torch():

@@ -7,8 +7,10 @@ import torch
 
 from htc_core import Settings
 from htc_core.encoders import devices
-from htc_core.encoders.cpu_bert.reading import FrozenBert, _attend
+from htc_core.encoders.cpu_bert.bert import attend
+from htc_core.encoders.cpu_bert.reading import FrozenBert
 from htc_core.encoders.encoder import load_encoder, load_reader
+from htc_core.encoders.transformers_backend import TransformersBackend
 from tests.support import AWKWARD_TEXTS, build_encoder
 
 CPU = torch.device("cpu")
@@ -25,17 +27,22 @@ def saved(tmp_path_factory):
     return folder / "saved"
 
 
+def through_transformers(saved):
+    encoder = load_encoder(Settings(dtype="fp32"), saved).eval()
+    encoder.backend = TransformersBackend(encoder.transformer)
+    return encoder
+
+
 @pytest.mark.parametrize(("dtype", "tolerance"), [("fp32", 2e-5), ("bf16", 0.05)])
 @pytest.mark.parametrize("texts", [AWKWARD_TEXTS, AWKWARD_TEXTS[:-1]], ids=["long", "short"])
 @pytest.mark.parametrize("onednn", [True, False])
 def test_it_reads_as_transformers_does(saved, monkeypatch, dtype, tolerance, texts, onednn):
     if not onednn:
         monkeypatch.setattr(devices, "has_onednn", lambda *_: False)
-    ours, theirs = (
-        load_reader(Settings(dtype=dtype), saved),
-        load_encoder(Settings(dtype="fp32"), saved).eval(),
-    )
-    assert isinstance(ours.transformer, FrozenBert) and ours.shape == theirs.shape
+    elif not devices.has_onednn(CPU, half=dtype == "bf16"):
+        pytest.skip(f"this CPU has no oneDNN kernels for {dtype}")
+    ours, theirs = load_reader(Settings(dtype=dtype), saved), through_transformers(saved)
+    assert isinstance(ours.backend, FrozenBert) and ours.shape == theirs.shape
     with torch.no_grad():
         found, expected = (
             one.read(one.tokenizer.window(one.tokenizer(texts), CPU)) for one in (ours, theirs)
@@ -53,12 +60,12 @@ def test_attention_in_bf16_is_the_same_at_any_length(tokens):
     key[..., 0, :], value[..., 0, :], value[..., 2:, :], hidden[2:] = math.log(3) / 2, 1, 9, -1e4
     parts = (part.bfloat16() for part in (torch.ones_like(key), key, value, hidden[None, None, None]))
     # Logits of 4 x ln(3) / 2 / sqrt(4) and 0 share the attention 3 to 1.
-    torch.testing.assert_close(_attend(*parts).float(), torch.full_like(key, 0.75), atol=0.005, rtol=0)
+    torch.testing.assert_close(attend(*parts).float(), torch.full_like(key, 0.75), atol=0.005, rtol=0)
 
 
 def test_gradients_reach_the_words_as_in_transformers(saved):
     words, gradients = torch.randn(1, 5, 64, requires_grad=True), []
-    for encoder in (load_reader(Settings(), saved), load_encoder(Settings(), saved).eval()):
+    for encoder in (load_reader(Settings(), saved), through_transformers(saved)):
         vector = encoder(words, torch.ones(1, 5, dtype=torch.bool))
         gradients += torch.autograd.grad(vector[0, 3], words)
     torch.testing.assert_close(*gradients, atol=1e-5, rtol=1e-4)
@@ -70,13 +77,12 @@ def test_predicting_imports_no_transformers(trained):
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
 
 
-def test_a_reader_has_the_weights_of_its_moment(saved):
+def test_a_new_reader_has_the_present_weights(saved):
     encoder = load_encoder(Settings(dtype="fp32"), saved).eval().requires_grad_(False)
-    window = encoder.window(encoder.tokenizer(AWKWARD_TEXTS))
-    before, reader = encoder.read(window), encoder.reader()
+    window, reader = encoder.window(encoder.tokenizer(AWKWARD_TEXTS)), encoder.reader()
+    assert isinstance(reader.backend, FrozenBert) and not isinstance(encoder.backend, FrozenBert)
+    before = reader.read(window)
     encoder.transformer.encoder.layer[1].output.dense.weight *= 3
-    assert isinstance(reader.transformer, FrozenBert) and not isinstance(encoder.transformer, FrozenBert)
-    torch.testing.assert_close(reader.read(window), before, atol=2e-5, rtol=0)
     torch.testing.assert_close(encoder.reader().read(window), encoder.read(window), atol=2e-5, rtol=0)
     assert (encoder.read(window) - before).abs().max() > 0.01
 
