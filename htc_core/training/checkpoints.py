@@ -15,6 +15,8 @@ from torch import Tensor
 from htc_core.domain.errors import Stopped
 from htc_core.encoders.process_state import seed_generators
 from htc_core.jobs.status import Phase
+from htc_core.model.cpc import CPC
+from htc_core.model.hgclr import HGCLR
 from htc_core.storage import atomic
 from htc_core.training.progress import Progress
 
@@ -53,7 +55,7 @@ def _names(file: Any, start: str) -> list[str]:
 
 
 class Checkpoints:
-    def __init__(self, model: torch.nn.Module, progress: Progress) -> None:
+    def __init__(self, model: HGCLR | CPC, progress: Progress) -> None:
         self._model = model
         self._progress = progress
         self._run = progress.records
@@ -62,11 +64,22 @@ class Checkpoints:
     def _weights(self) -> dict[str, Tensor]:
         return {name: value.detach() for name, value in self._model.named_parameters() if value.requires_grad}
 
+    def _reading(self) -> dict[str, str]:
+        """What the encoder does to a text beyond pooling it. Empty for one that an earlier release saved."""
+        encoder = self._model.encoder
+        extras = encoder.pooling.model_dump(include={"prompt", "lower_case", "dense"}, exclude_defaults=True)
+        return {"reading": json.dumps(extras)} if extras and encoder.own_pooling.always_prompt else {}
+
+    def _is_usable(self) -> bool:
+        """Not if the published encoder now reads otherwise: vectors of the two kinds must not be mixed."""
+        with self._run.reading("checkpoint"), safe_open(self._run.checkpoint_file, "pt") as file:
+            return self._reading().items() <= file.metadata().items()
+
     def save(self, checkpoint: Checkpoint) -> None:
         tensors = {f"model/{name}": value for name, value in self._weights().items()}
         tensors |= {f"phase/{name}": value for name, value in checkpoint.tensors.items()}
         place = {"phase": checkpoint.phase, "step": checkpoint.step, "facts": checkpoint.facts}
-        metadata = {"checkpoint": json.dumps(place), "points": str(self._progress.points)}
+        metadata = {"checkpoint": json.dumps(place), "points": str(self._progress.points)} | self._reading()
         with atomic.replacing(self._run.checkpoint_file) as temporary:
             save_file(
                 {name: value.cpu().contiguous() for name, value in tensors.items()}, temporary, metadata
@@ -84,7 +97,7 @@ class Checkpoints:
     def restore(self) -> Checkpoint | None:
         """Put the model and the curves back to the last checkpoint, if there is one."""
         checkpoint, points = None, 0
-        if self._run.checkpoint_file.exists():
+        if self._run.checkpoint_file.exists() and self._is_usable():
             with self._run.reading("checkpoint"), safe_open(self._run.checkpoint_file, "pt") as file:
                 trained, of_phase = _names(file, "model/"), _names(file, "phase/")
                 for name in {*self._weights(), *trained}:

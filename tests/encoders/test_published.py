@@ -15,9 +15,10 @@ from htc_core.datasets.checks import check_data
 from htc_core.encoders.batches import encode
 from htc_core.encoders.encoder import load_encoder, load_reader
 from htc_core.encoders.pooling import normalised
-from htc_core.encoders.published import POOLING_KEY
+from htc_core.encoders.published import POOLING_KEY, Pooling
 from htc_core.inference.predictor import Predictor
 from htc_core.runs.run import Run
+from htc_core.training.progress import Progress
 from tests.support import as_sentence_transformer, build_encoder, dataset, planted_documents
 
 TEXTS = ["the walrus was in there", "The VIOLIN", "the and of a " * 10 + "glacier"]
@@ -134,6 +135,30 @@ def test_the_papers_pooling_reads_the_prefix_but_not_in_a_run_that_was_trained_w
 def test_e5_gets_its_prefix_unless_another_is_given(encoder, tmp_path, name, prefix, read):
     settings = publish(encoder, tmp_path / name)
     assert_same(ours(load_encoder(settings.replacing(prefix=prefix))), theirs(settings, prompt=read))
+
+
+@pytest.mark.parametrize("read_alike", [True, False])
+def test_a_checkpoint_is_taken_up_only_if_its_texts_were_read_alike(quick, tmp_path, monkeypatch, read_alike):
+    settings = quick.replacing(
+        encoder=publish(quick.encoder, tmp_path / "e5-small", *dense_stack(64)).encoder
+    )
+    data, advance, phases = dataset(planted_documents(150)), Progress.advance, set()
+    whole = Run(htc_core.train(data, settings, out=tmp_path / "whole").folder)
+
+    def interrupted(self, phase, *others):
+        if phase == "head":
+            raise KeyboardInterrupt
+        advance(self, phase, *others)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("htc_core.training.checkpoints.CHECKPOINT_SECONDS", 0)
+        patch.setattr(Progress, "advance", interrupted)
+        if not read_alike:
+            patch.setattr("htc_core.encoders.pretrained.published_pooling", lambda _: Pooling())
+        htc_core.train(data, settings, out=tmp_path / "broken")
+    monkeypatch.setattr(Progress, "advance", lambda _, phase, *__: phases.add(phase))
+    assert Run(htc_core.resume(tmp_path / "broken").folder).predictions() == whole.predictions()
+    assert ("generator" not in phases) == read_alike
 
 
 def test_a_prefix_that_leaves_no_room_is_refused(encoder):

@@ -26,7 +26,10 @@ pytestmark = [
 
 @pytest.mark.parametrize("preset", ["standard", "quick", "paper"])
 def test_a_cuda_job_trains_in_mixed_precision_and_predicts_anywhere(preset, encoder, data_file, workspace):
-    settings = Settings(preset=preset, encoder=encoder, epochs=2, device="cuda")
+    # With no warm start, a random encoder learns only with many more steps, and larger ones.
+    longer = {"epochs": 30, "patience": 30, "learning_rate": 2e-3, "head_learning_rate": 1e-2}
+    steps = longer if preset == "paper" else {"epochs": 2}
+    settings = Settings(preset=preset, encoder=encoder, device="cuda", **steps)
     run = start(TrainRequest(data=data_file, settings=settings), preset, workspace)
     wait_until(lambda: not run.status().active, seconds=400)
     status = run.status()
@@ -34,7 +37,7 @@ def test_a_cuda_job_trains_in_mixed_precision_and_predicts_anywhere(preset, enco
     assert torch.cuda.get_device_name(0) in status.device and (
         "bf16" in status.device or "fp16" in status.device
     )
-    assert preset == "paper" or status.held_out.micro_f1 > 0.9
+    assert status.held_out.micro_f1 > 0.9
 
     texts = [document.text for document in planted_documents(20, seed=1)]
     on_gpu, on_cpu = (htc_core.load(run.folder, device) for device in ("cuda", "cpu"))
