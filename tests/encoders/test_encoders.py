@@ -172,7 +172,7 @@ def test_the_backward_pass_ends_above_the_frozen_layers(tmp_path, family, change
 
 
 def test_a_checkpoint_that_trains_a_weight_which_is_now_frozen_goes_on_exactly(tmp_path, monkeypatch):
-    monkeypatch.setattr("htc_core.training.warm_start.generator_steps", lambda _: 20)
+    monkeypatch.setattr("htc_core.training.generator_training.generator_steps", lambda _: 20)
     folder = support.build_encoder(tmp_path / "mpnet", "mpnet", num_hidden_layers=2)
     settings = Settings(encoder=str(folder), epochs=2, device="cpu")
     data, log = support.dataset(support.planted_documents(150)), Progress.log
@@ -189,4 +189,4 @@ def test_a_checkpoint_that_trains_a_weight_which_is_now_frozen_goes_on_exactly(t
         patch.setattr(Progress, "log", stop_in_a_joint_epoch)
         with pytest.raises(KeyboardInterrupt):
             htc_core.train(data, settings, out=tmp_path / "broken")
-    assert Run(htc_core.resume(tmp_path / "broken").folder).metrics() == whole.metrics()
+    assert Run(htc_core.resume(tmp_path / "broken").folder).job.metrics() == whole.job.metrics()

@@ -38,10 +38,10 @@ before = state()
 import htc_core, htc_core.encoders.encoder, htc_core.training.trainer
 unchanged("import")
 
-from htc_core.training import warm_start
+from htc_core.training import generator_training
 from tests.support import dataset, planted_documents, stories
 
-warm_start.generator_steps = lambda _: 10
+generator_training.generator_steps = lambda _: 10
 settings = htc_core.Settings(encoder=sys.argv[1], epochs=1, device="cpu")
 data = dataset(planted_documents(90))
 htc_core.train(data, settings, unlabelled=dataset(stories(30)), out="run")

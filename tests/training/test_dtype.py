@@ -93,6 +93,7 @@ def test_a_run_in_bf16_resumes_exactly_and_keeps_its_weights_in_fp32(quick, tmp_
         patch.setattr(Progress, "log", stop_in_a_joint_epoch)
         htc_core.train(data, settings, out=tmp_path / "broken")
     model = htc_core.resume(tmp_path / "broken")
-    assert Run(model.folder).metrics() == whole.metrics() and whole.status().device == "CPU (bf16)"
+    assert Run(model.folder).job.metrics() == whole.job.metrics()
+    assert whole.job.status().device == "CPU (bf16)"
     assert Run(model.folder).predictions() == whole.predictions()
     assert {weight.dtype for weight in model._open.predictor().model.parameters()} == {torch.float32}

@@ -31,8 +31,8 @@ def test_a_cuda_job_trains_in_mixed_precision_and_predicts_anywhere(preset, enco
     steps = longer if preset == "paper" else {"epochs": 2}
     settings = Settings(preset=preset, encoder=encoder, device="cuda", **steps)
     run = start(TrainRequest(data=data_file, settings=settings), preset, workspace)
-    wait_until(lambda: not run.status().active, seconds=400)
-    status = run.status()
+    wait_until(lambda: not run.job.status().active, seconds=400)
+    status = run.job.status()
     assert status.state == "finished", (run.folder / LOG).read_text()
     assert torch.cuda.get_device_name(0) in status.device and (
         "bf16" in status.device or "fp16" in status.device
@@ -68,7 +68,7 @@ def test_a_cuda_job_pretrains_first(encoder, data_file, workspace, tmp_path):
     unlabelled = write_jsonl(tmp_path / "stories.jsonl", stories(100))
     settings = Settings(encoder=encoder, epochs=1, device="cuda")
     run = start(TrainRequest(data=data_file, settings=settings, unlabelled=unlabelled), "cpc", workspace)
-    wait_until(lambda: not run.status().active, seconds=400)
-    assert run.status().state == "finished", (run.folder / LOG).read_text()
+    wait_until(lambda: not run.job.status().active, seconds=400)
+    assert run.job.status().state == "finished", (run.folder / LOG).read_text()
     last = Pretraining.within(run).metrics()[-1]
     assert last["step"] > 0 and last["bound_1"] <= last["ceiling"]

@@ -68,7 +68,7 @@ def test_training_and_predicting_stay_on_the_card_in_half_precision(
         )
         (on_card,) = model.predict(TEXT)
         (explanation,) = model.explain(TEXT)
-    assert Run(model.folder).status().device == f"Pretend card (cuda:0, {precision})"
+    assert Run(model.folder).job.status().device == f"Pretend card (cuda:0, {precision})"
     assert precisions == {(True, dtype), (False, dtype)}
     assert len(explanation.labels[0].words) == len(TEXT.split())
     (on_cpu,) = htc_core.load(model.folder, "cpu").predict(TEXT)
