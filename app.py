@@ -3,6 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
+from htc_core.services.worker import set_up_process
 from htc_core.ui.auth import gate, launch, sign_in
 from htc_core.ui.shell import frame, run_picker, url
 from htc_core.ui.uploads import draft
@@ -29,6 +30,7 @@ def main() -> None:
             page.run()
 
 
+set_up_process()
 # Without st.App, Streamlit would skip this file on a cold deep link and list the pages/ folder instead.
 app = st.App(main, middleware=[Middleware(gate.DashboardGate)])
 launch.exit_unless_sound()  # after st.App, which tells Streamlit to look for a secrets.toml beside this file

@@ -105,7 +105,7 @@ class Settings(BaseModel):
         About(
             "Prefix",
             'Words that the encoder reads before every text, such as "query: " for e5. '
-            "By default, those that the encoder's own files name.",
+            "By default, those that the encoder's own files name, and e5 gets its own.",
         ),
     ] = None
     device: Annotated[
@@ -121,9 +121,14 @@ class Settings(BaseModel):
     patience: Annotated[
         int, About("Patience", "Training stops after this many epochs without a better F1 on dev.")
     ] = Field(default=2, ge=1)
-    max_length: Annotated[int, About("Maximum length", "How many tokens of each text the encoder reads.")] = (
-        Field(default=256, ge=8)
-    )
+    max_length: Annotated[
+        int,
+        About(
+            "Maximum length",
+            "How many tokens of each text the encoder reads. Unless you give a number or the preset is "
+            "paper, it falls to the length that the encoder declares.",
+        ),
+    ] = Field(default=256, ge=8)
     batch_size: Annotated[
         int, About("Batch size", "The number of documents in a step, for each process.")
     ] = Field(default=16, ge=1)
@@ -154,7 +159,8 @@ class Settings(BaseModel):
         About(
             "Merge similar tokens",
             "Fine-tune faster on long texts by merging their similar tokens, which may cost a point of F1. "
-            "It acts only with a BERT on a CPU, above frozen layers.",
+            "It acts only with a BERT on a CPU, in one process, above frozen layers "
+            "whose output fits in 1.5 GB.",
         ),
     ] = True
     gamma: Annotated[

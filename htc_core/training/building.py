@@ -16,7 +16,6 @@ _BY_LABEL = ("head.weight", "head.bias", "graphormer.label_embedding", "graphorm
 
 
 def build_model(encoder: TextEncoder, taxonomy: Taxonomy, examples: Examples, settings: Settings) -> HGCLR:
-    torch.manual_seed(settings.seed)
     model = HGCLR(encoder, taxonomy, settings)
     model.expect_lengths(examples.lengths.clip(max=GENERATOR_TOKENS))
     return model

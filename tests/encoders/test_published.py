@@ -11,6 +11,7 @@ from torch.testing import assert_close
 
 import htc_core
 from htc_core import Document, Settings, UserError
+from htc_core.collection.store import Store
 from htc_core.datasets.checks import check_data
 from htc_core.encoders.batches import encode
 from htc_core.encoders.encoder import load_encoder, load_reader
@@ -185,3 +186,13 @@ def test_a_model_that_asks_for_lower_case_gets_it(tmp_path):
     tokenizer = load_encoder(Settings(encoder=str(folder))).tokenizer
     mixed, lower = tokenizer(["The WALRUS", "the walrus"])
     assert mixed.ids.tolist() == lower.ids.tolist() and len(lower) == 2
+
+
+def test_a_run_and_a_collection_store_the_declared_length(quick, tmp_path, workspace):
+    folder = publish(quick.encoder, tmp_path / "model", max_seq_length=12).encoder
+    data, settings = dataset(planted_documents(90)), Settings(preset="quick", encoder=folder, device="cpu")
+    first = htc_core.train(data, settings, out=tmp_path / "first")
+    second = htc_core.train(data, Settings(preset="quick"), from_run=first.folder, out=tmp_path / "second")
+    htc_core.Collection.create("desk", data.taxonomy, encoder=folder)
+    stored = [Run(model.folder).settings for model in (first, second)] + [Store.find("desk", workspace).facts]
+    assert [one.max_length for one in stored] == [12, 12, 12]

@@ -65,7 +65,7 @@ def test_a_stopped_run_can_be_inspected_and_goes_on_to_the_same_end(unbroken, tm
     def stop_in_the_second_epoch(self, phase, step, **values):
         log(self, phase, step, **values)
         if values.get("epoch", 0) > 1:
-            self.run.job.request_stop()
+            self.run.request_stop()
 
     with (
         monkeypatch.context() as patch,

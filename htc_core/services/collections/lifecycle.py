@@ -22,6 +22,7 @@ from htc_core.domain.progress import SILENT, Listener
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
+from htc_core.encoders.published import with_declared_length
 from htc_core.files.write.result_tables import ResultRow
 from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace, safe_name
@@ -77,7 +78,7 @@ def create(request: CreateRequest, workspace: Workspace, author: str, listener: 
         id=uuid.uuid4().hex,
         encoder=settings.encoder,
         prefix=prefix,
-        max_length=usual.max_length,
+        max_length=with_declared_length(usual, settings.encoder).max_length,
         options=options,
     )
     facts.from_run = run.manifest.id if run else None

@@ -12,6 +12,7 @@ from htc_core.domain.documents import Dataset
 from htc_core.domain.errors import UserError
 from htc_core.domain.messages import argument, setting
 from htc_core.domain.settings import PARTS, Settings
+from htc_core.encoders.published import with_declared_length
 from htc_core.encoders.token_coverage import encoder_shape
 from htc_core.files.read import read_texts
 from htc_core.runs import layout, lineage
@@ -97,7 +98,7 @@ def final_settings(request: TrainRequest) -> Settings:
     settings, parent = request.settings, request.parent()
     if parent is None:
         settings = settings_for(store, settings) if (store := request.store()) else settings
-        return sized(anchored(settings), settings.encoder)
+        return sized(anchored(with_declared_length(settings, settings.encoder)), settings.encoder)
     before = parent.manifest.settings
     if request.unlabelled is not None:
         raise UserError("A run that starts from another cannot pre-train too. Leave one of the two out.")
@@ -118,10 +119,9 @@ def final_settings(request: TrainRequest) -> Settings:
         raise UserError(f"The run {parent.name!r} brings its own encoder. Leave {setting('encoder')} out.")
     if settings.prefix not in (None, before.prefix):
         raise UserError(f"The run {parent.name!r} brings its own prefix. Leave {setting('prefix')} out.")
-    return sized(
-        settings.replacing(encoder=before.encoder, prefix=before.prefix),
-        str(parent.model_folder / layout.ENCODER),
-    )
+    saved = str(parent.model_folder / layout.ENCODER)
+    settings = with_declared_length(settings, saved)
+    return sized(settings.replacing(encoder=before.encoder, prefix=before.prefix), saved)
 
 
 def sized(settings: Settings, encoder: str) -> Settings:

@@ -96,7 +96,7 @@ def _number(draft: Draft, place: Container, name: str, base: Settings) -> float 
     style: dict[str, Any] = (
         {"step": 1} if declared.type is int else {"step": usual / 2 or 0.25, "format": "%g"}
     )
-    if default is None or name == "learning_rate":  # which goes by the encoder's size
+    if default is None or name in ("learning_rate", "max_length"):  # which go by the encoder
         default, style = None, style | {"value": None, "placeholder": "Automatic"}
     return draft.option(place.number_input, declared, default, **style)
 
