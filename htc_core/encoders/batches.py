@@ -17,10 +17,13 @@ _FEW_BATCHES = 4  # for which a faster reader is not worth making
 
 
 def length_batches(encoder: TextEncoder, texts: Sequence[Tokens]) -> Iterator[list[int]]:
-    """Positions of texts of similar length, so that little is padding."""
+    """Positions of texts of similar length, so that little is padding.
+
+    A text's batch decides how its vector is rounded, so the batches do not depend on the texts' order.
+    """
     budget = _CPU_BATCH_TOKENS if encoder.device.type == "cpu" else _GPU_BATCH_TOKENS
     lengths = [min(len(text), encoder.tokenizer.capacity) + 2 for text in texts]
-    order = sorted(range(len(texts)), key=lambda index: -lengths[index])
+    order = sorted(range(len(texts)), key=lambda index: (-lengths[index], texts[index].ids.tobytes()))
     start = 0
     while start < len(order):
         size = max(1, budget // lengths[order[start]])

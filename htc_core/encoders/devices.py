@@ -11,7 +11,7 @@ import torch
 from htc_core.domain.devices import Device
 from htc_core.domain.errors import UserError, first_line
 from htc_core.domain.messages import action
-from htc_core.encoders.process_state import among_threads
+from htc_core.domain.process_settings import among_threads
 
 _HALVES = {"bf16": torch.bfloat16, "fp16": torch.float16}
 _PROBE_SECONDS = 0.6  # idle cores take a while to reach their speed

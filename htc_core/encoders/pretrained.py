@@ -9,12 +9,12 @@ import transformers
 from torch import nn
 
 from htc_core.domain.errors import EncoderError, count, first_line
+from htc_core.domain.process_settings import among_threads
 from htc_core.domain.settings import Settings
 from htc_core.encoders.backend import Backend
 from htc_core.encoders.cpu_bert.training import TrainableBert
 from htc_core.encoders.hub_files import hub_failure, optional_json
 from htc_core.encoders.pooling import load_dense
-from htc_core.encoders.process_state import among_threads
 from htc_core.encoders.published import CHOOSE_ANOTHER, POOLING_KEY, Pooling, published_pooling
 from htc_core.encoders.token_coverage import is_plain_bert
 from htc_core.encoders.transformers_backend import TransformersBackend

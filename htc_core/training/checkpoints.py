@@ -13,7 +13,7 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from htc_core.domain.errors import Stopped
-from htc_core.encoders.process_state import seed_generators
+from htc_core.encoders.random_state import seed_generators
 from htc_core.jobs.status import Phase
 from htc_core.model.cpc import CPC
 from htc_core.model.hgclr import HGCLR

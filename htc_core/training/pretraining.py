@@ -10,7 +10,7 @@ from torch import Tensor
 from htc_core.datasets.sentences import MOST_SENTENCES
 from htc_core.domain.settings import Settings
 from htc_core.encoders.encoder import load_encoder
-from htc_core.encoders.process_state import seed_generators
+from htc_core.encoders.random_state import seed_generators
 from htc_core.encoders.tokens import Tokens
 from htc_core.model.cpc import CPC, Forecasts
 from htc_core.runs.pretraining import Example, Pretraining

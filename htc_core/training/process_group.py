@@ -13,7 +13,7 @@ from accelerate.state import AcceleratorState
 from accelerate.utils import release_memory
 
 from htc_core.encoders.devices import choose_device, fastest_fp32, fastest_precision
-from htc_core.encoders.process_state import keeping_random_state
+from htc_core.encoders.random_state import keeping_random_state
 from htc_core.training.ranks import process_count
 
 _LONGEST_WAIT = timedelta(days=2)  # the others wait while the leader queues, warms up or scores

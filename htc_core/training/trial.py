@@ -12,7 +12,7 @@ from htc_core.encoders.batches import encode
 from htc_core.encoders.devices import fastest_precision
 from htc_core.encoders.encoder import load_encoder
 from htc_core.encoders.pretrained import quietly
-from htc_core.encoders.process_state import seed_generators
+from htc_core.encoders.random_state import seed_generators
 from htc_core.fastfit.logits import text_logits
 from htc_core.model.hgclr import HGCLR
 from htc_core.training.checkpoints import Checkpoint

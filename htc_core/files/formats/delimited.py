@@ -10,6 +10,7 @@ from itertools import islice
 
 from htc_core.domain.errors import UserError
 from htc_core.domain.messages import read_option
+from htc_core.domain.process_settings import among_threads
 from htc_core.domain.read_options import Quotes
 from htc_core.files import limits
 from htc_core.files.choices import Grade, Guess
@@ -50,10 +51,17 @@ def read(file: File) -> Table:
     return table
 
 
+@among_threads
+def _allowing_long_cells() -> Iterator[None]:
+    before = csv.field_size_limit(limits.CELL_CHARACTERS)
+    yield
+    csv.field_size_limit(before)
+
+
 def _split(start: str, separator: str) -> list[list[str]]:
-    csv.field_size_limit(limits.CELL_CHARACTERS)
     reader = csv.reader(io.StringIO(start, newline=""), delimiter=separator or _NO_SEPARATOR)
-    return [row for row in reader if row]
+    with _allowing_long_cells():
+        return [row for row in reader if row]
 
 
 def _choose_separator(file: File) -> str:
@@ -105,7 +113,6 @@ def read_rows(file: File, separator: str, warnings: list[str]) -> Iterator[list[
 
 
 def _rows(file: File, separator: str, quotes: Quotes) -> Iterator[list[str]]:
-    csv.field_size_limit(limits.CELL_CHARACTERS)
     hint = _EXCEL_HINT.match(file.start)
     start = file.start[hint.end() if hint else 0 :][:20_000]
     padded = bool(separator) and f'{separator} "' in start and f'{separator}"' not in start
@@ -118,10 +125,11 @@ def _rows(file: File, separator: str, quotes: Quotes) -> Iterator[list[str]]:
     )
     number = 0
     try:
-        for number, row in enumerate(reader, 1):
-            if not number % 1000:  # the table counts exactly, and without the rows above the header
-                limits.enforce_shape(file.name, number - 1000, len(row))
-            yield row
+        with _allowing_long_cells():
+            for number, row in enumerate(reader, 1):
+                if not number % 1000:  # the table counts exactly, and without the rows above the header
+                    limits.enforce_shape(file.name, number - 1000, len(row))
+                yield row
     except csv.Error as error:
         if "field limit" in str(error):
             limits.enforce_cell(f"{file.name}, row {number + 1}", limits.CELL_CHARACTERS + 1)

@@ -2,9 +2,11 @@
 
 import logging
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from htc_core.domain.errors import UserError, clipped, first_line, some
+from htc_core.domain.process_settings import among_threads
 from htc_core.files.choices import Grade
 from htc_core.files.taxonomy.entries import Graph, LabelEntry, ParsedTree, ShapeFit
 from htc_core.files.taxonomy.file import TaxonomyFile, clean
@@ -76,11 +78,10 @@ def _parse(source: TaxonomyFile) -> Statements:
 
     content = source.file.part()
     kind, words = ("xml", "RDF/XML") if _XML.match(content) else ("turtle", "Turtle")
-    logging.getLogger("rdflib").setLevel(logging.ERROR)  # it logs each odd date, with a traceback
     try:
-        Collector().parse(
-            data=content if kind == "xml" else "".join(source.file.lines()), format=kind, publicID=_BASE
-        )
+        with _quiet_rdflib():
+            data = content if kind == "xml" else "".join(source.file.lines())
+            Collector().parse(data=data, format=kind, publicID=_BASE)
     except (MemoryError, UserError):
         raise
     except Exception as error:  # its parsers raise all kinds
@@ -122,3 +123,12 @@ def _in(literals: list[Any], language: str | None) -> list[str]:
 def _any_name(key: str, literals: list[Any]) -> str:
     found = _in(literals, "en") or sorted(filter(None, (clean(str(one)) for one in literals)))
     return found[0] if found else re.split("[/#:]", key.rstrip("/"))[-1]
+
+
+@among_threads
+def _quiet_rdflib() -> Iterator[None]:
+    """It logs each odd date, with a traceback."""
+    before = (logger := logging.getLogger("rdflib")).level
+    logger.setLevel(logging.ERROR)
+    yield
+    logger.setLevel(before)

@@ -7,10 +7,11 @@ import sys
 from htc_core.services.worker import set_up_process
 
 PROGRAM = """
-import os, random, sys, warnings
+import csv, logging, os, pathlib, random, sys, warnings
 
 # What these change as they are imported is their own affair.
-import accelerate, captum.attr, huggingface_hub.utils, numpy, sklearn.svm, torch, torch._dynamo, transformers
+import accelerate, captum.attr, huggingface_hub.utils, numpy, rdflib, sklearn.svm
+import torch, torch._dynamo, transformers
 transformers.AutoModel, transformers.AutoTokenizer, transformers.BertModel
 
 def state():
@@ -25,6 +26,8 @@ def state():
         "torch's generator": (torch.initial_seed(), torch.get_rng_state().tolist()),
         "numpy's generator": numpy.random.get_state()[1].tolist(),
         "python's generator": random.getstate(),
+        "cells": csv.field_size_limit(),
+        "rdflib": logging.getLogger("rdflib").level,
         "warnings": list(warnings.filters),
     }
 
@@ -37,6 +40,12 @@ torch.manual_seed(123)
 before = state()
 import htc_core, htc_core.encoders.encoder, htc_core.training.trainer
 unchanged("import")
+
+pathlib.Path("a.csv").write_text("text,label\\n" + "a" * 200_000 + ",boat\\n")
+skos = "@prefix skos: <http://www.w3.org/2004/02/skos/core#> . <a> a skos:Concept; skos:prefLabel 'boat' ."
+pathlib.Path("a.ttl").write_text(skos)
+assert len(htc_core.read_dataset("a.csv", "a.ttl").documents[0].text) == 200_000
+unchanged("read")
 
 from htc_core.training import generator_training
 from tests.support import dataset, planted_documents, stories
