@@ -1,20 +1,22 @@
 """Collections in Python: the mirror of `htc collection`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
 from htc_core.api.model import AUTHOR, WARN, Model, trained
 from htc_core.collection import export, store
 from htc_core.collection.changes import HistoryEntry
-from htc_core.collection.revised_tree import Difference
+from htc_core.collection.revision_plan import Difference, Send
 from htc_core.collection.tree import Named
+from htc_core.domain.errors import UserError, some
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
-from htc_core.domain.taxonomy import Taxonomy
+from htc_core.domain.taxonomy import Taxonomy, show_path
 from htc_core.domain.verdicts import VerdictKind
 from htc_core.runs.workspace import Workspace
 from htc_core.services.collections import lifecycle, next_texts, revision
+from htc_core.services.collections.correspondence import Correspondence
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.incoming_files import AddRequest
 from htc_core.services.requests import Texts
@@ -145,16 +147,29 @@ class Collection:
     def revise(
         self,
         taxonomy: str | Path | Taxonomy,
-        send: Mapping[Any, Named | None] | None = None,
+        send: Send | None = None,
         dry_run: bool = False,
         options: ReadOptions | None = None,
+        correspondence: str | Path | None = None,
     ) -> list[Difference]:
-        """`send` says where each retired label's documents go."""
-        source = Path(taxonomy) if isinstance(taxonomy, str) else taxonomy
-        revised = revision.taxonomy_of(source, options or ReadOptions(), WARN)
-        differences = revision.differences(self._editor, revised)
-        if not dry_run:
-            revision.revise(self._editor, revised, send or {})
+        """Bring the tree into line with a revised taxonomy, unless a difference has an open `question`.
+
+        `send` answers: it gives an old label its new one, a set of them to choose from, or None.
+        `correspondence` is a file with a row for each pair of old and new code.
+        """
+        source, options = Path(taxonomy) if isinstance(taxonomy, str) else taxonomy, options or ReadOptions()
+        table = Correspondence(Path(correspondence), options) if correspondence else None
+        request = revision.ReviseRequest(revision.taxonomy_of(source, options, WARN), table, send or {})
+        differences = revision.differences(self._editor, request)
+        if dry_run:
+            return differences
+        if asked := [entry for entry in differences if entry.question]:
+            raise UserError(
+                f"The revised taxonomy retires {some([show_path(entry.before) for entry in asked])}, "
+                f"so nothing was changed. {asked[0].question} Answer with send={{{asked[0].before!r}: NEW}}, "
+                f"or give correspondence=. dry_run=True lists each question, with its texts."
+            )
+        revision.revise(self._editor, request)
         return differences
 
     def train(

@@ -52,6 +52,14 @@ class StoredTree:
     def read(cls, db: Db) -> "StoredTree":
         return cls(Label(*row) for row in db.execute("SELECT * FROM labels"))
 
+    @classmethod
+    def of(cls, taxonomy: Taxonomy) -> "StoredTree":
+        """One that is not stored yet, to find its labels in."""
+        ids = {path: label for label, path in enumerate(taxonomy, 1)}
+        tree = cls(Label(ids[p], ids.get(p[:-1]), p[-1], None, None, None, None, None, 0) for p in taxonomy)
+        tree.taxonomy = taxonomy
+        return tree
+
     @cached_property
     def taxonomy(self) -> Taxonomy:
         def given(name: str) -> dict[LabelPath, Any]:
@@ -59,7 +67,7 @@ class StoredTree:
             return {path: value for path, value in values if value}
 
         first: dict[int, LabelPath] = {}
-        concepts = {path: first.setdefault(own, path) for path, own in sorted(given("concept").items())}
+        concepts = {path: first.setdefault(shared, path) for path, shared in sorted(given("concept").items())}
         synonyms = {path: json.loads(names) for path, names in given("synonyms").items()}
         return Taxonomy(self.ids, given("description"), given("code"), synonyms, concepts, given("uri"))
 

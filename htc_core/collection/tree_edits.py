@@ -1,14 +1,16 @@
 """Editing the tree, and the verdicts that hang on it."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Container, Mapping, Sequence
 
 from htc_core.collection.changes import Change
-from htc_core.collection.state import read_answers
+from htc_core.collection.database import Db
+from htc_core.collection.state import read_answers, read_verdicts
 from htc_core.collection.text_edits import write_answer
 from htc_core.collection.tree import Named, StoredTree, as_path
 from htc_core.domain.documents import text_key
-from htc_core.domain.errors import UserError, clipped, count
-from htc_core.domain.taxonomy import show_path
+from htc_core.domain.errors import UserError, clipped, count, some
+from htc_core.domain.taxonomy import LabelPath, is_within, show_path
 from htc_core.domain.verdicts import Verdict, VerdictKind
 from htc_core.files import limits
 
@@ -31,7 +33,7 @@ def _name(name: str) -> str:
 
 def add(change: Change, named: Named, description: str | None = None, code: str | None = None) -> None:
     *above, name = as_path(named) or ("",)
-    if code and (owner := next((p for p, own in change.tree.taxonomy.codes.items() if own == code), None)):
+    if code and (owner := next((p for p, used in change.tree.taxonomy.codes.items() if used == code), None)):
         raise UserError(f"{show_path(owner)!r} has the code {code!r} already. Choose another.")
     parent = change.tree.find(above) if above else None
     label = change.insert("labels", parent=parent, name=_name(name), description=description, code=code)
@@ -58,23 +60,71 @@ def move(change: Change, named: Named, parent: Named | None) -> None:
     change.summary = f"Moved {before} to {_shown(change, label)}."
 
 
-def retire(change: Change, heirs: Mapping[int, int | None]) -> int:
-    """Labels go, and their documents and verdicts pass to their heirs. Returns how many documents did."""
-    answers = {n: own for n, own in read_answers(change.db).items() if heirs.keys() & own.labels}
+def pending_successors(db: Db) -> dict[int, list[int]]:
+    """For each text whose label was split, the labels that a person has yet to choose from."""
+    rows = db.execute("SELECT id, successors FROM documents WHERE successors IS NOT NULL")
+    return {number: json.loads(labels) for number, labels in rows}
+
+
+def retire(change: Change, heirs: Mapping[int, Sequence[int]]) -> int:
+    """Labels go, and a single heir takes their documents and verdicts. Returns how many documents had them.
+
+    With several heirs, the documents wait for a person to choose. A label that is among its heirs stays.
+    """
+    answers = {
+        n: answer
+        for n, answer in read_answers(change.db).items()
+        if any(map(heirs.__contains__, answer.labels))
+    }
+    pending = pending_successors(change.db)
+    offers = {
+        n: [heir for label in labels for heir in heirs.get(label, [label])] for n, labels in pending.items()
+    }
     for number, before in answers.items():
-        labels = [heir for label in before.labels if (heir := heirs.get(label, label))]
+        labels: list[int] = []
+        for theirs in (heirs.get(label, [label]) for label in before.labels):
+            if len(theirs) > 1:
+                offers.setdefault(number, []).extend(theirs)
+            else:
+                labels += theirs
         write_answer(change, number, before, "labelled" if labels else "open", labels)
-    verdicts = change.db.execute("SELECT id, phrase, label FROM verdicts").fetchall()
+    for number, offered in offers.items():
+        if (offered := list(dict.fromkeys(offered))) != pending.get(number):
+            change.update("documents", number, successors=json.dumps(offered) if offered else None)
+    going = {
+        label: theirs[0] if len(theirs) == 1 else None
+        for label, theirs in heirs.items()
+        if label not in theirs
+    }
+    verdicts = change.db.execute("SELECT id, phrase, label FROM verdicts ORDER BY phrase, kind").fetchall()
     said = {(text_key(phrase), label) for _, phrase, label in verdicts}
     for row, phrase, label in verdicts:
-        if heirs.get(label) and (key := (text_key(phrase), heirs[label])) not in said:
+        if going.get(label) and (key := (text_key(phrase), going[label])) not in said:
             said.add(key)
-            change.update("verdicts", row, label=heirs[label])
-        elif label in heirs:
+            change.update("verdicts", row, label=going[label])
+        elif label in going:
             change.delete("verdicts", row)
-    for label in heirs:
+    for label in going:
         change.delete("labels", label)
     return len(answers)
+
+
+def lost_verdicts(
+    verdicts: Sequence[Verdict], heirs: Mapping[LabelPath, LabelPath | None], staying: Container[LabelPath]
+) -> list[Verdict]:
+    """Those whose label has no heir, or whose heir is told otherwise of the same phrase."""
+    said: dict[tuple[str, LabelPath], VerdictKind] = {}
+    lost = []
+    for verdict in sorted(verdicts, key=lambda verdict: verdict.label not in staying):
+        heir = heirs.get(verdict.label, verdict.label)
+        if heir is None or said.setdefault((text_key(verdict.phrase), heir), verdict.kind) != verdict.kind:
+            lost.append(verdict)
+    return lost
+
+
+def withdrawn(verdicts: Sequence[object]) -> str:
+    """The end of a summary."""
+    return f" Withdrew {count(len(verdicts), 'verdict')}: {some(verdicts, 20)}." if verdicts else ""
 
 
 def merge(change: Change, named: Named, into: Named) -> None:
@@ -85,15 +135,17 @@ def merge(change: Change, named: Named, into: Named) -> None:
         raise UserError("A label cannot be merged into itself or its descendant. Merge the other way round.")
     names, waiting = f"{_shown(change, source)} into {_shown(change, target)}", [(source, target)]
     for old, new in waiting:
-        heirs[old] = new
+        heirs[old] = [new]
         for child in tree.taxonomy.children(tree.paths[old]):
             if (twin := tree.ids.get((*tree.paths[new], child[-1]))) and twin not in heirs:
                 waiting.append((tree.ids[child], twin))
             else:
                 change.update("labels", tree.ids[child], parent=new)
+    paths = {tree.paths[old]: tree.paths[new] for old, (new,) in heirs.items()}
+    lost = lost_verdicts(read_verdicts(change.db, tree), paths, tree.ids.keys() - paths.keys())
     moved = retire(change, heirs)
     _shown(change, target)
-    change.summary = f"Merged {names}, with {count(moved, 'document')}."
+    change.summary = f"Merged {names}, with {count(moved, 'document')}.{withdrawn(lost)}"
 
 
 def remove(change: Change, named: Named) -> None:
@@ -101,9 +153,15 @@ def remove(change: Change, named: Named) -> None:
     name = _shown(change, label := change.tree.find(named))
     if len(branch := change.tree.branch(label)) == len(change.tree.ids):
         raise UserError("The tree would be empty. Add another label first.")
-    lost = retire(change, dict.fromkeys(branch))
-    below = f" and {count(len(branch) - 1, 'label')} under it" * (len(branch) > 1)
-    change.summary = f"Removed {name}{below}, and took that off {count(lost, 'document')}."
+    path = change.tree.paths[label]
+    verdicts = [
+        verdict for verdict in read_verdicts(change.db, change.tree) if is_within(verdict.label, path)
+    ]
+    lost = retire(change, dict.fromkeys(branch, ()))
+    below = f" and {count(len(branch) - 1, 'label')} under it" if len(branch) > 1 else ""
+    change.summary = (
+        f"Removed {name}{below}, and took that off {count(lost, 'document')}.{withdrawn(verdicts)}"
+    )
 
 
 def checked_verdict(tree: StoredTree, phrase: str, kind: VerdictKind, named: Named | None) -> Verdict:

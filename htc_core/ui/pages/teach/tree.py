@@ -1,4 +1,4 @@
-"""Editing the tree: one label at a time, or from a revised file."""
+"""Editing the tree, one label at a time."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,15 +6,14 @@ from typing import Any
 
 import streamlit as st
 
+from htc_core.collection.changes import Conflict
 from htc_core.domain.documents import label_counts
-from htc_core.domain.errors import count
-from htc_core.domain.taxonomy import LabelPath, Taxonomy, is_within, show_path
-from htc_core.services.collections import revision
+from htc_core.domain.errors import UserError, count
+from htc_core.domain.taxonomy import LabelPath, is_within
 from htc_core.ui.auth import policy
-from htc_core.ui.pages.teach import uploads
+from htc_core.ui.pages.teach import revision
 from htc_core.ui.pages.teach.open_collection import OpenCollection
 from htc_core.ui.shell.state import TeachState
-from htc_core.ui.uploads.draft import Draft
 from htc_core.ui.widgets.text import literal, path_ends, shorten
 
 _EDITS = {name: name.capitalize() for name in ("add", "rename", "describe", "move", "merge", "remove")}
@@ -39,18 +38,57 @@ def draw(collection: OpenCollection) -> None:
     with right:
         _affected(collection, label)
     if not policy.read_only():
-        st.subheader("A revised taxonomy", anchor=False)
-        draft = Draft(policy.workspace(), "teach")
-        if revised := uploads.taxonomy(draft, "Its labels are matched by code, then by path"):
-            _revise(collection, draft, revised.taxonomy)
+        revision.draw(collection)
 
 
 def _form(
     collection: OpenCollection, key: str, verb: str, edit: Callable[..., str], *fields: str, **then: Any
 ) -> None:
     """The fields are read at the click, so that what was typed last is never missed."""
-    act = collection.doing(lambda: edit(*(st.session_state[f"{key}_{field}"] for field in fields)), **then)
-    st.form_submit_button(verb, key="edit_tree", type="primary", on_click=act)
+
+    def submit() -> str:
+        values = [st.session_state[f"{key}_{field}"] for field in fields]
+        try:
+            return edit(*values)
+        except UserError:
+            st.session_state["refused_edit"] = key, [value for value in values if isinstance(value, str)]
+            raise
+
+    st.form_submit_button(verb, key="edit_tree", type="primary", on_click=collection.doing(submit, **then))
+
+
+def _rescue(key: str) -> None:
+    """A refused form keeps what was typed, unless it has gone with its label."""
+    refused, typed = st.session_state.pop("refused_edit", (key, []))
+    if refused != key and any(typed):
+        st.warning("The label has changed meanwhile, so this was not stored. Copy it, to use it again.")
+        st.code("\n".join(filter(None, typed)), language=None, wrap_lines=True)
+
+
+def _describe(collection: OpenCollection, label: LabelPath, key: str) -> None:
+    """A box keeps its text from one draw to the next, so the description that it began with is kept too."""
+    state, box, began = st.session_state, f"{key}_about", f"{key}_began"
+
+    def present() -> str:
+        return collection.tree.taxonomy.descriptions.get(label, "")
+
+    def describe(text: str) -> str:
+        if label in collection.tree.ids and present() != state[began]:
+            state[began] = present()
+            raise Conflict(
+                "Somebody else changed this description meanwhile, so yours was not stored. "
+                "Store it again to replace theirs."
+            )
+        said = collection.editor.describe(label, text)
+        state[began] = state[box] = text.strip()
+        return said
+
+    if box not in state or state[box] == state.get(began):
+        state[began] = state[box] = present()
+    st.text_area("Description", key=box)
+    if state[box] != present():
+        st.warning(literal(f"Yours is not stored. The description is now: {present() or '(none)'}"))
+    _form(collection, key, "Store it", describe, "about")
 
 
 def _edit(collection: OpenCollection, label: LabelPath, edit: str) -> None:
@@ -63,6 +101,7 @@ def _edit(collection: OpenCollection, label: LabelPath, edit: str) -> None:
         TeachState.change(label=(*label[:-1], name.strip()))
         return said
 
+    _rescue(key)
     with st.form(key, border=False):
         if edit == "add":
             st.text_input(literal(f"New label under {label[-1] if label else 'the top'}"), key=f"{key}_name")
@@ -74,8 +113,7 @@ def _edit(collection: OpenCollection, label: LabelPath, edit: str) -> None:
             st.text_input("New name", label[-1], key=f"{key}_name")
             _form(collection, key, "Rename it", rename, "name")
         elif edit == "describe":
-            st.text_area("Description", taxonomy.descriptions.get(label, ""), key=f"{key}_about")
-            _form(collection, key, "Store it", partial(editor.describe, label), "about")
+            _describe(collection, label, key)
         elif edit == "move":
             st.selectbox("New parent", others, placeholder="The top of the tree", **choice)
             _form(collection, key, "Move it", partial(editor.move, label), "other", label=None)
@@ -86,6 +124,9 @@ def _edit(collection: OpenCollection, label: LabelPath, edit: str) -> None:
             )
         else:
             st.caption("All labels below it go too. Their texts stay, to be labelled again.")
+            for verdict in collection.store.state().verdicts:
+                if is_within(verdict.label, label):
+                    st.caption(literal(f"This verdict goes too: {verdict}."))
             _form(collection, key, "Remove it", partial(editor.remove, label), label=None)
 
 
@@ -106,39 +147,3 @@ def _affected(collection: OpenCollection, label: LabelPath) -> None:
         rows = [{"Label": collection.name_of(path), "Documents": sizes[path]} for path in state.taxonomy]
     if rows:
         st.dataframe(rows, hide_index=True, height=min(360, 38 + 35 * len(rows)))
-
-
-def _revise(collection: OpenCollection, draft: Draft, revised: Taxonomy) -> None:
-    if not (differences := revision.differences(collection.editor, revised)):
-        st.success("The tree is the same as this file's.")
-        return
-    rows = [
-        {"Change": kind, "Now": show_path(before), "Then": show_path(after), "Documents": documents}
-        for kind, before, after, documents in differences
-    ]
-    st.dataframe(rows, hide_index=True, height=min(320, 38 + 35 * len(rows)))
-    heirs = {
-        entry.before: st.selectbox(
-            literal(f"Where do the documents of {show_path(entry.before)} go? It has {entry.documents:,}."),
-            [(), *revised],
-            index=None,
-            format_func=lambda path: show_path(path) or "Nowhere: label them again",
-            key=f"heir_{entry.before!r}",
-        )
-        for entry in differences
-        if entry.kind == "retired" and entry.documents
-    }
-
-    def revise() -> str:
-        said = revision.revise(collection.editor, revised, heirs)
-        draft.set(taxonomy=None)
-        return said
-
-    unanswered = None in heirs.values()
-    st.button(
-        "Revise the tree",
-        key="revise",
-        type="primary",
-        on_click=collection.doing(revise),
-        disabled=unanswered,
-    )
