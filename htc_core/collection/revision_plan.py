@@ -1,8 +1,8 @@
 """What a revised taxonomy would do to a collection, and what a person has to say first."""
 
-from collections import Counter
 from collections.abc import Mapping, Set
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 from htc_core.collection.database import Db
@@ -54,7 +54,13 @@ class RevisionPlan:
             self.successors = self._matcher.successors({**table, **answers})
         self.continued = continuations(self.successors)
         self.revised = _completed(revised, self.ours, self.continued)
-        self._sizes = Counter(tree.paths[label] for (label,) in db.execute("SELECT label FROM assignments"))
+        self._texts: dict[LabelPath, list[int]] = {}  # that have each label
+        for number, label in db.execute("SELECT document, label FROM assignments"):
+            self._texts.setdefault(tree.paths[label], []).append(number)
+        self._offered: dict[LabelPath | None, list[int]] = {}  # that may yet get it, after an earlier split
+        for number, labels in pending_successors(db).items():
+            for label in labels:
+                self._offered.setdefault(tree.paths.get(label), []).append(number)
         self._verdicts = read_verdicts(db, tree)
 
     @cached_property
@@ -72,7 +78,8 @@ class RevisionPlan:
             if kind:
                 new = () if split else heirs.get(old, ())
                 codes = self.ours.codes.get(old), self.revised.codes.get(new)
-                entry = Difference(kind, old, new, self._sizes[old], *codes, split, tuple(lost.get(old, ())))
+                size = len(self._texts.get(old, ()))
+                entry = Difference(kind, old, new, size, *codes, split, tuple(lost.get(old, ())))
                 listed.append(self._asking(entry, questions[old]) if old in questions else entry)
         added = (new for new in self.revised if new not in self.continued)
         return listed + [Difference("added", (), new, 0, None, self.revised.codes.get(new)) for new in added]
@@ -96,9 +103,6 @@ class RevisionPlan:
 
     def _questions(self) -> dict[LabelPath, list[LabelPath]]:
         """Each label in doubt on which somebody's work hangs, with the labels at or under it that hold it."""
-        offered = {
-            self.tree.paths.get(label) for ids in pending_successors(self._db).values() for label in ids
-        }
         judged = {verdict.label for verdict in self._verdicts}
         doubtful = {old: self._candidates(old) for old in self.ours if old not in self.successors}
         questions: dict[LabelPath, list[LabelPath]] = {}
@@ -106,7 +110,7 @@ class RevisionPlan:
             described = old in self.ours.descriptions and any(
                 new not in self.revised.descriptions for new in candidates
             )
-            if self._sizes[old] or old in offered or described or (old in judged and candidates):
+            if old in self._texts or old in self._offered or described or (old in judged and candidates):
                 questions[old] = [old]
                 for above in () if self._matcher.is_only_a_code(old, old) else lineage(old[:-1]):
                     if any((*new, *old[len(above) :]) in self.revised for new in doubtful.get(above, ())):
@@ -127,14 +131,12 @@ class RevisionPlan:
             said.append("The revised taxonomy does not have it in that place.")
         if holding != [old]:
             said.append("The labels under it that keep their names will follow it.")
-        query = (
-            "SELECT text FROM assignments JOIN documents ON documents.id = document WHERE label = ? LIMIT ?"
+        numbers = (n for path in holding for n in self._texts.get(path) or self._offered.get(path) or [])
+        query = "SELECT text FROM documents WHERE id = ?"
+        texts = (
+            clipped(self._db.execute(query, (n,)).fetchone()[0], 200) for n in islice(numbers, _EXAMPLES)
         )
-        labels = [self.tree.ids[path] for path in holding if self._sizes[path]][:_EXAMPLES]
-        texts = [
-            clipped(row[0], 200) for label in labels for row in self._db.execute(query, (label, _EXAMPLES))
-        ]
-        return entry._replace(question=" ".join(said), candidates=candidates, texts=tuple(texts[:_EXAMPLES]))
+        return entry._replace(question=" ".join(said), candidates=candidates, texts=tuple(texts))
 
 
 def _answers(tree: StoredTree, revised: Taxonomy, send: Send) -> dict[LabelPath, Paths]:

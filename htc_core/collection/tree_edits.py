@@ -9,12 +9,13 @@ from htc_core.collection.state import read_answers, read_verdicts
 from htc_core.collection.text_edits import write_answer
 from htc_core.collection.tree import Named, StoredTree, as_path
 from htc_core.domain.documents import text_key
-from htc_core.domain.errors import UserError, clipped, count, some
+from htc_core.domain.errors import UserError, clipped, count
 from htc_core.domain.taxonomy import LabelPath, is_within, show_path
 from htc_core.domain.verdicts import Verdict, VerdictKind
 from htc_core.files import limits
 
 _LONGEST_PHRASE = 200
+_NAMED_VERDICTS = 20
 
 
 def _shown(change: Change, label: int) -> str:
@@ -124,7 +125,11 @@ def lost_verdicts(
 
 def withdrawn(verdicts: Sequence[object]) -> str:
     """The end of a summary."""
-    return f" Withdrew {count(len(verdicts), 'verdict')}: {some(verdicts, 20)}." if verdicts else ""
+    if not verdicts:
+        return ""
+    more = f" and {len(verdicts) - _NAMED_VERDICTS:,} more" if len(verdicts) > _NAMED_VERDICTS else ""
+    named = "; ".join(map(str, verdicts[:_NAMED_VERDICTS]))
+    return f" Withdrew {count(len(verdicts), 'verdict')}: {named}{more}."
 
 
 def merge(change: Change, named: Named, into: Named) -> None:

@@ -240,7 +240,7 @@ def test_pending_successors_follow_later_edits(start):
     shop.revise(tree("2 Stalls, 3 Kiosks, 4 Malls, 5 Post"), {"Banks": None, "Shops": {"2", "3", "4"}})
     assert homes(shop)["Shops"] == "Post"
     revised = tree("2 Carts, 6 Vans, 3 Kiosks, 4 Malls, 5 Post")
-    assert asked(shop, revised) == ["Stalls"]
+    assert asked(shop, revised) == ["Stalls"] and shop.revise(revised, dry_run=True)[0].texts == ("Shops",)
     shop.revise(revised, {"Stalls": {"Carts", "Vans"}})
     shop.merge("Kiosks", "Post")
     shop.remove("Malls")

@@ -144,6 +144,6 @@ def _affected(collection: OpenCollection, label: LabelPath) -> None:
         ]
     else:
         sizes = label_counts(within)
-        rows = [{"Label": collection.name_of(path), "Documents": sizes[path]} for path in state.taxonomy]
+        rows = [{"Documents": sizes[path], "Label": collection.name_of(path)} for path in state.taxonomy]
     if rows:
         st.dataframe(rows, hide_index=True, height=min(360, 38 + 35 * len(rows)))
