@@ -42,7 +42,8 @@ import htc_core, htc_core.encoders.encoder, htc_core.training.trainer
 unchanged("import")
 
 pathlib.Path("a.csv").write_text("text,label\\n" + "a" * 200_000 + ",boat\\n")
-skos = "@prefix skos: <http://www.w3.org/2004/02/skos/core#> . <a> a skos:Concept; skos:prefLabel 'boat' ."
+skos = "@prefix skos: <http://www.w3.org/2004/02/skos/core#> ."
+skos += "<urn:a> a skos:Concept; skos:prefLabel 'boat' ."
 pathlib.Path("a.ttl").write_text(skos)
 assert len(htc_core.read_dataset("a.csv", "a.ttl").documents[0].text) == 200_000
 unchanged("read")
