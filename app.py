@@ -26,7 +26,7 @@ def main() -> None:
         url.arrive(page.title)
         draft.clear_stale()
         with frame.plain_errors():
-            run_picker.draw()
+            run_picker.draw(teaching=page.title == "Teach")
             page.run()
 
 

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from htc_core.cli.flags import READ_FLAGS, Arithmetic, AsJson, DeviceOption, RunName, with_flags
 from htc_core.cli.terminal import Terminal, print_json, print_table, print_text, say
+from htc_core.datasets.splits import FEWEST_SCORED
 from htc_core.domain.errors import count
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import ABLATIONS
@@ -50,6 +51,9 @@ def evaluate(
         say(f"Wrote {report}")
     if as_json:
         print_json(result.to_json())
+        return
+    if result.too_few:
+        print_text(f"{result.scope}. {result.too_few}")
         return
     print_text(f"{result.scope}. {tables.against_baseline(result)}".strip())
     print_table([row[:-1] for row in tables.score_rows(result)])
@@ -97,7 +101,8 @@ def compare(run: RunName, other: RunName, as_json: AsJson = False) -> None:
         *tables.comparison_notes(result, first.name, second.name),
     )
     rows = tables.comparison_rows(result, first.name, second.name)
-    for path, ours, theirs in dict.fromkeys(result.label_changes[:_LISTED] + result.label_changes[-_LISTED:]):
+    changes = result.label_changes if result.documents >= FEWEST_SCORED else []
+    for path, ours, theirs in dict.fromkeys(changes[:_LISTED] + changes[-_LISTED:]):
         rows.append([f"F1 of {show_path(path)}", f"{ours:.3f}", f"{theirs:.3f}", f"{ours - theirs:+.3f}"])
     print_table(rows)
 

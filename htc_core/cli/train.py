@@ -142,13 +142,13 @@ def _conclude(run: Run | Pretraining) -> None:
     else:
         status = run.job.status()
         data, took = run.manifest.data, f"{duration(status.seconds)} on {status.device}"
-        if score := status.held_out:
+        if score := run.score():
             say(
                 f"Micro-F1 {score.micro_f1:.3f} and macro-F1 {score.macro_f1:.3f} {data.scored_on}, "
                 f"after {took}."
             )
         else:
-            say(f"Finished in {took}. There is no score, as there are no labelled texts to measure one on.")
+            say(f"Finished in {took}. {data.no_score}")
         for caveat in run.caveats():
             say(caveat)
         say(str(trust.of_run(run)))

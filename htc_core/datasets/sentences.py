@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import sentencex
 
-from htc_core.datasets.fingerprints import fingerprint
+from htc_core.datasets.near_copies import copy_key, has_copy
 from htc_core.domain.documents import Dataset
 from htc_core.domain.errors import UserError, count
 
@@ -28,17 +28,13 @@ def split_sentences(text: str) -> list[str]:
 
 
 def make_corpus(data: Dataset, held_out: Iterable[str] = ()) -> Corpus:
-    """Each different text of several sentences, unless it is among the `held_out` ones."""
-    barred = {fingerprint(text) for text in held_out}
-    texts = {
-        fingerprint(document.text): document.text for document in data.documents if document.text.strip()
-    }
-    allowed = [text for key, text in texts.items() if key not in barred]
+    """Each different text of several sentences, unless it or a near-copy is among the `held_out` ones."""
+    texts = list({copy_key(d.text): d.text for d in data.documents if d.text.strip()}.values())
+    barred = has_copy(texts, list(held_out))
+    allowed = [text for text, is_barred in zip(texts, barred, strict=True) if not is_barred]
     documents = [sentences for sentences in map(split_sentences, allowed) if len(sentences) > 1]
     have = f"{len(documents):,} of its {count(len(allowed), 'different text')} have several sentences"
-    left_out = f", once {count(len(texts) - len(allowed), 'held-out text')} are left out" * (
-        len(allowed) < len(texts)
-    )
+    left_out = f", once {count(sum(barred), 'held-out text')} are left out" if any(barred) else ""
     if len(documents) < FEWEST_DOCUMENTS:
         raise UserError(
             f"{data.name}: only {have}{left_out}. Pre-training predicts the next sentence, "

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Literal
 
-from htc_core.datasets.fingerprints import fingerprint
+from htc_core.datasets.fingerprints import SeenTexts, fingerprint
+from htc_core.datasets.near_copies import copy_groups, copy_key, has_copy
 from htc_core.domain.documents import Dataset, Document, text_key
 from htc_core.domain.errors import UserError, count
 from htc_core.domain.messages import setting
@@ -19,6 +20,7 @@ MOST_HELD_OUT = 3000  # more would slow every epoch's evaluation and tell little
 SEVERAL_PATHS_SHARE = 0.05  # of the training documents
 ENOUGH_FOR_A_PATH, ENOUGH_DOCUMENTS = 10, 2000  # with either, dev and test are carved
 FOLDS = 5
+FEWEST_SCORED = 10  # held-out texts; with fewer, a score means nothing
 _SAMPLE = 500
 MOST_POOL = 15_000  # each must be encoded, and more would add little
 
@@ -34,6 +36,7 @@ class Splits:
     several_paths: bool  # whether the model may give a text more than one
     warnings: list[str] = field(default_factory=list, compare=False)
     pool: list[str] = field(default_factory=list)  # unlabelled texts, none of which is in a split
+    learned: int = 0  # texts that stay out of the score, as the model learns them or near-copies of them
 
     @property
     def held_out(self) -> SplitName:
@@ -59,9 +62,9 @@ class Splits:
     @property
     def notes(self) -> list[str]:
         """How the model will be fitted and judged."""
-        notes = [self.paths_note] * bool(self.train) + [
-            f"Pool: {count(len(self.pool), 'unlabelled text')}"
-        ] * bool(self.pool)
+        notes = [self.paths_note] if self.train else []
+        if self.pool:
+            notes.append(f"Pool: {count(len(self.pool), 'unlabelled text')}")
         if not self.train:
             return [*notes, "With no examples, the model goes by the labels' names and descriptions."]
         if not self.dev:
@@ -93,12 +96,13 @@ class History:
     """What the run to start from, if there is one, has done with which texts."""
 
     name: str = ""
-    learned: frozenset[str] = frozenset()  # fingerprints, its ancestors' included
+    learned: SeenTexts = field(default_factory=SeenTexts)  # its ancestors' included
     dev: Sequence[Document] = ()
     test: Sequence[Document] = ()
 
-    def knows(self, document: Document) -> bool:
-        return bool(self.learned) and fingerprint(document.text) in self.learned
+    def learning(self, documents: Sequence[Document]) -> SeenTexts:
+        """What a run that starts from it will have learned."""
+        return replace(self.learned, texts=[*self.learned.texts, *_texts(documents)])
 
 
 NO_HISTORY = History()
@@ -121,28 +125,35 @@ def make_splits(
     history: History = NO_HISTORY,
     pool: Dataset | None = None,
 ) -> Splits:
-    """Carve dev where it is not given, and test too where neither is. Dev never holds a learned text.
+    """Carve dev where it is not given, and test too where neither is.
 
+    Neither holds a text that is learned, nor a near-copy of one, and dev holds none of test's.
     Of few documents none is carved: all train, and cross-validation judges them.
     """
-    warnings = [
-        *_learned(dev, history, "are left out of dev"),
-        *_learned(test, history, "flatter the scores"),
-    ]
-    tuning = _unlearned(dev.documents, data.documents, history) if dev else []
-    if dev and not tuning:
-        warnings.append(f"{dev.name} has no text that training does not see, so it is not used as dev.")
+    learned, warnings = history.learning(data.documents), list[str]()
+    reporting = _unlearned(test, "test", learned, warnings)
+    tuning = _unlearned(dev, "dev", learned, warnings)
+    left_out = len(dev.documents) - len(tuning) if dev and tuning else 0
+    if dev and len(apart := _without(tuning, SeenTexts(_texts(reporting)))) < len(tuning):
+        shared = count(len(tuning) - len(apart), "text")
+        warnings.append(f"{dev.name}: dev goes without {shared} that test has too, or has near-copies of.")
+        tuning = apart
     usual = min(HELD_OUT_SHARE, MOST_HELD_OUT / max(1, len(data.documents)))
-    shares = [settings.dev_share or usual, settings.test_share or usual][: 1 if dev or test else 2]
+    shares = [settings.dev_share or usual, settings.test_share or usual][: 1 if dev or reporting else 2]
     needs_dev = not settings.recipe.warm_start
     asked = needs_dev or settings.dev_share or settings.test_share or history.dev
     if tuning or (too_few_to_hold_out(data.documents) and not asked):
         shares = []
-    train, *carved = carve(data.documents, shares, settings.seed, history)
+    given = _texts(test.documents) if test and reporting else []
+    train, *carved = carve(data.documents, shares, settings.seed, history, given)
     taxonomy = (data.given_taxonomy or Taxonomy([])).extended({p for d in train for p in d.labels})
-    if not (tuning := tuning or (carved[0] if carved else [])):
+    learned = history.learning(train)
+    if carved:  # where a long chain of near-copies was cut, its two ends may lie in two splits
+        tuning = _without(carved[0], learned)
+        left_out = len(carved[0]) - len(tuning)
+    if not tuning:
         fitting = [document for document in history.dev if all(path in taxonomy for path in document.labels)]
-        if tuning := _unlearned(fitting, train, history):
+        if tuning := _without(fitting, history.learning([*train, *reporting])):
             warnings.append(
                 f"{data.name} has no new texts to hold out, so this run tunes on {history.name}'s dev split."
             )
@@ -157,8 +168,13 @@ def make_splits(
             f"The model will give each text one path, though {odd:,} of the training documents came with "
             f"several. To change that, use {setting('paths', 'several')}."
         )
-    reporting = test.documents if test else carved[1] if len(carved) > 1 else []
-    splits = Splits(train, tuning, reporting, taxonomy, several, warnings)
+    if len(carved) > 1:
+        given, reporting = _texts(carved[1]), _without(carved[1], learned)
+    if reporting:
+        left_out = len(given) - len(reporting)
+    elif not tuning:
+        left_out = sum(history.learned.cover(_texts(train)))
+    splits = Splits(train, tuning, reporting, taxonomy, several, warnings, learned=left_out)
     return with_pool(splits, pool) if pool else splits
 
 
@@ -169,16 +185,16 @@ def too_few_to_hold_out(documents: Sequence[Document]) -> bool:
 
 
 def with_pool(splits: Splits, pool: Dataset) -> Splits:
-    """Each different text that no split has. Which of too many are kept does not depend on their order."""
-    texts = {text_key(document.text): document.text for document in pool.documents if document.text.strip()}
+    """Each different text that no split has a near-copy of. Their order has no bearing on which are kept."""
+    texts = list({copy_key(text): text for text in sorted(_texts(pool.documents)) if text.strip()}.values())
     warnings = list(pool.warnings)
-    if held_out := texts.keys() & set(map(text_key, splits.held_out_texts)):
+    if any(held_out := has_copy(texts, splits.held_out_texts)):
         warnings.append(
-            f"{pool.name}: the pool goes without {count(len(held_out), 'text')} of dev or test, "
+            f"{pool.name}: the pool goes without {count(sum(held_out), 'text')} of dev or test, "
             "so that the scores stay honest."
         )
-    barred = held_out | {text_key(document.text) for document in splits.train}
-    kept = sorted((text for key, text in texts.items() if key not in barred), key=fingerprint)
+    flagged = zip(texts, held_out, has_copy(texts, _texts(splits.train)), strict=True)
+    kept = sorted((text for text, *barred in flagged if not any(barred)), key=fingerprint)
     if len(kept) > MOST_POOL:
         warnings.append(f"{pool.name}: the pool is a random {MOST_POOL:,} of its {len(kept):,} new texts.")
     return replace(splits, pool=kept[:MOST_POOL], warnings=splits.warnings + warnings)
@@ -188,7 +204,7 @@ def folds(documents: Sequence[Document], seed: int) -> list[tuple[list[int], lis
     """For each round of cross-validation, the positions to learn from and those to predict.
 
     Each round holds out a like number of every label's documents, so that none stands out for its lack.
-    Duplicate texts stay together, and the order of the documents has no bearing on a text's round.
+    Near-copies stay together, and the order of the documents has no bearing on a text's round.
     """
     order = sorted(range(len(documents)), key=lambda i: text_key(documents[i].text))
     dealt, rounds = Counter[LabelPath](), [set[int]() for _ in range(FOLDS)]
@@ -201,26 +217,42 @@ def folds(documents: Sequence[Document], seed: int) -> list[tuple[list[int], lis
 
 
 def _stratified(documents: Sequence[Document], seed: int) -> list[tuple[LabelPath, list[int]]]:
-    """The positions of each different text, with its rarest path. Sorted by that, and else at random."""
-    by_text: dict[str, list[int]] = {}
-    for index, document in enumerate(documents):
-        by_text.setdefault(text_key(document.text), []).append(index)
+    """The positions of each group of near-copies, with its rarest path. Sorted by that, else at random."""
+    by_first: dict[int, list[int]] = {}
+    for index, first in enumerate(copy_groups(_texts(documents))):
+        by_first.setdefault(first, []).append(index)
     frequency = Counter(path for document in documents for path in document.labels)
-    groups = list(by_text.values())
+    groups = list(by_first.values())
     random.Random(seed).shuffle(groups)
     ranked = [(min((frequency[p], p) for i in group for p in documents[i].labels), group) for group in groups]
     return [(path, group) for (_, path), group in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def _unlearned(documents: Sequence[Document], train: Sequence[Document], history: History) -> list[Document]:
-    texts = {text_key(document.text) for document in train}
-    return [d for d in documents if text_key(d.text) not in texts and not history.knows(d)]
+def _texts(documents: Sequence[Document]) -> list[str]:
+    return [document.text for document in documents]
 
 
-def _learned(held_out: Dataset | None, history: History, effect: str) -> list[str]:
-    if held_out is None or not (known := sum(map(history.knows, held_out.documents))):
+def _without(documents: Sequence[Document], seen: SeenTexts) -> list[Document]:
+    return [d for d, known in zip(documents, seen.cover(_texts(documents)), strict=True) if not known]
+
+
+def _unlearned(
+    given: Dataset | None, split: SplitName, learned: SeenTexts, warnings: list[str]
+) -> list[Document]:
+    """What a file has for a held-out split. What it loses is added to the `warnings`."""
+    if given is None:
         return []
-    return [f"{held_out.name}: {history.name} has learned from {known:,} of these texts, which {effect}."]
+    if not (kept := _without(given.documents, learned)):
+        warnings.append(
+            f"{given.name} has no text that training does not see, or see a near-copy of, so it is not used "
+            f"as {split}. Give a file of other texts."
+        )
+    elif lost := len(given.documents) - len(kept):
+        warnings.append(
+            f"{given.name}: {split} goes without {lost:,} of its {len(given.documents):,} texts, "
+            "as the model learns them or near-copies of them."
+        )
+    return kept
 
 
 def wants_several_paths(train: Sequence[Document], paths: PathCount = "auto") -> bool:
@@ -231,26 +263,33 @@ def wants_several_paths(train: Sequence[Document], paths: PathCount = "auto") ->
 
 
 def carve(
-    documents: list[Document], shares: list[float], seed: int, history: History = NO_HISTORY
+    documents: list[Document],
+    shares: list[float],
+    seed: int,
+    history: History = NO_HISTORY,
+    test: Sequence[str] = (),
 ) -> list[list[Document]]:
     """The training documents, then a held-out list for each share, each in the file's order.
 
-    The lists are stratified by each document's rarest path. Duplicate texts stay together, and every
+    The lists are stratified by each document's rarest path. Near-copies stay together, and every
     path keeps an example in training. A text that the `history` knows stays in the split that it was in.
+    One that a given `test` split has too trains, and so is neither scored nor tuned on.
     """
     if not (parts := len(shares)):
         return [documents]
     groups = [group for _, group in _stratified(documents, seed)]
-    by_text = {text_key(documents[group[0]].text): group for group in groups}
+    texts = _texts(documents)
 
     def paths(group: list[int]) -> set[LabelPath]:
         return {path for index in group for path in documents[index].labels}
 
-    learned = [group for group in groups if history.knows(documents[group[0]])]
+    def among(seen: SeenTexts) -> list[list[int]]:
+        known = seen.cover(texts)
+        return [group for group in groups if any(known[index] for index in group)]
+
+    learned = among(history.learned) + among(SeenTexts(test))
     earlier = enumerate([history.dev, history.test][:parts], 1)
-    places = {
-        by_text[key][0]: part for part, own in earlier for d in own if (key := text_key(d.text)) in by_text
-    }
+    places = {group[0]: part for part, split in earlier for group in among(SeenTexts(_texts(split)))}
     places |= {group[0]: 0 for group in learned}
     covered = {path for group in learned for path in paths(group)}
     members: list[list[list[int]]] = [[] for _ in range(parts + 1)]

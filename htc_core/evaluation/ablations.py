@@ -75,8 +75,8 @@ def siblings(base: Run, workspace: Workspace) -> list[Run]:
 
 
 def _name(settings: Settings, base: Settings) -> str:
-    own = settings.model_dump(exclude=_INCIDENTAL)
-    changes = {name: value for name, value in own.items() if value != getattr(base, name)}
+    values = settings.model_dump(exclude=_INCIDENTAL)
+    changes = {name: value for name, value in values.items() if value != getattr(base, name)}
     known = (words for words, made_by in ABLATIONS.values() if made_by == changes)
     return next(known, ", ".join(f"{name} {value}" for name, value in changes.items())) or "As this run"
 

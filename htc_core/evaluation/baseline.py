@@ -59,7 +59,7 @@ def baseline_answers(splits: Splits, texts: Sequence[str], tick: Tick = no_tick)
     logits = svm_logits(
         features, label_matrix([document.labels for document in train], taxonomy), unseen, tick
     )
-    on_dev, on_texts = (Logits(own, own) for own in np.split(logits, [len(dev)]))
+    on_dev, on_texts = (Logits(rows, rows) for rows in np.split(logits, [len(dev)]))
     rule = initial_rule(train, taxonomy, splits.several_paths, vote=False)
     rule = rule.model_copy(update={"child_weight": 1.0})  # the best leaf
     if dev:

@@ -4,11 +4,14 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from htc_core.datasets.fingerprints import fingerprint
 from htc_core.domain.errors import count
 from htc_core.domain.taxonomy import LabelPath, Paths, Taxonomy, lineage, with_ancestors
-from htc_core.evaluation.predicted_documents import PredictedDocuments, PredictedPaths, held_out_predictions
-from htc_core.runs.lineage import learned_texts
+from htc_core.evaluation.predicted_documents import (
+    PredictedDocuments,
+    PredictedPaths,
+    held_out_predictions,
+    unlearned,
+)
 from htc_core.runs.run import Run
 from htc_core.scoring.intervals import Estimate, leads
 from htc_core.scoring.metrics import F1Scores, f1_scores
@@ -34,6 +37,7 @@ class Comparison:
 
     settings: dict[str, tuple[Any, Any]]  # those that differ
     documents: int
+    learned: int  # further shared texts, not scored: one of the runs has learned them, or near-copies
     scores: tuple[F1Scores, F1Scores]
     difference: dict[str, Estimate] | None  # in micro_f1 and macro_f1, the first run's less the other's
     labels_added: list[LabelPath]  # in the first run's tree alone
@@ -47,6 +51,7 @@ class Comparison:
         return {
             "settings": self.settings,
             "documents": self.documents,
+            "learned": self.learned,
             "micro_f1": [scores.micro if self.documents else None for scores in self.scores],
             "macro_f1": [scores.macro if self.documents else None for scores in self.scores],
             "difference": self.difference
@@ -68,9 +73,11 @@ def _facts(run: Run) -> dict[str, Any]:
 
 
 def compare(run: Run, other: Run) -> Comparison:
-    ours, theirs = held_out_predictions(run), held_out_predictions(other)
+    wholes = held_out_predictions(run), held_out_predictions(other)
+    ours, theirs = unlearned(run, wholes[0]), unlearned(other, wholes[1])
     places, other_places = _places(ours), _places(theirs)
     shared = sorted(places.keys() & other_places.keys())  # in an order that is the same either way round
+    learned = len(_places(wholes[0]).keys() & _places(wholes[1]).keys()) - len(shared)
     gold, predicted = _answers(ours, [places[key] for key in shared])
     other_gold, other_predicted = _answers(theirs, [other_places[key] for key in shared])
     renamed = _renamed(gold, other_gold, run.taxonomy, other.taxonomy)
@@ -85,12 +92,15 @@ def compare(run: Run, other: Run) -> Comparison:
         for path in sorted(first.by_label | second.by_label)
     ]
     cases = (
-        Disagreement(places[key], key[0], *paths)
+        Disagreement(ours.place(places[key]), key[0], *paths)
         for key, *paths in zip(shared, gold, predicted, other_predicted, strict=True)
     )
-    warnings = [
-        warning for owner in (run, other) for warning in _learned(owner, [text for text, _ in shared])
-    ]
+    warnings = []
+    if learned:
+        warnings.append(
+            f"The scores leave out {count(learned, 'shared text')} that one of the runs has learned from, "
+            "or from near-copies of."
+        )
     concepts = ([{run.taxonomy.twins(p)[0] for p in paths} for paths in side] for side in (gold, other_gold))
     if relabelled := sum(one != another for one, another in zip(*concepts, strict=True)):
         warnings.append(
@@ -102,6 +112,7 @@ def compare(run: Run, other: Run) -> Comparison:
             name: (value, other_facts[name]) for name, value in facts.items() if value != other_facts[name]
         },
         documents=len(shared),
+        learned=learned,
         scores=(first, second),
         difference=leads((gold, predicted), (other_gold, other_predicted)) if shared else None,
         labels_added=[path for path in run.taxonomy if path not in other.taxonomy],
@@ -151,11 +162,3 @@ def _renamed(
 
 def _translated(path: LabelPath, renamed: dict[LabelPath, LabelPath]) -> LabelPath:
     return tuple(renamed.get(label, label)[-1] for label in lineage(path))
-
-
-def _learned(run: Run, texts: list[str]) -> list[str]:
-    learned = learned_texts(run, run.manifest.data.held_out == "train")
-    known = sum(fingerprint(text) in learned for text in texts)
-    return (
-        [f"{run.name} has learned from {known:,} of these texts, which flatters its scores."] if known else []
-    )

@@ -59,8 +59,8 @@ def report_html(run: Run, result: Evaluation) -> str:
 
     settings = run.manifest.settings
     about = f"Trained on {run.manifest.data.name} with the {settings.preset} preset and {settings.encoder}."
-    body = [
-        paragraphs(f"{about} Scored on {result.scope}.", *result.warnings),
+    body = [paragraphs(f"{about} Scored on {result.scope}.", *result.warnings, result.too_few)]
+    scores = [
         "<h2>Scores</h2>",
         paragraphs(tables.against_baseline(result)),
         table_html(tables.score_rows(result)),
@@ -72,6 +72,10 @@ def report_html(run: Run, result: Evaluation) -> str:
             "labels are right as often as "
             "their probability says. Larger dots hold more labels."
         ),
+    ]
+    if not result.too_few:
+        body += scores
+    body += [
         "<h2>Keywords</h2>",
         paragraphs(str(trust.of_run(run))),
         "<h2>Most confused pairs</h2>",

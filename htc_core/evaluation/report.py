@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from htc_core.datasets.fingerprints import fingerprint
+from htc_core.datasets.near_copies import has_copy
+from htc_core.datasets.splits import FEWEST_SCORED
 from htc_core.domain.errors import count, some
 from htc_core.domain.taxonomy import LabelPath, show_path, with_ancestors
 from htc_core.evaluation.confidence import AtPrecision, at_precision, reliability_bins
 from htc_core.evaluation.confusions import Confusion, most_confused
-from htc_core.evaluation.predicted_documents import PredictedDocuments
-from htc_core.runs.lineage import learned_texts, pooled
-from htc_core.runs.records import ModelCard
+from htc_core.evaluation.predicted_documents import PredictedDocuments, nothing_to_score
+from htc_core.runs.records import ModelCard, learned_note
 from htc_core.runs.run import Run
 from htc_core.scoring.calibration import Bin, calibration_error
 from htc_core.scoring.intervals import Estimate, estimates, side_by_side
@@ -73,12 +73,12 @@ class Evaluation:
     lead: Estimate | None  # in micro-F1, over the baseline
     labels: list[LabelScore]  # each one that is gold or predicted at least once
     unknown_labels: list[LabelPath]  # gold labels that the model never saw; they count as missed
-    learned: int  # documents whose text the run, or an ancestor of it, was trained on
+    learned: int  # further documents, not scored: the run or an ancestor learned them, or near-copies
     confusions: list[Confusion]
     reliability: list[Bin]
     at_precision: list[AtPrecision]  # that each answer must reach
     at_overall_precision: list[AtPrecision]
-    pooled: int = 0  # documents whose text was in the run's pool
+    pooled: int = 0  # documents whose text, or a near-copy, was in the run's pool
 
     @property
     def micro_f1(self) -> float:
@@ -103,13 +103,21 @@ class Evaluation:
         return count(self.documents, "document") + where[self.split]
 
     @property
+    def too_few(self) -> str:
+        """What is shown in place of the scores, where they would mean nothing. Else it is empty."""
+        if self.documents >= FEWEST_SCORED:
+            return ""
+        right = round(self.scores["exact_path_accuracy"].value * self.documents)
+        return (
+            f"The model gets {right} of {count(self.documents, 'text')} right. "
+            f"A score takes at least {FEWEST_SCORED}, so label more."
+        )
+
+    @property
     def warnings(self) -> list[str]:
         warnings = []
         if self.learned:
-            warnings.append(
-                f"The model has learned from {self.learned:,} of these {count(self.documents, 'text')}, "
-                "which flatters the scores. For honest ones, score texts that it was not trained on."
-            )
+            warnings.append(learned_note(self.learned, self.documents))
         if self.pooled:
             warnings.append(
                 f"The model's pool had {self.pooled:,} of these {count(self.documents, 'text')}, without "
@@ -176,7 +184,10 @@ def label_scores(sample: PredictedDocuments) -> list[LabelScore]:
 def evaluate(
     run: Run, card: ModelCard, sample: PredictedDocuments, precisions: Sequence[float] = USUAL_PRECISIONS
 ) -> Evaluation:
-    labels, learned = label_scores(sample), learned_texts(run, sample.split == "train")
+    """Of a `sample` that `unlearned` has given."""
+    if not sample.documents:
+        raise nothing_to_score(run)
+    labels = label_scores(sample)
     trained = with_ancestors(run.taxonomy.paths[index] for index in card.rule.endings)
     rival = None if sample.baseline is None else (sample.gold_for(sample.baseline), sample.baseline)
     ours = sample.gold, sample.predicted
@@ -193,10 +204,10 @@ def evaluate(
         lead=lead["micro_f1"] if lead else None,
         labels=labels,
         unknown_labels=[label.path for label in labels if label.gold and label.path not in trained],
-        learned=sum(fingerprint(document.text) in learned for document in sample.documents),
+        learned=sample.learned,
         confusions=most_confused(sample.gold, sample.predicted),
         reliability=reliability_bins(sample),
         at_precision=each,
         at_overall_precision=overall,
-        pooled=pooled(run, (document.text for document in sample.documents)),
+        pooled=sum(has_copy([document.text for document in sample.documents], run.pool())),
     )

@@ -1,5 +1,6 @@
 """An evaluation as rows of words and figures, which the page, the report and the terminal all show."""
 
+from htc_core.datasets.splits import FEWEST_SCORED
 from htc_core.domain.errors import some
 from htc_core.domain.taxonomy import is_within, show_path
 from htc_core.evaluation import baseline
@@ -84,8 +85,9 @@ def label_rows(result: Evaluation) -> TextRows:
 
 def comparison_rows(result: Comparison, name: str, other: str) -> TextRows:
     rows = [["", name, other, "Difference (95% interval)"]]
+    leads = result.difference if result.difference and result.documents >= FEWEST_SCORED else {}
     for (key, (lead, low, high)), scores in zip(
-        (result.difference or {}).items(), zip(*result.scores, strict=True), strict=False
+        leads.items(), zip(*result.scores, strict=True), strict=False
     ):
         rows.append(
             [
@@ -100,16 +102,18 @@ def comparison_rows(result: Comparison, name: str, other: str) -> TextRows:
 
 
 def comparison_notes(result: Comparison, name: str, other: str) -> list[str]:
-    notes = (
-        [f"In micro-F1, {name} {_standing(result.difference['micro_f1'])} {other}."]
-        if result.difference
-        else []
-    )
+    if result.difference and result.documents >= FEWEST_SCORED:
+        notes = [f"In micro-F1, {name} {_standing(result.difference['micro_f1'])} {other}."]
+    else:
+        notes = [
+            f"To compare scores takes {FEWEST_SCORED} held-out texts that both runs have and neither has "
+            "learned. Train both with the same test file."
+        ]
     if pairs := [f"{show_path(ours)} = {show_path(theirs)}" for ours, theirs in result.labels_renamed]:
         notes.append(f"Renamed, going by their texts: {some(pairs)}.")
     for side, (owner, paths) in enumerate(((name, result.labels_added), (other, result.labels_removed))):
-        if own := [
+        if alone := [
             show_path(p) for p in paths if not any(is_within(p, pair[side]) for pair in result.labels_renamed)
         ]:
-            notes.append(f"Only {owner} has {some(own)}.")
+            notes.append(f"Only {owner} has {some(alone)}.")
     return notes

@@ -54,6 +54,7 @@ def make_manifest(data: Dataset, splits: Splits, settings: Settings, started_fro
         documents={name: len(documents) for name, documents in splits.by_name().items()},
         held_out=splits.held_out,
         pool=len(splits.pool),
+        learned=splits.learned,
         several_paths=splits.several_paths,
         options=data.options,
         reading=data.reading,

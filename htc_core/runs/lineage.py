@@ -2,13 +2,11 @@
 
 import os
 import shutil
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from htc_core.datasets.fingerprints import fingerprint
+from htc_core.datasets.fingerprints import SeenTexts
 from htc_core.datasets.splits import History
-from htc_core.domain.documents import text_key
 from htc_core.domain.errors import UserError
 from htc_core.domain.taxonomy import Taxonomy
 from htc_core.runs import layout, migrations
@@ -17,14 +15,14 @@ from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace
 
 
-def descent(parent: Run, taxonomy: Taxonomy, learned: frozenset[str]) -> Lineage:
+def descent(parent: Run, taxonomy: Taxonomy, learned: SeenTexts) -> Lineage:
     return Lineage(
         parent=parent.name,
         parent_id=parent.manifest.id,
         carried=[path for path in taxonomy if path in parent.taxonomy],
         added=[path for path in taxonomy if path not in parent.taxonomy],
         dropped=[path for path in parent.taxonomy if path not in taxonomy],
-        learned=sorted(learned),
+        learned=learned.to_stored(),
     )
 
 
@@ -46,19 +44,17 @@ def find_parent(run: Run) -> Run | None:
     return None
 
 
-def learned_texts(run: Run, cross_validated: bool = False) -> frozenset[str]:
-    """The fingerprint of each text that the run or an ancestor was trained on.
+def learned_texts(run: Run, cross_validated: bool = False) -> SeenTexts:
+    """What the run or an ancestor was trained on. An ancestor that is gone has left only fingerprints.
 
     Predictions that are `cross_validated` come from fits that had not learned the run's own.
     """
     documents, stored = [] if cross_validated else run.documents("train"), _stored(run)
-    return frozenset(fingerprint(d.text) for d in documents).union(stored.learned if stored else ())
-
-
-def pooled(run: Run, texts: Iterable[str]) -> int:
-    """How many of the texts the run has seen without their labels."""
-    pool = set(map(text_key, run.pool()))
-    return sum(text_key(text) in pool for text in texts) if pool else 0
+    texts = [document.text for document in documents]
+    with suppress(UserError):  # a damaged ancestor counts as gone
+        if (parent := find_parent(run)) and parent.manifest.created < run.manifest.created:
+            texts += learned_texts(parent).texts
+    return SeenTexts(texts, frozenset(stored.learned if stored else ()))
 
 
 def history(parent: Run) -> History:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from htc_core.datasets.fingerprints import fingerprint
+from htc_core.datasets.fingerprints import SeenTexts
 from htc_core.datasets.sentences import Corpus
 from htc_core.domain.messages import argument
 from htc_core.domain.settings import Settings
@@ -24,7 +24,7 @@ class PretrainingPlan(BaseModel):
     format_version: int
     settings: Settings  # its encoder, device, epochs, batch size, learning rate and seed count
     source: str
-    seen: list[str]  # a fingerprint of each text, by which a later training knows a leak
+    seen: list[str]  # fingerprints of the texts, by which a later training knows a leak
 
 
 class Example(BaseModel):
@@ -77,7 +77,7 @@ class Pretraining(TrainingJob):
     def prepare(self, corpus: Corpus, settings: Settings) -> None:
         self.folder.mkdir(exist_ok=True)
         atomic.write_lines(self.sentences_file, corpus.documents)
-        seen = [fingerprint("".join(sentences)) for sentences in corpus.documents]
+        seen = SeenTexts([" ".join(sentences) for sentences in corpus.documents]).to_stored()
         self.write_record(
             self.folder / layout.PLAN,
             PretrainingPlan(format_version=FORMAT_VERSION, settings=settings, source=corpus.name, seen=seen),
@@ -92,8 +92,8 @@ def behind(run: Run) -> Pretraining | None:
 
 def leak_warnings(encoder: str, held_out: list[str]) -> list[str]:
     earlier = Pretraining(Path(encoder).expanduser())
-    seen = set(earlier.plan.seen) if earlier.exists else set()
-    if not (leaked := sum(fingerprint(text) in seen for text in held_out)):
+    seen = SeenTexts(fingerprints=frozenset(earlier.plan.seen if earlier.exists else ()))
+    if not (leaked := sum(seen.cover(held_out))):
         return []
     return [
         f"The encoder was pre-trained on {leaked:,} of the held-out texts, which may flatter the scores. "

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, model_validator
 
-from htc_core.datasets.splits import SplitName
+from htc_core.datasets.splits import FEWEST_SCORED, SplitName
 from htc_core.domain.errors import count, some
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
@@ -33,12 +33,20 @@ CROSS_VALIDATED = (
 )
 
 
+def learned_note(learned: int, scored: int) -> str:
+    return (
+        f"The model has learned from {learned:,} of these {count(learned + scored, 'text')}, or from "
+        "near-copies of them, so the score leaves those out."
+    )
+
+
 class DataSummary(BaseModel):
     name: str
     fingerprint: str  # SHA-256 of the splits
     documents: dict[SplitName, int]
     held_out: SplitName  # "train" where the run is scored by cross-validation, or has no documents
     pool: int = 0  # unlabelled texts
+    learned: int | None = None  # texts left out of the score; None where the splits were not checked for them
     several_paths: bool
     options: ReadOptions  # how the file was read, for later files like it
     reading: list[str] = []
@@ -49,6 +57,23 @@ class DataSummary(BaseModel):
     def scored(self) -> bool:
         """False for a run from a taxonomy alone."""
         return self.documents[self.held_out] > 0
+
+    @property
+    def scored_documents(self) -> int:
+        """Learned texts are in no held-out split, but cross-validation has those that an ancestor learned."""
+        return self.documents[self.held_out] - ((self.learned or 0) if self.held_out == "train" else 0)
+
+    @property
+    def no_score(self) -> str:
+        """Why the run has none to show. Empty where it has."""
+        if not self.scored:
+            return "There is no score, as there are no labelled texts to measure one on."
+        if self.scored_documents >= FEWEST_SCORED:
+            return ""
+        return (
+            f"There is no score, as that takes {FEWEST_SCORED} held-out texts and this run has "
+            f"{self.scored_documents}. Label more texts."
+        )
 
     @property
     def scored_on(self) -> str:
@@ -89,7 +114,7 @@ class Lineage(BaseModel):
     carried: list[LabelPath]  # labels that began with the parent's weights
     added: list[LabelPath]
     dropped: list[LabelPath]
-    learned: list[str]  # a fingerprint of each text that an ancestor was trained on
+    learned: list[str]  # fingerprints of the texts that its ancestors were trained on
 
     def __str__(self) -> str:
         kinds = {"Carried over": self.carried, "New": self.added, "Dropped": self.dropped}

@@ -16,8 +16,17 @@ from htc_core.domain.prediction import Prediction
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
 from htc_core.jobs.job import TrainingJob
+from htc_core.jobs.status import Score
 from htc_core.runs import layout, migrations, replacement
-from htc_core.runs.records import CROSS_VALIDATED, UNCALIBRATED, Keywords, LabelKeywords, Manifest, ModelCard
+from htc_core.runs.records import (
+    CROSS_VALIDATED,
+    UNCALIBRATED,
+    Keywords,
+    LabelKeywords,
+    Manifest,
+    ModelCard,
+    learned_note,
+)
 from htc_core.storage import atomic
 from htc_core.storage.folder import RecordFolder
 
@@ -145,11 +154,20 @@ class Run(RecordFolder):
             stored = json.loads((self.model_folder / layout.CARD).read_bytes())
             return ModelCard.model_validate(migrations.upgrade_card(stored, lambda: self.manifest.id))
 
+    def score(self) -> Score | None:
+        """On its held-out texts, if they are enough for one."""
+        return None if self.manifest.data.no_score else self.job.status().held_out
+
     def caveats(self) -> list[str]:
-        """What to know of a model that has had few examples, or none."""
-        data = self.manifest.data
-        uncalibrated = not (data.documents["train"] or data.documents["dev"])
-        return [UNCALIBRATED] * uncalibrated + [CROSS_VALIDATED] * (data.scored and data.held_out == "train")
+        """What to know of the model's probabilities and of its score."""
+        data, caveats = self.manifest.data, []
+        if not (data.documents["train"] or data.documents["dev"]):
+            caveats.append(UNCALIBRATED)
+        if data.learned:
+            caveats.append(learned_note(data.learned, data.scored_documents))
+        if data.held_out == "train" and not data.no_score:
+            caveats.append(CROSS_VALIDATED)
+        return caveats
 
     @property
     def has_results(self) -> bool:

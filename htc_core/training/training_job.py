@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING
 
 from htc_core.domain.errors import Stopped, UserError
 from htc_core.domain.progress import SILENT, Listener
+from htc_core.evaluation.predicted_documents import held_out_predictions, unlearned
 from htc_core.jobs.attempt import attempt
 from htc_core.jobs.queue import turn
+from htc_core.jobs.status import Score
 from htc_core.runs import layout
 from htc_core.runs.pretraining import Pretraining
 from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace
+from htc_core.scoring.metrics import f1_scores
 from htc_core.storage import atomic
 from htc_core.training.progress import Progress
 
@@ -50,10 +53,18 @@ def _fit(work: Run | Pretraining, group: "ProcessGroup", progress: Progress) -> 
         lower = trainer.fit(work, group, progress)
     except (Stopped, UserError) as error:
         if work.has_model and progress.status.phase != "loading" and not atomic.is_disk_full(error):
-            progress.set(held_out=write_results(work, str(group.device), progress, final=False))  # to inspect
+            write_results(work, str(group.device), progress, final=False)  # to inspect
+            progress.set(held_out=_score(work))
         raise
     group.release()
-    progress.set(held_out=write_results(work, str(group.device), progress, final=True, lower=lower))
+    write_results(work, str(group.device), progress, final=True, lower=lower)
+    progress.set(held_out=_score(work))
+
+
+def _score(run: Run) -> Score | None:
+    scored = unlearned(run, held_out_predictions(run))
+    scores = f1_scores(scored.gold, scored.predicted)
+    return Score(micro_f1=scores.micro, macro_f1=scores.macro) if scored.documents else None
 
 
 def _devices(group: "ProcessGroup") -> list[str]:

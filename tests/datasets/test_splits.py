@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from htc_core import Document, Settings, UserError
+from htc_core.datasets.near_copies import has_copy
+from htc_core.datasets.sentences import make_corpus
 from htc_core.datasets.splits import carve, folds, make_splits
 from tests.support import dataset, planted_documents
 
@@ -91,4 +93,54 @@ def test_the_pool_has_no_text_of_any_split_and_does_not_depend_on_its_order():
     assert first.pool == second.pool and sorted(first.pool) == ["one", "two"]
     assert first.warnings == [
         "pile: the pool goes without 1 text of dev or test, so that the scores stay honest."
+    ]
+
+
+def exclaimed(documents):
+    return [Document(f"{document.text}!", document.labels) for document in documents]
+
+
+def test_near_copies_share_a_split_and_a_round():
+    documents = planted_documents(100) + exclaimed(planted_documents(100))
+    splits = make_splits(dataset(documents), None, None, Settings())
+    parts = [*splits.by_name().values(), *([documents[i] for i in part] for _, part in folds(documents, 0))]
+    assert all(set(Counter(d.text.rstrip("!") for d in part).values()) == {2} for part in parts)
+    assert (sum(map(len, splits.by_name().values())), splits.learned) == (200, 0)
+
+
+def test_a_test_file_loses_near_copies_of_the_data_whose_originals_then_train():
+    documents, fresh = planted_documents(200), planted_documents(12, seed=1)
+    splits = make_splits(dataset(documents), None, dataset(exclaimed(documents[:80]) + fresh), Settings())
+    assert (splits.test, splits.learned) == (fresh, 80)
+    assert set(documents[:80]) <= set(splits.train) and len(splits.train) + len(splits.dev) == 200
+
+
+def test_a_test_file_of_nothing_but_near_copies_counts_as_not_given():
+    data = dataset(planted_documents(200))
+    splits = make_splits(data, None, dataset(exclaimed(data.documents)), Settings())
+    assert splits == make_splits(data, None, None, Settings())
+    assert "not used as test. Give a file of other texts." in splits.warnings[0]
+
+
+def test_dev_and_the_pool_lose_near_copies_of_other_splits():
+    train, dev, test = (planted_documents(30, seed) for seed in range(3))
+    copies = exclaimed(train[:3] + test[:3])
+    pool = dataset([*copies, *exclaimed(dev), Document("new")])
+    splits = make_splits(dataset(train), dataset(dev + copies), dataset(test), Settings(), pool=pool)
+    assert (splits.dev, splits.test, splits.pool) == (dev, test, ["new"])
+
+
+def test_a_chain_of_near_copies_leaks_into_no_held_out_split():
+    words = [f"word{n}" for n in range(4100)]
+    data = dataset([Document(" ".join(words[n : n + 100]), (("x",),)) for n in range(0, 4000, 10)])
+    splits = make_splits(data, None, None, Settings())
+    trained = [document.text for document in splits.train]
+    assert splits.test and splits.learned and not any(has_copy(splits.held_out_texts, trained))
+
+
+def test_pre_training_leaves_out_near_copies_of_held_out_texts():
+    stories = [Document(f"Story {n} begins here. It ends there.") for n in range(22)]
+    corpus = make_corpus(dataset(stories), ["story 0 begins here, it ends there"])
+    assert [sentences[0] for sentences in corpus.documents] == [
+        f"Story {n} begins here." for n in range(1, 22)
     ]

@@ -46,7 +46,7 @@ def test_a_stopped_run_goes_on_with_the_paths_that_it_began_with(released):
     )
     more, parent = released.find("more"), released.find("tickets")
     assert more.job.status().state == "interrupted" and find_parent(more).name == "tickets"
-    assert learned_texts(more, cross_validated=True) == learned_texts(parent)
+    assert learned_texts(more, cross_validated=True).to_stored() == learned_texts(parent).to_stored()
     htc_core.resume("more")
     run = released.find("more")
     assert (run.job.status().state, run.model_card().rule.mode) == ("finished", "threshold")

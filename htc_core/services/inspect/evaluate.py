@@ -12,9 +12,15 @@ from htc_core.domain.read_options import ReadOptions
 from htc_core.evaluation import comparison, report
 from htc_core.evaluation.baseline import baseline_answers, cross_validated_answers
 from htc_core.evaluation.html_report import report_html
-from htc_core.evaluation.predicted_documents import PredictedDocuments, held_out_predictions
+from htc_core.evaluation.predicted_documents import (
+    PredictedDocuments,
+    held_out_predictions,
+    nothing_to_score,
+    unlearned,
+)
 from htc_core.files.read import read_like
 from htc_core.runs import layout
+from htc_core.runs.lineage import learned_texts
 from htc_core.runs.run import Run
 from htc_core.scoring.precision import USUAL_PRECISIONS
 from htc_core.services.open_run import OpenRun
@@ -32,7 +38,7 @@ class EvaluateRequest(Request):
 
 def evaluate(model: OpenRun, request: EvaluateRequest, listener: Listener) -> report.Evaluation:
     check_output(request.report, request.source)
-    predicted = predict_labelled(model, request, listener)
+    predicted = unlearned(model.run, predict_labelled(model, request, listener))
     result = report.evaluate(model.run, model.card, predicted, request.precisions)
     listener.warn(*result.warnings)
     if request.report:
@@ -42,23 +48,23 @@ def evaluate(model: OpenRun, request: EvaluateRequest, listener: Listener) -> re
 
 def predict_labelled(model: OpenRun, request: EvaluateRequest, listener: Listener) -> PredictedDocuments:
     """The slow half of `evaluate`. For the held-out split, the run keeps what has been worked out."""
-    run, own_split = model.run, request.source is None
+    run, held_out = model.run, request.source is None
     data = run.manifest.data
-    if own_split and not data.scored:
+    if held_out and not data.scored:
         raise UserError(
             f"The run {run.name!r} has no labelled texts to be scored on. Give it a labelled file."
         )
-    folded = own_split and data.held_out == "train"  # then only the stored predictions are honest
+    folded = held_out and data.held_out == "train"  # then only the stored predictions are honest
     tick = listener.tick("Predicting, and training the baseline" if request.baseline else "Predicting")
     found = model.stored(
-        lambda run: held_out_predictions(run) if folded or (own_split and run.has_results) else None
+        lambda run: held_out_predictions(run) if folded or (held_out and run.has_results) else None
     )
     if found is None:
         if folded:
             raise UserError(
                 f"The run {run.name!r} has saved another model since it was opened. Open it again."
             )
-        split = run.manifest.data.held_out if own_split else None
+        split = run.manifest.data.held_out if held_out else None
         documents, predictions = (
             run.documents(split) if split else _read(run, request, listener).documents,
             [],
@@ -76,7 +82,7 @@ def predict_labelled(model: OpenRun, request: EvaluateRequest, listener: Listene
         else:
             answers = baseline_answers(run.splits(), [document.text for document in found.documents], tick)
         found = replace(found, baseline=answers)
-        if own_split:
+        if held_out:
             with suppress(WriteError):  # a read-only run can be evaluated all the same
                 atomic.write_lines(run.folder / layout.BASELINE, answers)
     return found
@@ -89,6 +95,8 @@ def _read(run: Run, request: EvaluateRequest, listener: Listener) -> Dataset:
         data = read_like(data, run.taxonomy, request.options, run.manifest.data.options)
     require_labels(data)
     listener.warn(*data.warnings)
+    if all(learned_texts(run).cover([document.text for document in data.documents])):
+        raise nothing_to_score(run)
     return data
 
 

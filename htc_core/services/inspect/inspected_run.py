@@ -14,6 +14,7 @@ from htc_core.evaluation import label_health
 from htc_core.evaluation.predicted_documents import (
     PredictedDocuments,
     held_out_predictions,
+    unlearned,
 )
 from htc_core.inference.vectors import has_vectors, load_vectors
 from htc_core.runs.records import LabelKeywords, ModelCard
@@ -81,7 +82,8 @@ class InspectedRun:
 
     @cached_property
     def _label_f1(self) -> dict[LabelPath, float]:
-        return f1_scores(self.sample.gold, self.sample.predicted).by_label
+        scored = unlearned(self.run, self.sample)
+        return f1_scores(scored.gold, scored.predicted).by_label
 
     def f1(self, label: LabelPath) -> float | None:
         return self._label_f1.get(label) if self.ready else None

@@ -28,7 +28,7 @@ def ablate(base: Run, request: AblateRequest, listener: Listener) -> list[Varian
         raise UserError(
             f"{base.name} started from another run, whose parts cannot be taken out. Choose that one."
         )
-    if not base.manifest.data.scored:
+    if base.manifest.data.no_score:
         raise UserError(
             f"{base.name} has no score to compare ablations by. Train it with a file in {argument('test')}."
         )

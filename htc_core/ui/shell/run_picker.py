@@ -32,7 +32,7 @@ def wanted() -> str:
     return PageState.read().run or st.session_state.get("chosen_run") or ""
 
 
-def draw() -> None:
+def draw(teaching: bool) -> None:
     """A run that is wanted stays wanted, even once it is gone: no other takes its place."""
     runs = trained_runs()
     name = wanted() or next(iter(runs), "")
@@ -51,7 +51,11 @@ def draw() -> None:
         index=0 if run else None,
         placeholder="Choose a model",
     )
-    if run:
+    if teaching:
+        st.sidebar.caption(
+            "This model is for the other pages. A collection has a model and a score of its own."
+        )
+    elif run:
         _summary(run)
 
 
@@ -65,21 +69,20 @@ def say_gone(name: str) -> None:
 def _summary(run: Run) -> None:
     status, data, settings = run.job.status(), run.manifest.data, run.manifest.settings
     with st.sidebar:
-        if status.held_out:
+        if score := run.score():
             micro, macro = st.columns(2)
-            where = f"Measured {data.scored_on}, with {count(data.documents[data.held_out], 'document')}."
-            micro.metric(
-                "Micro-F1", f"{status.held_out.micro_f1:.3f}", help=f"Each decision counts alike. {where}"
-            )
-            macro.metric(
-                "Macro-F1", f"{status.held_out.macro_f1:.3f}", help=f"Each label counts alike. {where}"
-            )
+            where = f"Measured {data.scored_on}, with {count(data.scored_documents, 'document')}."
+            micro.metric("Micro-F1", f"{score.micro_f1:.3f}", help=f"Each decision counts alike. {where}")
+            macro.metric("Macro-F1", f"{score.macro_f1:.3f}", help=f"Each label counts alike. {where}")
         facts = [f"{settings.preset} preset", settings.encoder.replace("\\", "/").rpartition("/")[2]]
         facts.append(count(data.documents["train"], "training document"))
-        if data.held_out == "dev":
+        if data.no_score:
+            few = f" from only {count(data.scored_documents, 'held-out text')}" if data.scored else ""
+            facts.append(f"no score{few}")
+        elif data.held_out == "dev":
             facts.append("scored on dev, which it was tuned on")
         elif data.held_out == "train":
-            facts.append("scored by cross-validation" if data.scored else "no score")
+            facts.append("scored by cross-validation")
         if UNCALIBRATED in run.caveats():
             facts.append("probabilities are uncalibrated")
         if status.state != "finished":

@@ -14,7 +14,9 @@ from htc_core.domain.taxonomy import LabelPath, show_path
 from htc_core.evaluation.predicted_documents import (
     PredictedDocuments,
     held_out_predictions,
+    nothing_to_score,
     saved_predictions,
+    unlearned,
 )
 from htc_core.evaluation.report import Evaluation, evaluate
 from htc_core.runs.layout import BASELINE
@@ -108,6 +110,9 @@ def open_scored(view: RunView, task: Task | None) -> Scored:
 
 @st.cache_resource(max_entries=3, show_spinner=False)
 def _cached_scored(_view: RunView, _task: Task | None, folder: str, model_id: str, baseline: bool) -> Scored:
-    return Scored(
-        _view, _task, saved_predictions(_view.run, _task.folder) if _task else held_out_predictions(_view.run)
-    )
+    run = _view.run
+    sample = saved_predictions(run, _task.folder) if _task else held_out_predictions(run)
+    classified = _task and _task.order.command == "predict"  # then every row is shown, and none is scored
+    if not (classified or (sample := unlearned(run, sample)).documents):
+        raise nothing_to_score(run)
+    return Scored(_view, _task, sample)

@@ -30,27 +30,47 @@ def test_no_descendant_holds_out_a_text_that_an_ancestor_learned(run, descend, w
     learned = run.documents("train")
     child = descend("child", run, planted_documents(60, seed=1))
     manage.delete(run, workspace)
-    shouted = [Document(document.text.upper(), document.labels) for document in learned[:100]]
+    shouted = [Document(document.text.upper() + "?!", document.labels) for document in learned[:100]]
     grandchild = descend(
         "grandchild", child, shouted + planted_documents(60, seed=1) + planted_documents(60, 2)
     )
-    held_out = {text.lower() for text in grandchild.splits().held_out_texts}
+    held_out = {text.lower().rstrip("?!") for text in grandchild.splits().held_out_texts}
     assert held_out.isdisjoint(texts(learned, child.documents("train"))) and len(held_out) >= 30
     assert texts(child.documents("test")) <= texts(grandchild.documents("test"))
     with pytest.warns(UserWarning, match="has learned from 5 of these 8 texts"):
         result = htc_core.load("grandchild").evaluate(dataset(learned[-5:] + planted_documents(3, seed=9)))
-    assert result.to_json()["learned"] == 5
+    assert result.to_json()["learned"] == 5 and result.documents == 3
 
 
-def test_a_dev_file_loses_its_learned_texts_and_a_test_file_is_warned_of(run, descend):
-    learned, fresh = run.documents("train")[:7], planted_documents(20, seed=3)
+def test_dev_and_test_files_lose_the_texts_that_the_parent_learned(run, descend):
+    learned, dev, test = run.documents("train")[:7], planted_documents(20, 3), planted_documents(12, 4)
     with pytest.warns(UserWarning) as heard:
         child = descend(
-            "child", run, planted_documents(40, seed=1), dev=dataset(learned + fresh), test=dataset(learned)
+            "child", run, planted_documents(40, 1), dev=dataset(learned + dev), test=dataset(learned + test)
         )
-    assert child.documents("dev") == fresh
-    for effect in ("are left out of dev", "flatter the scores"):
-        assert any(f"learned from 7 of these texts, which {effect}" in str(w.message) for w in heard)
+    assert (child.documents("dev"), child.documents("test"), child.manifest.data.learned) == (dev, test, 7)
+    for said in ("dev goes without 7 of its 27 texts", "test goes without 7 of its 19 texts"):
+        assert any(said in str(warning.message) for warning in heard)
+
+
+def test_a_long_text_that_a_grandparent_learned_is_known_with_a_word_changed(run, descend):
+    long = Document(" ".join(f"word{n}" for n in range(40)), (("New",),))
+    child = descend("child", run, [long, *planted_documents(40, 1)])
+    grandchild = descend("grandchild", child, planted_documents(40, 2))
+    texts = [long.text.replace("word7", "other"), "word1 word2"]
+    assert lineage.learned_texts(grandchild).cover(texts) == [True, False]
+
+
+def test_cross_validation_does_not_score_what_the_parent_learned(quick, workspace, descend):
+    documents = planted_documents(26, seed=1)
+    htc_core.train(dataset(documents[:14]), quick, out=workspace.home / "few")
+    child = descend("child", workspace.find("few"), documents)
+    result = htc_core.load("child").evaluate()
+    assert (result.split, result.documents, result.learned) == ("train", 12, 14)
+    assert child.score().micro_f1 == pytest.approx(result.micro_f1)
+    assert child.manifest.data.scored_documents == 12
+    compared = htc_core.load("child").compare(htc_core.load("few"))
+    assert (compared.documents, compared.learned) == (0, 14)
 
 
 def test_with_no_new_text_it_tunes_on_its_parents_dev(run, descend):

@@ -4,9 +4,14 @@ from pathlib import Path
 
 import pytest
 
+import htc_core
 from htc_core.domain.devices import Device
+from htc_core.jobs.status import Status
 from htc_core.runs import layout, lineage
 from htc_core.services import manage
+from htc_core.services.background import task_for
+from htc_core.services.inspect.classify import ClassifyRequest
+from tests.support import dataset, planted_documents
 from tests.ui.reading import captions, html, plain
 
 ROWS = [f"a long text number {i},{'ab'[i % 2]},{'xy'[i // 5]}\n" for i in range(10)]
@@ -109,7 +114,7 @@ def test_the_stronger_encoder_is_suggested_only_where_a_gpu_would_train_it(machi
 
 
 def test_the_monitor_shows_what_a_run_carried_over_from_a_parent_since_renamed(run, workspace, visit):
-    descent = lineage.descent(run, run.taxonomy, frozenset())
+    descent = lineage.descent(run, run.taxonomy, lineage.learned_texts(run))
     descent = descent.model_copy(update={"parent": "earlier", "added": [("Returns",)]})
     child = Path(shutil.copytree(run.folder, workspace.home / "child"))
     run.write_record(child / layout.LINEAGE, descent)
@@ -149,3 +154,30 @@ def test_the_preview_of_a_file_to_classify_takes_the_column_that_the_run_was_tra
     app = visit("classify")
     upload(app, "new.csv", ["the walrus,another and much longer text\n"], "note,text\n")
     assert app.dataframe[-1].value.values.tolist() == [["the walrus"]]
+
+
+def test_a_run_with_four_held_out_texts_shows_no_score(quick, workspace, visit):
+    data, test = dataset(planted_documents(60)), dataset(planted_documents(4, seed=1))
+    htc_core.train(data, quick, test=test, out=workspace.home / "few")
+    app = visit("train", job="few")
+    assert not app.metric and "no score from only 4 held-out texts" in captions(app)
+    assert "this run has 4" in plain(app.success)
+    assert app.dataframe[-1].value[["Micro-F1", "Macro-F1"]].isna().all(axis=None)
+    app = visit("evaluate")
+    assert not app.metric and "of 4 texts right" in plain(app.info)
+
+
+def test_teach_shows_no_score_of_a_run(run, visit):
+    assert len(visit("train").sidebar.metric) == 2
+    assert not visit("teach").sidebar.metric
+
+
+def test_the_download_and_the_deletion_name_the_classified_files(run, visit, tmp_path):
+    task = task_for(run, ClassifyRequest(source=tmp_path / "in_*box*.csv"))
+    task.folder.mkdir(parents=True)
+    task.write_record(task.folder / layout.ORDER, task.order)
+    task.write_status(Status(state="finished"))
+    app = visit("train", job="planted")
+    assert "The download leaves out" in captions(app) and "in_*box*.csv" in captions(app)
+    app.button(key="delete").click().run()
+    assert "go too" in plain(app.warning) and "in_*box*.csv" in plain(app.warning)

@@ -24,8 +24,8 @@ def draw(view: RunView) -> None:
         )
         if policy.read_only() and not file_tasks(view.run, "evaluate"):
             return
-    own = "Cross-validation" if view.held_out == "train" else f"The held-out {view.held_out} split"
-    source = file_task.choose(view, "evaluate", own if data.scored else None, bar)
+    split = "Cross-validation" if view.held_out == "train" else f"The held-out {view.held_out} split"
+    source = file_task.choose(view, "evaluate", split if data.scored else None, bar)
     if source == file_task.NEW:
         file_task.upload(view, "evaluate", "Score")
         return

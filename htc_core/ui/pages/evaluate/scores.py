@@ -15,6 +15,9 @@ _QUICK_BASELINE = 5_000_000  # training documents times labels, up to which it s
 
 def draw(scored: Scored) -> None:
     view, result = scored.view, scored.result
+    if result.too_few:
+        st.info(result.too_few)
+        return
     for column, key in zip(st.columns(3), ("micro_f1", "macro_f1", "exact_path_accuracy"), strict=True):
         name, meaning = describe_score(key)
         value = result.scores[key].value

@@ -35,22 +35,20 @@ def draw(run: Run) -> None:
     if status.active:
         _follow(run, status.state)
         return
+    finished = f"Finished in {duration(status.seconds)} on {literal(status.device)}"
     if status.state != "finished":
         best = " The best model so far is kept." if run.has_model else ""
         (st.error if status.state == "failed" else st.warning)(
             f"{status.state.capitalize()}. {messages.markdown(status.message)}{best}"
         )
-    elif status.held_out:
+    elif score := run.score():
         st.success(
-            f"Finished in {duration(status.seconds)} on {literal(status.device)}: micro-F1 "
-            f"**{status.held_out.micro_f1:.3f}** and macro-F1 **{status.held_out.macro_f1:.3f}** "
+            f"{finished}: micro-F1 "
+            f"**{score.micro_f1:.3f}** and macro-F1 **{score.macro_f1:.3f}** "
             f"{run.manifest.data.scored_on}."
         )
     else:
-        st.success(
-            f"Finished in {duration(status.seconds)} on {literal(status.device)}. "
-            "There is no score, as there are no labelled texts to measure one on."
-        )
+        st.success(f"{finished}. {run.manifest.data.no_score}")
     for caveat in run.caveats():
         st.caption(caveat)
     with st.container(horizontal=True):
@@ -68,7 +66,7 @@ def _lineage(run: Run) -> None:
     if parent is None:
         since = f" {descent.parent} is gone."
     else:
-        since = f" {descent.parent} is now named {parent.name}." * (parent.name != descent.parent)
+        since = f" {descent.parent} is now named {parent.name}." if parent.name != descent.parent else ""
     st.caption(literal(f"{descent}{since}"))
     with st.expander("Which labels were carried over"):
         kinds = {"Carried over": descent.carried, "New": descent.added, "Dropped": descent.dropped}
@@ -106,18 +104,14 @@ def _curves(run: Run, status: Status) -> None:
         frame.chart(
             curves.by_step(points, curves.LOSSES, type="log", dtick=1, exponentformat="none"), "losses"
         )
-        contrast = " The contrastive term is shown before its weight." * run.manifest.settings.second_pass
+        contrast = " The contrastive term is shown before its weight." if run.settings.second_pass else ""
         st.caption(f"Lower is better, on a log scale.{contrast}")
     with f1:
         st.markdown("**F1 on dev**")
         if any("dev_micro_f1" in point for point in points):
             frame.chart(curves.dev_f1(points), "dev_f1")
-            warm = run.manifest.settings.recipe.warm_start
-            st.caption(
-                "The best epoch is kept"
-                + ", or the last in a near tie. Epoch 0 is the warm start" * warm
-                + "."
-            )
+            tie = ", or the last in a near tie. Epoch 0 is the warm start"
+            st.caption(f"The best epoch is kept{tie if run.settings.recipe.warm_start else ''}.")
         else:
             st.caption("Not measured yet.")
     with kept:

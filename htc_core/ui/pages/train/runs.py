@@ -10,6 +10,7 @@ import streamlit as st
 from htc_core.domain.errors import UserError
 from htc_core.runs import archive
 from htc_core.runs.run import Run
+from htc_core.runs.tasks import TaskKind, file_tasks
 from htc_core.runs.workspace import Workspace
 from htc_core.services import manage
 from htc_core.ui.auth import policy
@@ -60,6 +61,8 @@ def _watch(runs: dict[str, Run], run: Run | None, workspace: Workspace) -> None:
             _actions(run, workspace)
     with frame.plain_errors():
         st.caption(literal(_describe(run)))
+        if not policy.read_only() and (results := _file_results(run)):
+            st.caption(f"The download leaves out this run's results for other files.\n\n{results}")
         monitor.draw(run)
 
 
@@ -71,7 +74,7 @@ def _describe(run: Run) -> str:
 
 def _row(run: Run) -> dict[str, Any]:
     try:
-        manifest, status = run.manifest, run.job.status()
+        manifest, status, score = run.manifest, run.job.status(), run.score()
     except UserError:
         return {"Run": run.name, "State": "cannot be opened"}
     return {
@@ -79,10 +82,25 @@ def _row(run: Run) -> dict[str, Any]:
         "State": status.state,
         "Data": manifest.data.name,
         "Preset": manifest.settings.preset,
-        "Micro-F1": status.held_out.micro_f1 if status.held_out else None,
-        "Macro-F1": status.held_out.macro_f1 if status.held_out else None,
+        "Micro-F1": score.micro_f1 if score else None,
+        "Macro-F1": score.macro_f1 if score else None,
+        "Scored texts": manifest.data.scored_documents,
         "Started": f"{manifest.created.astimezone():%Y-%m-%d %H:%M}",
     }
+
+
+def _file_results(run: Run) -> str:
+    """In Markdown, the files whose results only the run's folder has, and where to download those."""
+    kinds: dict[TaskKind, str] = {
+        "predict": "Classified, to download on the Classify page",
+        "evaluate": "Scored, to download as a report on the Evaluate page",
+    }
+    lines = []
+    for command, words in kinds.items():
+        with suppress(UserError):  # a damaged run can be deleted too
+            if names := dict.fromkeys(task.order.source for task in file_tasks(run, command)):
+                lines.append(f"- {words}: {', '.join(map(literal, names))}")
+    return "\n".join(lines)
 
 
 def _zipped(run: Run) -> io.BytesIO:
@@ -107,7 +125,7 @@ def _actions(run: Run, workspace: Workspace) -> None:
         on_click="rerun",  # so that the page says it, if the run is gone
         icon=":material/download:",
         disabled=busy,
-        help="A zip file with the model and its documents.",
+        help="A zip file with the model and its documents. Classified and scored files are left out.",
     )
     if shown := frame.bound_button("Delete", "delete", lambda: run, icon=":material/delete:", disabled=busy):
         _delete(shown, workspace)
@@ -128,6 +146,10 @@ def _rename(run: Run, workspace: Workspace) -> None:
 @st.dialog("Delete the run?")
 def _delete(run: Run, workspace: Workspace) -> None:
     st.markdown(f"This removes **{literal(run.name)}**, with its model and its splits, for good.")
+    if results := _file_results(run):
+        st.warning(
+            f"Its results for these files go too, and the run's zip file does not hold them.\n\n{results}"
+        )
     if st.button("Delete for good", type="primary", key="confirm_delete"):
         with frame.plain_errors():
             manage.delete(run, workspace)
