@@ -127,14 +127,14 @@ def make_splits(
 ) -> Splits:
     """Carve dev where it is not given, and test too where neither is.
 
-    Neither holds a text that is learned, nor a near-copy of one, and dev holds none of test's.
+    Neither holds a text that is learned, nor a near-copy of one, and dev gives up those that test has.
     Of few documents none is carved: all train, and cross-validation judges them.
     """
     learned, warnings = history.learning(data.documents), list[str]()
     reporting = _unlearned(test, "test", learned, warnings)
     tuning = _unlearned(dev, "dev", learned, warnings)
     left_out = len(dev.documents) - len(tuning) if dev and tuning else 0
-    if dev and len(apart := _without(tuning, SeenTexts(_texts(reporting)))) < len(tuning):
+    if dev and 0 < len(apart := _without(tuning, SeenTexts(_texts(reporting)))) < len(tuning):
         shared = count(len(tuning) - len(apart), "text")
         warnings.append(f"{dev.name}: dev goes without {shared} that test has too, or has near-copies of.")
         tuning = apart
@@ -298,7 +298,8 @@ def carve(
         spare = paths(group) <= covered
         if (part := places.get(group[0])) is None:
             # Capped, so that a run of one-example labels is not paid for by the next label alone.
-            owed = [min(debt, 1.0) + share * len(group) for debt, share in zip(owed, shares, strict=True)]
+            most = max(1.0, len(group) / 2)
+            owed = [min(debt, most) + share * len(group) for debt, share in zip(owed, shares, strict=True)]
             due = [number for number, debt in enumerate(owed, 1) if spare and debt >= len(group) / 2]
             if part := max(due, key=lambda number: (not members[number], owed[number - 1]), default=0):
                 owed[part - 1] -= len(group)

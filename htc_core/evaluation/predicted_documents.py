@@ -59,8 +59,7 @@ def held_out_predictions(run: Run) -> PredictedDocuments:
 
 def unlearned(run: Run, found: PredictedDocuments) -> PredictedDocuments:
     """Those that count for a score: neither the run nor an ancestor has learned them, or a near-copy."""
-    if found.split in ("dev", "test") and (learned := run.manifest.data.learned) is not None:
-        return replace(found, learned=learned)  # they were left out when the splits were made
+    not_in_split = (run.manifest.data.learned or 0) if found.split in ("dev", "test") else 0
     known = learned_texts(run, found.split == "train").cover([document.text for document in found.documents])
     kept = [index for index, is_known in enumerate(known) if not is_known]
     return replace(
@@ -68,7 +67,7 @@ def unlearned(run: Run, found: PredictedDocuments) -> PredictedDocuments:
         documents=[found.documents[index] for index in kept],
         predictions=[found.predictions[index] for index in kept],
         baseline=found.baseline and [found.baseline[index] for index in kept],
-        learned=sum(known),
+        learned=not_in_split + sum(known),
         places=kept if found.split else None,
     )
 

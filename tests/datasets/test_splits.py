@@ -108,6 +108,13 @@ def test_near_copies_share_a_split_and_a_round():
     assert (sum(map(len, splits.by_name().values())), splits.learned) == (200, 0)
 
 
+@pytest.mark.parametrize("times", [3, 8])
+def test_texts_that_all_come_several_times_are_held_out_in_the_usual_share(times):
+    documents = [Document(d.text + "!" * n, d.labels) for d in planted_documents(200) for n in range(times)]
+    _, dev, test = carve(documents, [0.15, 0.15], 0)
+    assert (len(dev), len(test)) == pytest.approx((30 * times, 30 * times), rel=0.15)
+
+
 def test_a_test_file_loses_near_copies_of_the_data_whose_originals_then_train():
     documents, fresh = planted_documents(200), planted_documents(12, seed=1)
     splits = make_splits(dataset(documents), None, dataset(exclaimed(documents[:80]) + fresh), Settings())

@@ -86,7 +86,8 @@ def test_cross_validation_has_not_seen_the_text_that_it_predicts(encoder, tmp_pa
     """The names say nothing, and each label has one example."""
     documents = [Document(word, ((name,),)) for name, word in zip("qrstuv", PLANTED.values(), strict=True)]
     model = htc_core.train(dataset(documents), Settings(encoder=encoder), out=tmp_path / "run")
-    assert model.evaluate(dataset(documents)).micro_f1 == 1 and model.evaluate().micro_f1 <= 0.5
+    assert [p.labels for p in model.predict([d.text for d in documents])] == [d.labels for d in documents]
+    assert model.evaluate().micro_f1 <= 0.5
 
 
 def test_a_label_with_no_example_is_predicted_and_takes_keywords_from_the_pool(few):

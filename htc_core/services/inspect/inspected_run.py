@@ -82,7 +82,8 @@ class InspectedRun:
 
     @cached_property
     def _label_f1(self) -> dict[LabelPath, float]:
-        scored = unlearned(self.run, self.sample)
+        checked = self.run.manifest.data.learned is not None and self.held_out != "train"
+        scored = self.sample if checked else unlearned(self.run, self.sample)  # seconds for a large run
         return f1_scores(scored.gold, scored.predicted).by_label
 
     def f1(self, label: LabelPath) -> float | None:
