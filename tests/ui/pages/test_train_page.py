@@ -161,7 +161,7 @@ def test_a_run_with_four_held_out_texts_shows_no_score(quick, workspace, visit):
     htc_core.train(data, quick, test=test, out=workspace.home / "few")
     app = visit("train", job="few")
     assert not app.metric and "no score from only 4 held-out texts" in captions(app)
-    assert "this run has 4" in plain(app.success)
+    assert "this run has 4" in plain(app.success) and "A score takes 10 texts, and dev has" in captions(app)
     assert app.dataframe[-1].value[["Micro-F1", "Macro-F1"]].isna().all(axis=None)
     app = visit("evaluate")
     assert not app.metric and "of 4 texts right" in plain(app.info)

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from htc_core.datasets.splits import FEWEST_SCORED
 from htc_core.domain.errors import UserError
 from htc_core.domain.taxonomy import show_path
 from htc_core.jobs.status import Status, duration
@@ -108,7 +109,9 @@ def _curves(run: Run, status: Status) -> None:
         st.caption(f"Lower is better, on a log scale.{contrast}")
     with f1:
         st.markdown("**F1 on dev**")
-        if any("dev_micro_f1" in point for point in points):
+        if 0 < (size := run.manifest.data.documents["dev"]) < FEWEST_SCORED:
+            st.caption(f"A score takes {FEWEST_SCORED} texts, and dev has {size}.")
+        elif any("dev_micro_f1" in point for point in points):
             frame.chart(curves.dev_f1(points), "dev_f1")
             tie = ", or the last in a near tie. Epoch 0 is the warm start"
             st.caption(f"The best epoch is kept{tie if run.settings.recipe.warm_start else ''}.")
