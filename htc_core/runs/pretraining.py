@@ -6,7 +6,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from htc_core.datasets.fingerprints import SeenTexts
+from htc_core.datasets.fingerprints import SeenTexts, fingerprint
+from htc_core.datasets.near_copies import copy_key
 from htc_core.datasets.sentences import Corpus
 from htc_core.domain.messages import argument
 from htc_core.domain.settings import Settings
@@ -24,7 +25,8 @@ class PretrainingPlan(BaseModel):
     format_version: int
     settings: Settings  # its encoder, device, epochs, batch size, learning rate and seed count
     source: str
-    seen: list[str]  # fingerprints of the texts, by which a later training knows a leak
+    seen: list[str]  # a fingerprint of each text, by which a later training knows a leak
+    seen_keys: list[str] = []  # and of its key, which its near-copies share
 
 
 class Example(BaseModel):
@@ -77,11 +79,15 @@ class Pretraining(TrainingJob):
     def prepare(self, corpus: Corpus, settings: Settings) -> None:
         self.folder.mkdir(exist_ok=True)
         atomic.write_lines(self.sentences_file, corpus.documents)
-        seen = SeenTexts([" ".join(sentences) for sentences in corpus.documents]).to_stored()
-        self.write_record(
-            self.folder / layout.PLAN,
-            PretrainingPlan(format_version=FORMAT_VERSION, settings=settings, source=corpus.name, seen=seen),
+        texts = [" ".join(sentences) for sentences in corpus.documents]
+        plan = PretrainingPlan(
+            format_version=FORMAT_VERSION,
+            settings=settings,
+            source=corpus.name,
+            seen=[fingerprint(text) for text in texts],
+            seen_keys=[fingerprint(copy_key(text)) for text in texts],
         )
+        self.write_record(self.folder / layout.PLAN, plan)
 
 
 def behind(run: Run) -> Pretraining | None:
@@ -92,8 +98,8 @@ def behind(run: Run) -> Pretraining | None:
 
 def leak_warnings(encoder: str, held_out: list[str]) -> list[str]:
     earlier = Pretraining(Path(encoder).expanduser())
-    seen = SeenTexts(fingerprints=frozenset(earlier.plan.seen if earlier.exists else ()))
-    if not (leaked := sum(seen.cover(held_out))):
+    seen = frozenset(earlier.plan.seen + earlier.plan.seen_keys if earlier.exists else ())
+    if not (leaked := sum(SeenTexts(fingerprints=seen).cover(held_out))):
         return []
     return [
         f"The encoder was pre-trained on {leaked:,} of the held-out texts, which may flatter the scores. "

@@ -2,10 +2,12 @@
 
 import json
 
-from htc_core import Document
+from htc_core import Document, Settings
 from htc_core.datasets.fingerprints import SeenTexts, fingerprint
+from htc_core.datasets.sentences import Corpus
 from htc_core.evaluation.predicted_documents import held_out_predictions, unlearned
 from htc_core.runs import layout
+from htc_core.runs.pretraining import Pretraining, leak_warnings
 from htc_core.runs.run import Run
 from htc_core.storage import atomic
 from tests.support import planted_documents, write_jsonl
@@ -54,6 +56,11 @@ def test_a_stored_split_that_was_never_checked_loses_its_near_copies_when_scored
     atomic.write_text(run.folder / layout.MANIFEST, stored)
     scored = unlearned(earlier := Run(run.folder), held_out_predictions(earlier))
     assert (scored.documents, scored.learned, scored.place(0)) == (test[2:], 2, 2)
+
+
+def test_a_pre_trained_encoder_is_known_to_have_seen_a_near_copy(tmp_path):
+    Pretraining(tmp_path).prepare(Corpus("pile", [["It broke.", "Mend it."]], [], ""), Settings())
+    assert "pre-trained on 1 of" in leak_warnings(str(tmp_path), ["it broke, mend it!", "It works."])[0]
 
 
 def test_stored_fingerprints_know_their_texts_and_new_ones_their_near_copies_too():
