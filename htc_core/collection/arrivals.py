@@ -10,6 +10,7 @@ from htc_core.collection.changes import Change
 from htc_core.collection.state import OPEN, Outcome, read_answers, read_texts
 from htc_core.collection.text_edits import HELD_OUT_ONE_IN, write_answer
 from htc_core.datasets.fingerprints import fingerprint
+from htc_core.datasets.near_copies import copy_groups
 from htc_core.datasets.splits import SplitName
 from htc_core.domain.errors import count, some
 from htc_core.files.source.table import cell_text
@@ -107,23 +108,27 @@ def add_texts(
 ) -> None:
     """A file that comes again adds nothing. No arrival is taken for a row that is `spoken_for`.
 
-    Duplicates share a split, and a label's first example is never held out.
+    Near-copies share a split, and a label's first example is never held out.
     """
     texts, answers = read_texts(change.db), read_answers(change.db)
-    splits = {text.fingerprint: text.split for text in texts.values()}
+    groups = copy_groups([*(text.text for text in texts.values()), *(new.text for new in arrivals)])
+    splits: dict[int, SplitName] = {}
+    for group, text in zip(groups, texts.values(), strict=False):
+        if splits.get(group, "test") == "test":  # a group that lies in several splits gains no held-out text
+            splits[group] = text.split
     taught = {
         label for n, text in texts.items() if text.split == "train" for label in answers.get(n, OPEN).labels
     }
     names = dict.fromkeys(name for new in arrivals for name in new.columns or ())
     known = _SameRows((row for row in stored_rows(change).values() if row.id not in spoken_for), names)
     done, differing, repeated, blank = Counter[str](), [], [], []
-    for new in arrivals:
+    for new, group in zip(arrivals, groups[len(texts) :], strict=True):
         mark, split = fingerprint(new.text) if new.text.strip() else "", "train"
         if mark:
             drawn = (
                 _drawn_split(mark, new.held_out) if new.held_out or taught.issuperset(new.labels) else "train"
             )
-            if (split := splits.setdefault(mark, new.split or drawn)) == "train":
+            if (split := splits.setdefault(group, new.split or drawn)) == "train":
                 taught.update(new.labels)
         if stored := known.take(new):
             done["known"] += 1

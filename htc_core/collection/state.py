@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from htc_core.collection.database import Db
 from htc_core.collection.tree import StoredTree
+from htc_core.datasets.near_copies import has_copy
 from htc_core.datasets.splits import SplitName
 from htc_core.domain.documents import Document
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
@@ -30,6 +31,17 @@ class Text(NamedTuple):
         return self.split == "test"
 
 
+class StoredTexts(dict[int, Text]):
+    """By id, in their fixed random order."""
+
+    @cached_property
+    def copied(self) -> frozenset[int]:
+        """Held-out ones with a near-copy that is not held out. An earlier release could leave some so."""
+        held_out = [text for text in self.values() if text.held_out]
+        found = has_copy([text.text for text in held_out], [t.text for t in self.values() if not t.held_out])
+        return frozenset(text.id for text, copied in zip(held_out, found, strict=True) if copied)
+
+
 class Answer(NamedTuple):
     outcome: Outcome = "open"
     labels: tuple[int, ...] = ()
@@ -45,7 +57,7 @@ class CollectionState:
 
     revision: int
     tree: StoredTree
-    texts: dict[int, Text]  # in their fixed random order
+    texts: StoredTexts
     answers: dict[int, Answer]
     verdicts: tuple[Verdict, ...]
     reviewed: frozenset[int]  # texts whose labels a person has kept or corrected at a second look
@@ -64,6 +76,12 @@ class CollectionState:
 
     def labelled_in(self, *splits: SplitName) -> dict[int, Document]:
         return {number: d for number, d in self.labelled.items() if self.texts[number].split in splits}
+
+    @cached_property
+    def left_out(self) -> frozenset[int]:
+        """Labelled held-out texts that must not be scored, as the model may have seen their like."""
+        held_out = frozenset(self.labelled_in("test"))
+        return held_out and held_out & self.texts.copied
 
     @cached_property
     def waiting(self) -> list[Text]:
@@ -88,13 +106,13 @@ class CollectionState:
         return list({text.fingerprint: text for text in fresh}.values())
 
 
-def read_texts(db: Db) -> dict[int, Text]:
+def read_texts(db: Db) -> StoredTexts:
     """A row with no text has no fingerprint. It is kept only for the export."""
     query = "SELECT id, text, split, fingerprint, sent, successors FROM documents WHERE fingerprint != ''"
-    return {
-        number: Text(number, text, split, mark, sent, tuple(json.loads(successors)) if successors else ())
+    return StoredTexts(
+        (number, Text(number, text, split, mark, sent, tuple(json.loads(successors)) if successors else ()))
         for number, text, split, mark, sent, successors in db.execute(f"{query} ORDER BY fingerprint, id")
-    }
+    )
 
 
 def read_answers(db: Db, numbers: Iterable[int] | None = None) -> dict[int, Answer]:

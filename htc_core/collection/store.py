@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from htc_core.collection import changes, database, state, undo
 from htc_core.collection.changes import Change, HistoryEntry
-from htc_core.collection.state import Answer, CollectionState, Text
+from htc_core.collection.state import Answer, CollectionState, StoredTexts
 from htc_core.collection.tree import StoredTree
 from htc_core.domain.errors import UserError, some
 from htc_core.domain.read_options import ReadOptions
@@ -45,7 +45,7 @@ class Store:
 
     def __init__(self, file: Path) -> None:
         self.file, self.name = file, file.stem
-        self._texts: tuple[object, dict[int, Text]] = (None, {})
+        self._texts: tuple[object, StoredTexts] = (None, StoredTexts())
         self._tree: tuple[object, StoredTree] = (None, StoredTree([]))
 
     @classmethod

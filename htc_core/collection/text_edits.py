@@ -9,7 +9,6 @@ from htc_core.domain.errors import UserError, clipped, count, some
 from htc_core.domain.taxonomy import show_paths
 
 HELD_OUT_ONE_IN = 10  # for test, and as many again for dev
-FEWEST_SCORED = 10  # held-out texts; with fewer, an interval means nothing
 _LARGEST_ID = 2**63 - 1
 
 

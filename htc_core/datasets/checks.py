@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
+from htc_core.datasets.near_copies import has_copy
 from htc_core.domain.documents import Dataset, label_counts, text_key
 from htc_core.domain.errors import count, some
 from htc_core.domain.messages import for_terminal, setting
@@ -16,7 +17,6 @@ from htc_core.encoders.token_coverage import Coverage, measure_coverage
 FEWEST_EXAMPLES = 5  # under this, a label is seldom learned
 UNREADABLE_SHARE = 0.05
 CUT_OFF_SHARE = 0.25
-_FLATTERS = "which flatters the scores"
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,10 @@ def check_data(data: Dataset, dev: Dataset | None, test: Dataset | None, setting
     warnings = [warning for dataset in (data, *others) for warning in dataset.warnings]
     warnings += _rare_labels(data, counts) + _look_alikes(data) + _duplicates(data)
     for other in others:
-        effect = "so they are left out of dev" if other is dev else _FLATTERS
+        effect = f"so they are left out of {'dev' if other is dev else 'test'}"
         warnings += _leaks(other, data, effect) + _unreachable(other, data, counts, settings)
     if dev and test:
-        warnings += _leaks(test, dev, _FLATTERS)
+        warnings += _leaks(test, dev, "which flatters the scores unless dev has other texts")
 
     if not data.documents:
         return Check(data, counts, warnings, [], None)
@@ -158,10 +158,8 @@ def _duplicates(data: Dataset) -> list[str]:
 
 
 def _leaks(held_out: Dataset, seen: Dataset, effect: str) -> list[str]:
-    texts = {text_key(document.text) for document in seen.documents}
-    rows = [
-        _row(held_out, i) for i, document in enumerate(held_out.documents) if text_key(document.text) in texts
-    ]
+    copied = has_copy([d.text for d in held_out.documents], [d.text for d in seen.documents])
+    rows = [_row(held_out, index) for index, found in enumerate(copied) if found]
     if not rows:
         return []
     return [

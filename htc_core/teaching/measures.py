@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from htc_core.collection.text_edits import FEWEST_SCORED
+from htc_core.collection.state import CollectionState
+from htc_core.datasets.splits import FEWEST_SCORED
+from htc_core.domain.errors import count
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.scoring.intervals import Estimate, PathLists, estimates, leads
 from htc_core.teaching.fitted_collection import FittedCollection
@@ -28,7 +30,8 @@ class Curve(NamedTuple):
 
 
 def _held_out(fitted: FittedCollection) -> tuple[list[str], list[tuple[LabelPath, ...]]]:
-    documents = list(fitted.state.labelled_in("test").values())
+    state = fitted.state
+    documents = [d for number, d in state.labelled_in("test").items() if number not in state.left_out]
     documents = documents[:: 1 + len(documents) // _MOST_SCORED]
     return [d.text for d in documents], [d.labels for d in documents]
 
@@ -51,6 +54,15 @@ def running_score(fitted: FittedCollection) -> tuple[int, Estimate | None]:
     """The number of held-out texts, and micro-F1 on them."""
     size = len(_held_out(fitted)[0])
     return size, _score(*_judged(fitted, fitted.fit)) if size >= FEWEST_SCORED else None
+
+
+def left_out_note(state: CollectionState) -> str:
+    if not state.left_out:
+        return ""
+    return (
+        f"The score leaves out {count(len(state.left_out), 'held-out text')} with a near-copy among the "
+        "texts that the model learns from."
+    )
 
 
 def learning_curve(fitted: FittedCollection) -> Curve:

@@ -16,11 +16,9 @@ from htc_core.explain.corpus import corpus_keywords
 from htc_core.fastfit.logits import text_logits
 from htc_core.inference import vectors
 from htc_core.inference.predictor import Predictor
-from htc_core.jobs.status import Score
 from htc_core.runs import layout
 from htc_core.runs.run import Run
 from htc_core.scoring.decoding import decode
-from htc_core.scoring.metrics import f1_scores
 from htc_core.storage import atomic
 from htc_core.training.progress import Progress
 from htc_core.training.time_estimate import text_seconds
@@ -59,7 +57,7 @@ def _reread(predictor: Predictor, train: list[Document], lower: LowerStates | No
 
 def write_results(
     run: Run, device: str, progress: Progress, final: bool, lower: LowerStates | None = None
-) -> Score | None:
+) -> None:
     """Unless the model is `final`, the slowest part is left out, so that stopping is quick.
 
     `lower` is from fine-tuning. Its first texts are the training documents.
@@ -98,6 +96,3 @@ def write_results(
             rows.append(prediction.to_json())
             predicting(len(rows) / len(held_out))
         atomic.write_lines(run.predictions_file, rows)
-    predicted = [prediction.labels for prediction in run.predictions()]
-    scores = f1_scores(run.taxonomy.golds_for((d.labels for d in held_out), predicted), predicted)
-    return Score(micro_f1=scores.micro, macro_f1=scores.macro) if held_out else None

@@ -35,7 +35,7 @@ def test_rare_labels_duplicates_conflicts_and_leaks_are_named(encoder):
         "too few to learn well: A › x.",
         "the same labels: row 1 = 2.",
         "different labels: row 3 = 4.",
-        "test.csv: a leak of 1 text from train.csv, which flatters the scores: row 2.",
+        "test.csv: a leak of 1 text from train.csv, so they are left out of test: row 2.",
         "always missed: C.",
     ):
         assert words in warnings

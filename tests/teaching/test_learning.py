@@ -164,3 +164,26 @@ def test_runs_share_their_held_out_texts_and_obey_verdicts(tickets, call, worksp
     tickets.delete()
     before, after = (htc_core.load(run.folder).predict(["the meteor", "the q"]) for run in (first, second))
     assert before[0].labels == (("Account",),) != after[0].labels and after[1].labels == (REFUND,)
+
+
+def test_near_copies_share_a_split_whenever_they_arrive(tickets, tmp_path):
+    copies = [Document(f"{d.text.title()}{mark}") for mark in "!?" for d in GOLD]
+    tickets.add(support.write_jsonl(tmp_path / "copies.jsonl", copies))
+    marks = [row["held_out"] for row in tickets.rows()]
+    assert any(marks) and marks[:60] == marks[60:120] == marks[120:]
+
+
+def test_a_stored_held_out_text_with_a_near_copy_in_training_stays_out_of_the_score(
+    tickets, workspace, tmp_path
+):
+    tickets.add(support.write_jsonl(tmp_path / "more.jsonl", support.planted_documents(200, seed=1)))
+    before = tickets.score()
+    held_out = [row["text"] for row in tickets.rows() if row["held_out"] and row["labels"]]
+    with Store.find("tickets", workspace).changing("") as change:  # as an earlier release could draw them
+        for text in held_out[:3]:
+            cells = {"columns": "{}", "formats": "{}", "sent": False}
+            change.insert("documents", fingerprint="0", split="train", text=f"{text}.", **cells)
+    with pytest.warns(UserWarning, match="leaves out 3 held-out texts"):
+        after = tickets.score()
+    assert (before["held_out"], before["left_out"]) == (len(held_out), 0)
+    assert (after["held_out"], after["left_out"]) == (len(held_out) - 3, 3)

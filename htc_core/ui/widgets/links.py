@@ -32,4 +32,5 @@ def documents(scored: Scored, indices: Sequence[int], key: str, page_field: str 
     with box:
         for index in shown:
             icon = "check" if scored.sample.is_right(index) else "close"
-            link(scored.sample.documents[index].text, icon, place(scored.view, index, scored.task))
+            target = place(scored.view, scored.sample.place(index), scored.task)
+            link(scored.sample.documents[index].text, icon, target)

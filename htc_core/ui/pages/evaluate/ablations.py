@@ -23,7 +23,7 @@ def draw(view: RunView) -> None:
     st.subheader(
         "Ablations", anchor=False, help="The same training with one part of the model left out or swapped."
     )
-    if not view.run.manifest.data.scored:
+    if view.run.manifest.data.no_score:
         st.info("This run has no score to compare ablations by. Train one with examples, or a test split.")
         return
     found = summarise(view.run, policy.workspace())

@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 import streamlit as st
 
-from htc_core.collection.text_edits import FEWEST_SCORED
+from htc_core.datasets.splits import FEWEST_SCORED
 from htc_core.domain.errors import count
 from htc_core.scoring.intervals import Estimate
 from htc_core.ui.pages.teach.open_collection import OpenCollection
