@@ -17,44 +17,60 @@ class Step(NamedTuple):
     revision: int  # 0 for a command that changed nothing
     summary: str
     texts: int = 0  # that the change added, and that undoing it removes
+    event: str | None = None  # the name that a page gave the change
 
 
-def _step(db: Db, found: Row | None) -> Step | None:
-    if not found:
-        return None
+def _step(db: Db, found: Row) -> Step:
     query = (
         "SELECT count(*) FROM earlier_rows WHERE revision = ? AND source = 'documents' AND content IS NULL"
     )
-    return Step(found["revision"], found["summary"], db.execute(query, (found["revision"],)).fetchone()[0])
+    texts = db.execute(query, (found["revision"],)).fetchone()[0]
+    return Step(found["revision"], found["summary"], texts, found["event"])
 
 
 def undoable_step(db: Db, revision: int) -> Step | None:
-    return _step(
-        db, db.execute("SELECT * FROM changes WHERE revision = ? AND undoable", (revision,)).fetchone()
-    )
+    found = db.execute("SELECT * FROM changes WHERE revision = ? AND undoable", (revision,)).fetchone()
+    return found and _step(db, found)
 
 
-def next_undo(db: Db, author: str) -> Step | None:
-    """The author's last change that still stands. One that was made again counts from then."""
+def _standing(db: Db, author: str, most: int) -> list[Row]:
+    """The author's changes that still stand, latest first. One that was made again counts from then."""
     query = "SELECT *, coalesce(redone, revision) AS made FROM changes WHERE author = ? AND undoable"
-    last = db.execute(f"{query} ORDER BY made DESC", (author,)).fetchone()
-    query = "SELECT summary FROM empty_changes WHERE author = ? AND after >= ? ORDER BY id DESC"
-    if empty := db.execute(query, (author, last["made"] if last else 0)).fetchone():
-        return Step(0, empty["summary"])
-    return _step(db, last)
+    return db.execute(f"{query} ORDER BY made DESC LIMIT ?", (author, most)).fetchall()
 
 
-def _last_undo(db: Db, author: str) -> Row | None:
+def _undone(db: Db, author: str) -> list[Row]:
+    """What the author has taken back and not made again, by the latest undo first."""
     query = (
-        "SELECT undone.revision, undone.summary, undo.revision AS undo FROM changes AS undo "
+        "SELECT undone.*, undo.revision AS undo FROM changes AS undo "
         "JOIN changes AS undone ON undone.revision = undo.undoes "
         "WHERE undo.author = ? AND undo.revision > coalesce(undone.redone, 0) ORDER BY undo.revision DESC"
     )
-    return db.execute(query, (author,)).fetchone()
+    return db.execute(query, (author,)).fetchall()
+
+
+def undo_steps(db: Db, author: str, most: int) -> list[Step]:
+    return [_step(db, row) for row in _standing(db, author, most)]
+
+
+def redo_steps(db: Db, author: str, most: int) -> list[Step]:
+    """Only the undos since the author's last new change, which most often replaces what was undone."""
+    query = "SELECT coalesce(max(revision), 0) FROM changes WHERE author = ? AND undoable"
+    newest = db.execute(query, (author,)).fetchone()[0]
+    return [_step(db, row) for row in _undone(db, author)[:most] if row["undo"] > newest]
+
+
+def next_undo(db: Db, author: str) -> Step | None:
+    """The author's last change that still stands, even one that changed nothing."""
+    last = next(iter(_standing(db, author, 1)), None)
+    query = "SELECT summary FROM empty_changes WHERE author = ? AND after >= ? ORDER BY id DESC"
+    if empty := db.execute(query, (author, last["made"] if last else 0)).fetchone():
+        return Step(0, empty["summary"])
+    return _step(db, last) if last else None
 
 
 def next_redo(db: Db, author: str) -> Step | None:
-    return _step(db, _last_undo(db, author))
+    return next(iter(redo_steps(db, author, 1)), None)
 
 
 def undo(change: Change, wanted: int | None = None) -> None:
@@ -75,12 +91,13 @@ def undo(change: Change, wanted: int | None = None) -> None:
     change.summary, change.undoes = f"Undid: {step.summary}", step.revision
 
 
-def redo(change: Change) -> None:
-    """Takes back the author's last undo, unless a later change is in the way."""
+def redo(change: Change, wanted: int | None = None) -> None:
+    """What the author last undid, or the change that is `wanted`, unless a later one is in the way."""
     db, change.undoable = change.db, False
-    if not (found := _last_undo(db, change.author)):
+    undone = (row for row in _undone(db, change.author) if wanted in (None, row["revision"]))
+    if not (found := next(undone, None)):
         raise UserError("There is no undo of yours left to take back.")
-    number, summary, undone_by = found
+    number, summary, undone_by = found["revision"], found["summary"], found["undo"]
     restored = {
         place: row["revision"] if row else None for place, (row, _) in _earlier_rows(db, number).items()
     }

@@ -36,7 +36,7 @@ def deal(fitted: "FittedCollection", queue: Queue, count: int, tick: Tick = no_t
     match queue.kind:
         case "suspects":
             return [
-                _cards(state, judge, [text])[0]._replace(doubt=doubt)
+                cards_for(state, judge, [text])[0]._replace(doubt=doubt)
                 for text, doubt, judge in doubted_texts(fitted, tick)[:count]
             ]
         case "likely":
@@ -49,10 +49,10 @@ def deal(fitted: "FittedCollection", queue: Queue, count: int, tick: Tick = no_t
             texts = state.split_texts[:count]
         case "useful":
             texts = in_order(fitted, count)
-    return _cards(state, fitted.fit, texts)
+    return cards_for(state, fitted.fit, texts)
 
 
-def _cards(state: CollectionState, fit: "FittedModel", texts: list[Text]) -> list[Card]:
+def cards_for(state: CollectionState, fit: "FittedModel", texts: list[Text]) -> list[Card]:
     shown = [text for text in texts if not text.held_out]
     suggestions = iter(fit.suggestions([text.text for text in shown], [*map(state.successors, shown)]))
     return [
@@ -73,9 +73,14 @@ def _held_out_next(state: CollectionState, count: int) -> list[Text]:
 
 
 def _searched(state: CollectionState, words: str, count: int) -> list[Text]:
-    """Those with no answer first. A held-out text is never found, as it must not be chosen."""
+    """Those with no answer first. A held-out text must not be chosen, so it is found only once decided."""
     key = text_key(words)
-    found = (text for text in state.texts.values() if not text.held_out and key in text_key(text.text))
+    found = (
+        text
+        for text in state.texts.values()
+        if not text.held_out or state.answers.get(text.id, OPEN).outcome in ("labelled", "none")
+        if key in text_key(text.text)
+    )
     return sorted(found, key=lambda text: text.id in state.answers)[:count]
 
 

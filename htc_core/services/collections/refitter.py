@@ -5,13 +5,13 @@ import time
 import uuid
 from typing import TYPE_CHECKING, NamedTuple
 
-from htc_core.collection.state import CollectionState, Text
+from htc_core.collection.state import OPEN, CollectionState, Text
 from htc_core.collection.store import Store
 from htc_core.domain.errors import UserError, first_line
 from htc_core.runs.workspace import Workspace
 from htc_core.scoring.intervals import Estimate
 from htc_core.services.collections import next_texts
-from htc_core.teaching.queues import Card, Queue, deal
+from htc_core.teaching.queues import Card, Queue, cards_for, deal
 
 if TYPE_CHECKING:
     from htc_core.teaching.cached_encoder import CachedEncoder
@@ -27,6 +27,7 @@ class Deck(NamedTuple):
     id: str
     state: CollectionState
     cards: list[Card]
+    fitted: "FittedCollection"
 
 
 class Refitter:
@@ -41,7 +42,7 @@ class Refitter:
         self.judged = 0.0  # and of the labels that the search for suspects has been through
         self._reader: CachedEncoder | None = None
         self._ready: set[int] = set()
-        self._decks: dict[Queue, tuple[FittedCollection, Deck]] = {}
+        self._decks: dict[Queue, Deck] = {}
         self._wanted: dict[Queue, float] = {}
         self._watched = time.monotonic()
         self._lock, self._thread = threading.Lock(), threading.Thread()
@@ -62,8 +63,15 @@ class Refitter:
         """The latest, at once. None until there is one."""
         self._wanted[queue] = time.monotonic()
         self.watch()
-        found = self._decks.get(queue)
-        return found and found[1]
+        return self._decks.get(queue)
+
+    def card(self, deck: Deck, number: int) -> Card | None:
+        """For one text, by the model that dealt the deck, and with the answer that it has now."""
+        if (text := deck.state.texts.get(number)) is None:
+            return None
+        dealt = [card for card in deck.cards if card.text == text]
+        (card,) = dealt or _with_alike(deck.fitted, cards_for(deck.state, deck.fitted.fit, [text]))
+        return card._replace(answer=self.store.answers([number]).get(number, OPEN))
 
     def freshly_fitted(self) -> "FittedCollection":
         """Waits for a fit to the collection as it is now."""
@@ -136,20 +144,27 @@ class Refitter:
                 del self._wanted[queue]
                 self._decks.pop(queue, None)
             elif _is_due(queue, earlier, fitted):
-                cards = deal(fitted, queue, DECK, self._judging)
-                alike = fitted.alike([card.text for card in cards])
-                cards = [
-                    card._replace(alike=texts if card.suggestion else ())
-                    for card, texts in zip(cards, alike, strict=True)
-                ]
-                self._decks[queue] = fitted, Deck(uuid.uuid4().hex, fitted.state, cards)
+                cards = _with_alike(fitted, deal(fitted, queue, DECK, self._judging))
+                self._decks[queue] = Deck(uuid.uuid4().hex, fitted.state, cards, fitted)
 
 
-def _is_due(queue: Queue, earlier: tuple["FittedCollection", Deck] | None, now: "FittedCollection") -> bool:
-    """Suspects take a fit for each fold, so they are dealt only once the last deck is answered."""
-    if earlier and earlier[0] is now:
+def _with_alike(fitted: "FittedCollection", cards: list[Card]) -> list[Card]:
+    alike = fitted.alike([card.text for card in cards])
+    return [
+        card._replace(alike=texts if card.suggestion else ())
+        for card, texts in zip(cards, alike, strict=True)
+    ]
+
+
+def _is_due(queue: Queue, earlier: Deck | None, now: "FittedCollection") -> bool:
+    """Suspects take a fit for each fold, so answers alone renew their deck only once it is used up."""
+    if earlier and earlier.fitted is now:
         return False
     if queue.kind != "suspects":
         return True
-    cards = earlier[1].cards if earlier else ()
-    return now.is_whole and all(now.state.answers.get(card.text.id) != card.answer for card in cards)
+    if earlier is None or not now.is_whole:
+        return now.is_whole
+    state, before = now.state, earlier.state
+    if state.tree is not before.tree or state.texts is not before.texts or state.verdicts != before.verdicts:
+        return True
+    return all(state.answers.get(card.text.id) != card.answer for card in earlier.cards)

@@ -3,7 +3,7 @@
 from htc_core.collection.store import Store
 from htc_core.datasets.splits import MOST_POOL, SplitName, too_few_to_hold_out
 from htc_core.domain.documents import Dataset, Document, Origin
-from htc_core.domain.errors import count
+from htc_core.domain.errors import UserError, count
 from htc_core.domain.settings import Settings
 from htc_core.services.train.check import TrainingInputs
 
@@ -22,12 +22,16 @@ def settings_for(store: Store, settings: Settings) -> Settings:
 def read_collection(store: Store, settings: Settings) -> TrainingInputs:
     """Every run is scored on the held-out texts. Dev is set aside only once there are examples to spare."""
     state = store.state()
+    if not (state.labelled or state.waiting):
+        raise UserError(
+            f"The collection {store.name!r} has no text to learn from. Add texts, with or without labels."
+        )
 
     def documents(*splits: SplitName) -> list[Document]:
         return list(state.labelled_in(*splits).values())
 
-    def part(name: str, own: list[Document]) -> Dataset | None:
-        return Dataset(f"{store.name} ({name})", own, state.taxonomy) if own else None
+    def part(name: str, members: list[Document]) -> Dataset | None:
+        return Dataset(f"{store.name} ({name})", members, state.taxonomy) if members else None
 
     train, dev, test = documents("train", "dev"), [], documents("test")
     if not (too_few_to_hold_out(train) and settings.recipe.warm_start):
@@ -48,7 +52,7 @@ def read_collection(store: Store, settings: Settings) -> TrainingInputs:
             f"Collection: {store.name}, at revision {state.revision}",
             *(f"Keyword: {verdict}" for verdict in state.verdicts),
         ],
-        warnings=[few] * (bool(train) and len(test) < _FEW_HELD_OUT),
+        warnings=[few] if train and len(test) < _FEW_HELD_OUT else [],
         origin=Origin(store.name, store.facts.id, state.revision),
     )
     pool = [Document(text.text) for text in state.pool[:MOST_POOL] if settings.recipe.warm_start]

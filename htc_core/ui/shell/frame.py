@@ -83,9 +83,9 @@ def progress(text: str) -> Iterator[Tick]:
     bar.empty()
 
 
-def component(script: str, html: str) -> Callable[..., Any]:
+def component(script: str, html: str, *needed: str) -> Callable[..., Any]:
     """From the assets. Registering it again is harmless, and each new Streamlit runtime needs that."""
-    js = "".join((ASSETS / f"{name}.js").read_text(encoding="utf-8") for name in ("redraw", script))
+    js = "".join((ASSETS / f"{name}.js").read_text(encoding="utf-8") for name in ("redraw", *needed, script))
     return st.components.v2.component(f"htc_{script}", html=html, js=js, isolate_styles=False)
 
 

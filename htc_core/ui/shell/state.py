@@ -100,7 +100,7 @@ class ClassifyState(FileState):
 class TeachState(FormState):
     collection: str = ""  # "-" to make a new one
     source: Literal["files", "run", "copy"] = "files"  # of the new one
-    queue: Literal["useful", "likely", "search", "suspects", "sent"] = "useful"
+    queue: Literal["useful", "likely", "search", "suspects", "sent", "split"] = "useful"
     search: str = ""
     phrase: str = ""
     verdict: Literal["ignore-all", "ignore", "for", "against"] = "ignore-all"

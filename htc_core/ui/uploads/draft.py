@@ -42,14 +42,15 @@ def _clear_once(home: Path) -> None:
 class Draft:
     """Holds only what the visitor changed, so that all else follows the preset and the file."""
 
-    def __init__(self, workspace: Workspace, form: str) -> None:
+    def __init__(self, workspace: Workspace, form: str, part: str = "") -> None:
+        """Each `part` of a page has entries of its own, under the one name in the URL."""
         name = FormState.read().draft
         if name in ("", "new"):
             name = st.session_state.get(f"{form}_draft") or uuid.uuid4().hex[:12]
         st.session_state[f"{form}_draft"] = name
         FormState.settle(draft=name)
         self.workspace = workspace
-        self._file = workspace.own_folder("drafts") / f"{name}.json"
+        self._file = workspace.own_folder("drafts") / f"{name}{part}.json"
         self._values: dict[str, Any] = self._read()
         _keep(self._file)
 

@@ -5,7 +5,6 @@ from html import escape
 
 import streamlit as st
 
-from htc_core.domain.documents import text_key
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.services.collections import lifecycle
 from htc_core.ui.auth import policy
@@ -43,10 +42,12 @@ def draw(view: RunView, label: LabelPath, longer: Sequence[str] = ()) -> None:
 
 
 def _offer(phrase: str, name: str, longer: Sequence[str]) -> str:
-    def quoted(own: str) -> str:
-        return f"“<bdi>{escape(shorten(own, 60))}</bdi>”"
+    def quoted(text: str) -> str:
+        return f"“<bdi>{escape(shorten(text, 60))}</bdi>”"
 
-    others = " or ".join(html_buttons.button(quoted(own), {"phrase": own}, own, "htc-link") for own in longer)
+    others = " or ".join(
+        html_buttons.button(quoted(text), {"phrase": text}, text, "htc-link") for text in longer
+    )
     kinds = "".join(
         html_buttons.button(said, {"kind": kind}, kind, "htc-chip") for kind, said in _KINDS.items()
     )
@@ -64,8 +65,8 @@ def _try(view: RunView, phrase: str, kind: str, label: LabelPath) -> None:
         with st.spinner("Opening the run's collection…"):
             collection = OpenCollection.open(lifecycle.for_run(view.run, policy.workspace(), author()).name)
         verdict, name = keywords.verdict_for(collection, phrase, kind, label), collection.store.name
-        standing = {(text_key(own.phrase), *own[1:]) for own in collection.store.state().verdicts}
-        if (text_key(verdict.phrase), *verdict[1:]) not in standing:
+        standing = keywords.standing_on(collection, verdict)
+        if not standing or standing.kind != verdict.kind:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(f"**Suppose that {literal(str(verdict))}.**", width="stretch")
                 store = frame.callback(collection.editor.keyword, *verdict)

@@ -5,7 +5,7 @@ import streamlit as st
 from htc_core.collection.store import ENDING
 from htc_core.services.collections import lifecycle
 from htc_core.ui.auth import policy
-from htc_core.ui.pages.teach import uploads
+from htc_core.ui.pages.teach import steps, uploads
 from htc_core.ui.pages.teach.open_collection import OpenCollection
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.state import TeachState
@@ -43,7 +43,7 @@ def _downloads(collection: OpenCollection) -> None:
 
 def _add(collection: OpenCollection) -> None:
     st.subheader("Add texts", anchor=False)
-    draft = Draft(policy.workspace(), "teach")
+    draft = Draft(policy.workspace(), "teach", f"-add-{collection.store.name}")
     if request := uploads.texts(draft, collection.tree.taxonomy, collection.store.facts.options):
 
         def add() -> str:
@@ -58,14 +58,14 @@ def _history(collection: OpenCollection) -> None:
     st.subheader("Latest changes", anchor=False)
     for entry in collection.store.history(_HISTORY):
         who = "this tab" if entry.author == collection.editor.author else entry.author
-        said, action = st.columns([6, 1], vertical_alignment="center")
+        said, action = st.columns([5, 1], vertical_alignment="center")
         with said:
             st.caption(
                 literal(f"{entry.summary} ({who}, {entry.time[:16].replace('T', ' ')} UTC)"), width="stretch"
             )
-        if entry.undoable and not policy.read_only():
-            undo = collection.doing(collection.editor.undo, entry.revision)
-            action.button("Undo", key=f"undo_{entry.revision}", type="tertiary", on_click=undo)
+        if not policy.read_only() and (step := collection.store.undoable_step(entry.revision)):
+            with action:
+                steps.undo_button(collection, step, f"undo_{entry.revision}")
 
 
 def _delete(collection: OpenCollection) -> None:

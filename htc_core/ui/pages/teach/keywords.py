@@ -5,6 +5,7 @@ from typing import cast
 import streamlit as st
 
 from htc_core.collection.tree_edits import checked_verdict
+from htc_core.domain.documents import text_key
 from htc_core.domain.errors import count
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.domain.verdicts import Verdict, VerdictKind
@@ -56,7 +57,15 @@ def verdict_for(collection: OpenCollection, phrase: str, kind: str, label: Label
     return checked_verdict(collection.tree, phrase, cast(VerdictKind, kind), label)
 
 
+def standing_on(collection: OpenCollection, verdict: Verdict) -> Verdict | None:
+    """What is said now of the same phrase, for the same label."""
+    subject, verdicts = (text_key(verdict.phrase), verdict.label), collection.store.state().verdicts
+    return next((other for other in verdicts if (text_key(other.phrase), other.label) == subject), None)
+
+
 def preview(collection: OpenCollection, verdict: Verdict) -> None:
+    if (standing := standing_on(collection, verdict)) and standing.kind != verdict.kind:
+        st.warning(literal(f"This would replace a verdict that stands: {standing}."))
     with st.spinner("Trying it…"):
         effect = effect_of(verdict, fitted := collection.refitter.freshly_fitted())
     st.markdown(f"**{effect}**")

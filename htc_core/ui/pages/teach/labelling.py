@@ -1,17 +1,20 @@
-"""One text at a time. assets/teach.js owns the keys and holds a deck; this stores what it sends."""
+"""One text at a time. assets/teach_table.js owns the keys and holds a deck; this stores what it sends."""
 
 from typing import Any
 
 import streamlit as st
 
+from htc_core.collection.state import CollectionState
 from htc_core.collection.text_edits import HELD_OUT_ONE_IN
 from htc_core.collection.tree import StoredTree
+from htc_core.collection.undo import Step
 from htc_core.domain.errors import UserError, WriteError, count
-from htc_core.services.collections.answer_events import AnswerEvent, store_event
-from htc_core.services.collections.refitter import Deck
+from htc_core.services.collections.answer_events import AnswerEvent, steps_of, store_event
+from htc_core.services.collections.refitter import DECK, Deck
 from htc_core.services.collections.run_texts import take_over_decisions
 from htc_core.teaching.queues import Card, Queue
 from htc_core.ui.auth import policy
+from htc_core.ui.pages.teach import steps
 from htc_core.ui.pages.teach.open_collection import OpenCollection
 from htc_core.ui.pages.teach.progress import score_text
 from htc_core.ui.shell import frame, messages
@@ -27,22 +30,26 @@ _QUEUES = {
     "search": "Search",
     "suspects": "Suspect labels",
     "sent": "Sent from Classify",
+    "split": "Split labels",
 }
 _EMPTY = {
     "useful": "Every text has an answer.",
     "suspects": "No label is left that looks wrong.",
     "sent": "No row is waiting. On the Classify page, a button under a file's results sends its rows here.",
+    "split": "No text is left whose label was split.",
 }
 _SHOWN_CHARACTERS = 20_000
+_STEPS = 30  # that the browser can undo, or redo, before it hears from the server again
 
 
 def draw(collection: OpenCollection) -> None:
+    offers_split = bool(collection.store.state().split_texts) or TeachState.read().queue == "split"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         kind = TeachState.control(
             st.segmented_control,
             "Queue",
             "queue",
-            options=list(_QUEUES),
+            options=[name for name in _QUEUES if name != "split" or offers_split],
             format_func=_QUEUES.get,
             required=True,
             label_visibility="collapsed",
@@ -53,41 +60,53 @@ def draw(collection: OpenCollection) -> None:
         take_over_decisions(collection.editor)
         frame.warnings(collection.notices.warnings)
     if kind in ("likely", "search") and not (label or search.strip()):
+        steps.draw(collection)
         st.caption("Choose a label above." if kind == "likely" else "Type a word above.")
     else:
-        _table(collection, Queue(kind, label, search))
+        _table(collection, Queue(kind, label, search), offers_split)
 
 
 @st.fragment(run_every=1)
-def _table(collection: OpenCollection, queue: Queue) -> None:
-    if st.session_state.pop("teach_leaving", False):
-        st.rerun()
+def _table(collection: OpenCollection, queue: Queue, offers_split: bool) -> None:
     with frame.plain_errors():
         key = f"teach_{collection.store.facts.key}"
         _receive(collection, key)
         tree, deck, counts = collection.tree, collection.refitter.deck(queue), collection.store.counts()
-        sent = _sent(key)
+        sent, (undos, redos, edited) = _sent(key), steps_of(collection.editor, _STEPS)
+        fitted, revision = collection.refitter.fitted, collection.store.revision()
+        split = len(fitted.state.split_texts) if fitted and fitted.state.revision >= edited else 0
+        unoffered = split and not offers_split and fitted and fitted.state.revision == revision
+        if st.session_state.pop("teach_outdated", False) or unoffered:
+            st.rerun()
+        current = deck if deck and deck.state.revision >= edited else None
         tree_id = str(hash(tuple((label.id, label.revision) for label in tree.labels.values())))
-        frame.component("teach", '<div class="htc-root htc-teach"></div>')(
+        frame.component("teach", '<div class="htc-root htc-teach"></div>', "teach_table")(
             key=key,
             data={
                 "collection": collection.store.facts.key,
                 "queue": repr(queue),
                 "answered": counts["texts"] - counts["open"],
-                "blindOneIn": HELD_OUT_ONE_IN,
+                "blindOneIn": HELD_OUT_ONE_IN if queue.kind == "useful" else 0,
                 "readOnly": policy.read_only(),
                 "reviewing": queue.kind == "suspects" and not policy.read_only(),
                 "treeId": tree_id,
                 "labels": None if sent.get("treeId") == tree_id else _labels(tree),
                 "deckId": deck and deck.id,
                 "cards": _cards(deck, deck.id) if deck and sent.get("deckId") != deck.id else None,
-                "fresh": bool(deck and deck.state.revision == collection.store.revision()),
+                "fresh": bool(deck and deck.state.revision == revision),
+                "edited": edited,
+                "renewed": _renewed(collection, current, sent.get("wanted")),
+                "undos": [*map(_step, undos)],
+                "redos": [*map(_step, redos)],
                 "gone": _gone(collection, deck) if deck else [],
                 "idle": _idle(collection, queue, deck, counts),
-                "tally": f"{counts['labelled']:,} of {count(counts['texts'], 'text')} labelled. "
-                + score_text(*collection.refitter.score),
+                "tally": _tally(collection, counts, split),
                 "encoded": collection.refitter.encoded,
-                "receipts": {e["id"]: r for e in sent.get("events", ()) if (r := _receipts().get(e["id"]))},
+                "refusals": {
+                    event["id"]: _refusals()[event["id"]]
+                    for event in sent.get("events", ())
+                    if event["id"] in _refusals()
+                },
                 "trouble": st.session_state.get("teach_trouble", ""),
             },
             on_sent_change=frame.callback(_receive, collection, key),
@@ -102,29 +121,42 @@ def _sent(key: str) -> dict[str, Any]:
     return (st.session_state.get(key) or {}).get("sent") or {}
 
 
-def _receipts() -> dict[str, dict[str, Any]]:
-    return st.session_state.setdefault("teach_receipts", {})
+def _refusals() -> dict[str, str]:
+    """The receipts: why each event was refused, or nothing for one that is stored."""
+    return st.session_state.setdefault("teach_refusals", {})
 
 
 def _receive(collection: OpenCollection, key: str) -> None:
     """The browser sends each event until it has a receipt. One that could not be written gets none."""
-    receipts, trouble = _receipts(), ""
-    for event in (AnswerEvent(**own) for own in _sent(key).get("events", ()) if own["id"] not in receipts):
+    refusals, trouble = _refusals(), ""
+    for event in (AnswerEvent(**sent) for sent in _sent(key).get("events", ()) if sent["id"] not in refusals):
         try:
             store_event(collection.editor, event)
-            receipts[event.id] = {"refusal": ""}
+            refusals[event.id] = ""
         except WriteError as error:
             trouble = str(error)
             break
         except UserError as error:
-            now = collection.store.answers(event.seen)
-            receipts[event.id] = {"refusal": str(error), "seen": {n: own.revision for n, own in now.items()}}
+            refusals[event.id] = str(error)
+        if isinstance(event.undoes or event.redoes, int):  # no answer, so the page around the card may change
+            st.session_state["teach_outdated"] = True
     st.session_state["teach_trouble"] = trouble
+
+
+def _step(step: Step) -> dict[str, Any]:
+    return {"key": step.event or step.revision, "summary": step.summary, "question": steps.question(step)}
+
+
+def _tally(collection: OpenCollection, counts: dict[str, int], split: int) -> str:
+    said = f"{counts['labelled']:,} of {count(counts['texts'], 'text')} labelled."
+    if split:
+        said += f" “{_QUEUES['split']}” holds {count(split, 'text')}."
+    return f"{said} {score_text(*collection.refitter.score)}"
 
 
 def _judge(tree: StoredTree, clicked: dict[str, Any]) -> None:
     TeachState.change(panel="keywords", phrase=clicked["text"], label=tree.paths.get(clicked["label"]))
-    st.session_state["teach_leaving"] = True
+    st.session_state["teach_outdated"] = True
 
 
 def _colour(label: int) -> str:
@@ -143,10 +175,20 @@ def _labels(tree: StoredTree) -> list[list[Any]]:
 
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _cards(_deck: Deck, deck_id: str) -> list[dict[str, Any]]:
-    return [_card(card, _deck.state.tree) for card in _deck.cards]
+    return [_card(card, _deck.state) for card in _deck.cards]
 
 
-def _card(card: Card, tree: StoredTree) -> dict[str, Any]:
+def _renewed(collection: OpenCollection, deck: Deck | None, wanted: int | None) -> dict[str, Any] | None:
+    """A new card for the text whose card is outdated. It has none if the text has been removed."""
+    if not (deck and wanted):
+        return None
+    card = collection.refitter.card(deck, wanted)
+    return {"id": wanted, "card": card and _card(card, deck.state)}
+
+
+def _card(card: Card, state: CollectionState) -> dict[str, Any]:
+    tree, successors = state.tree, state.successors(card.text)
+    unranked = [[tree.ids[path]] for path in sorted(successors, key=state.taxonomy.index)]
     text, found = card.text.text, card.suggestion
     text = text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"
     spans = [span for span in (found.spans if found else ()) if span[1] <= _SHOWN_CHARACTERS]
@@ -156,12 +198,16 @@ def _card(card: Card, tree: StoredTree) -> dict[str, Any]:
     legend = Legend(shown, lambda path: _colour(tree.ids[path]))
     return {
         "id": card.text.id,
+        "revision": state.revision,
+        "text": shorten(text, 60),
         "html": MarkedText(text, spans, marks, legend).html(),
         "blind": found is None,
         "seen": card.answer.revision,
+        "split": bool(successors),
+        "outcome": card.answer.outcome,
         "given": card.answer.labels,
         "answer": [tree.ids[path] for path in found.paths] if found else [],
-        "candidates": [[tree.ids[c.path], c.probability] for c in candidates],
+        "candidates": [[tree.ids[c.path], c.probability] for c in candidates] or unranked,
         "colours": {tree.ids[path]: colour for path, colour in legend.colours.items()},
         "alike": [[other.id, shorten(other.text, 120)] for other in card.alike],
     }
@@ -187,4 +233,7 @@ def _idle(collection: OpenCollection, queue: Queue, deck: Deck | None, counts: d
         return judging if stale else _EMPTY["suspects"]
     if stale or collection.refitter.encoded < 1:
         return "Getting more texts…" if deck else "Getting the first suggestions…"
+    if deck and deck.cards and queue.kind in ("search", "split"):
+        which = f"the first {DECK} texts" if len(deck.cards) == DECK else "all the texts"
+        return f"You have been through {which} of this queue. Leave it and come back to see them again."
     return _EMPTY.get(queue.kind, "This queue has no more texts.")

@@ -42,7 +42,9 @@ class OpenCollection:
         workspace, notices = policy.workspace(), frame.Notices()
         store = Store.find(name, workspace)
         refitter = _refitter(store.file, store.facts.key)
-        return cls(refitter, Editor(refitter.store, workspace, author(), notices), notices)
+        # A button's callback keeps the editor of the page that drew it, and so the revision that was shown.
+        editor = Editor(refitter.store, workspace, author(), notices, seen=store.revision())
+        return cls(refitter, editor, notices)
 
     @property
     def store(self) -> Store:

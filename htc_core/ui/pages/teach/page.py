@@ -1,5 +1,6 @@
 """The Teach page: which collection, and its panels."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -9,7 +10,7 @@ from htc_core.domain.settings import Settings
 from htc_core.services.train import training
 from htc_core.services.train.planning import TrainRequest
 from htc_core.ui.auth import policy
-from htc_core.ui.pages.teach import files, keywords, labelling, progress, start, tree
+from htc_core.ui.pages.teach import files, keywords, labelling, progress, start, steps, tree
 from htc_core.ui.pages.teach.open_collection import OpenCollection
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.state import TeachState, TrainState
@@ -34,13 +35,15 @@ def draw() -> None:
     collection = OpenCollection.open(name)
     if not policy.read_only():
         with bar:
-            undo = collection.doing(collection.editor.undo)
-            st.button(
-                "Undo", key="undo", icon=":material/undo:", on_click=undo, help="This tab's last change."
-            )
             _train(collection)
-    panels = {"Label": labelling, "Keywords": keywords, "Tree": tree, "Progress": progress, "Files": files}
-    lists.panels({title: partial(panel.draw, collection) for title, panel in panels.items()}, "Label")
+
+    def under_steps(panel: Callable[[OpenCollection], None]) -> None:
+        steps.draw(collection)
+        panel(collection)
+
+    others = {"Keywords": keywords, "Tree": tree, "Progress": progress, "Files": files}
+    panels = {title: partial(under_steps, panel.draw) for title, panel in others.items()}
+    lists.panels({"Label": partial(labelling.draw, collection), **panels}, "Label")
 
 
 def _choose(known: list[str], name: str) -> None:
@@ -66,8 +69,8 @@ def _train(collection: OpenCollection) -> None:
         st.caption("Makes a run to classify with. All runs of a collection are scored on its held-out texts.")
         preset = st.radio("Preset", list(_PRESETS), key="teach_preset", format_func=_PRESETS.__getitem__)
         if chosen := frame.bound_button("Start training", "teach_train", lambda: free, type="primary"):
-            with st.spinner("Starting…"):
+            with frame.plain_errors(), st.spinner("Starting…"):
                 run = training.start(
                     TrainRequest(collection=name, settings=Settings(preset=preset)), chosen, workspace
                 )
-            TrainState(job=run.name).go(frame.TRAIN_PAGE)
+                TrainState(job=run.name).go(frame.TRAIN_PAGE)
