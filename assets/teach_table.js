@@ -246,8 +246,9 @@ class Table {
 
   // What a key, or the button for it, does to the card.
   act(key) {
-    Object.assign(this, { alert: "", asking: null });
+    this.alert = "";
     if (key === "ArrowLeft") return this.undo();
+    if (this.asking) return (this.asking = null); // an Enter that was meant for the question answers no text
     if (key === "Redo") return this.redo();
     if (key === "Escape") return ((this.caret = null), this.type(""));
     if (!this.card) return (this.alert = "No text is on screen, so that key did nothing.");

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from htc_core.collection import database
 from htc_core.collection.state import OPEN, Answer, CollectionState, Text
+from htc_core.collection.store import Store
 from htc_core.collection.text_edits import HELD_OUT_ONE_IN
 from htc_core.domain.documents import text_key
 from htc_core.domain.progress import Tick, no_tick
@@ -59,6 +61,16 @@ def cards_for(state: CollectionState, fit: "FittedModel", texts: list[Text]) -> 
         Card(text, state.answers.get(text.id, OPEN), None if text.held_out else next(suggestions))
         for text in texts
     ]
+
+
+def split_size(store: Store) -> int:
+    """How many texts the queue of split labels holds, without reading the whole collection."""
+    query = (
+        "SELECT count(*) FROM documents WHERE successors IS NOT NULL "
+        "AND EXISTS (SELECT 1 FROM json_each(successors) JOIN labels ON labels.id = value)"
+    )
+    with database.transaction(store.file) as db:
+        return db.execute(query).fetchone()[0]
 
 
 def _held_out_next(state: CollectionState, count: int) -> list[Text]:

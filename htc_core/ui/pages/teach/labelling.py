@@ -12,7 +12,7 @@ from htc_core.domain.errors import UserError, WriteError, count
 from htc_core.services.collections.answer_events import AnswerEvent, steps_of, store_event
 from htc_core.services.collections.refitter import DECK, Deck
 from htc_core.services.collections.run_texts import take_over_decisions
-from htc_core.teaching.queues import Card, Queue
+from htc_core.teaching.queues import Card, Queue, split_size
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach import steps
 from htc_core.ui.pages.teach.open_collection import OpenCollection
@@ -43,7 +43,7 @@ _STEPS = 30  # that the browser can undo, or redo, before it hears from the serv
 
 
 def draw(collection: OpenCollection) -> None:
-    offers_split = bool(collection.store.state().split_texts) or TeachState.read().queue == "split"
+    offers_split = split_size(collection.store) > 0 or TeachState.read().queue == "split"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         kind = TeachState.control(
             st.segmented_control,
@@ -73,10 +73,8 @@ def _table(collection: OpenCollection, queue: Queue, offers_split: bool) -> None
         _receive(collection, key)
         tree, deck, counts = collection.tree, collection.refitter.deck(queue), collection.store.counts()
         sent, (undos, redos, edited) = _sent(key), steps_of(collection.editor, _STEPS)
-        fitted, revision = collection.refitter.fitted, collection.store.revision()
-        split = len(fitted.state.split_texts) if fitted and fitted.state.revision >= edited else 0
-        unoffered = split and not offers_split and fitted and fitted.state.revision == revision
-        if st.session_state.pop("teach_outdated", False) or unoffered:
+        split = split_size(collection.store)
+        if st.session_state.pop("teach_outdated", False) or (split and not offers_split):
             st.rerun()
         current = deck if deck and deck.state.revision >= edited else None
         tree_id = str(hash(tuple((label.id, label.revision) for label in tree.labels.values())))
@@ -93,7 +91,7 @@ def _table(collection: OpenCollection, queue: Queue, offers_split: bool) -> None
                 "labels": None if sent.get("treeId") == tree_id else _labels(tree),
                 "deckId": deck and deck.id,
                 "cards": _cards(deck, deck.id) if deck and sent.get("deckId") != deck.id else None,
-                "fresh": bool(deck and deck.state.revision == revision),
+                "fresh": bool(deck and deck.state.revision == collection.store.revision()),
                 "edited": edited,
                 "renewed": _renewed(collection, current, sent.get("wanted")),
                 "undos": [*map(_step, undos)],
@@ -188,7 +186,7 @@ def _renewed(collection: OpenCollection, deck: Deck | None, wanted: int | None) 
 
 def _card(card: Card, state: CollectionState) -> dict[str, Any]:
     tree, successors = state.tree, state.successors(card.text)
-    unranked = [[tree.ids[path]] for path in sorted(successors, key=state.taxonomy.index)]
+    unranked = sorted(successors, key=lambda path: (state.taxonomy.codes.get(path, ""), path))
     text, found = card.text.text, card.suggestion
     text = text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"
     spans = [span for span in (found.spans if found else ()) if span[1] <= _SHOWN_CHARACTERS]
@@ -207,7 +205,8 @@ def _card(card: Card, state: CollectionState) -> dict[str, Any]:
         "outcome": card.answer.outcome,
         "given": card.answer.labels,
         "answer": [tree.ids[path] for path in found.paths] if found else [],
-        "candidates": [[tree.ids[c.path], c.probability] for c in candidates] or unranked,
+        "candidates": [[tree.ids[c.path], c.probability] for c in candidates]
+        or [[tree.ids[path]] for path in unranked],
         "colours": {tree.ids[path]: colour for path, colour in legend.colours.items()},
         "alike": [[other.id, shorten(other.text, 120)] for other in card.alike],
     }

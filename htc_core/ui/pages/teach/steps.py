@@ -23,7 +23,7 @@ def draw(collection: OpenCollection) -> None:
     if policy.read_only():
         return
     undos, redos, _ = steps_of(collection.editor, 1)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         said = f"Last change: {undos[0].summary}" if undos else "This tab has no change to undo."
         st.caption(literal(said), width="stretch")
         if undos:
