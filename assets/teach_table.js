@@ -186,7 +186,8 @@ class Table {
 
   advance() {
     if (this.returned.length) return this.show(this.wanted ? null : this.returned.shift());
-    const waiting = this.cards.filter((card) => !this.done.has(card.id) && !this.data.gone.includes(card.id) && !this.outdated(card));
+    const taken = ({ id }) => this.done.has(id) || this.data.gone.includes(id) || this.outbox.some(({ seen }) => seen && id in seen);
+    const waiting = this.cards.filter((card) => !taken(card) && !this.outdated(card));
     const blind = (this.answered + 1) % this.data.blindOneIn === 0;
     this.show((this.data.blindOneIn && waiting.find((card) => card.blind === blind)) || (waiting[0] ?? null));
   }

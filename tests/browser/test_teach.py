@@ -1,5 +1,5 @@
 from htc_core import Document
-from tests.browser.actions import expect
+from tests.browser.actions import expect, idle, open_panel
 from tests.support import write_jsonl
 
 # All keys at once, with no turn for the network between them. Each notes the text that it was pressed on.
@@ -44,6 +44,21 @@ def test_labelling_by_keyboard(page, serve, tickets, tmp_path):
         assert [n for n in numbers if tickets.rows()[n - 1]["held_out"]] == [numbers[7], numbers[17]]
         assert shown() == numbers[-1]
 
+        page.keyboard.press("Control+y")
+        assert stored(numbers[-1]) == "skipped"
+        open_panel(page, "Keywords")
+        page.get_by_role("button", name="Undo").click()
+        expect(page.get_by_role("button", name="Redo").first).to_be_enabled()
+        open_panel(page, "Label")
+        expect(card).to_have_attribute("data-id", str(numbers[-1]))
+
+        search = page.get_by_role("combobox", name="Search the tree")
+        search.click()
+        page.keyboard.type("50202200")
+        expect(search).to_have_value("50202200")
+        assert stored(numbers[-1]) == "open"
+        page.keyboard.press("Escape")
+
         tickets.label([{"id": shown(), "labels": ["Refund"]}])
         page.keyboard.press("0")
         expect(page.locator("[data-part=alert]")).to_contain_text("answered elsewhere meanwhile")
@@ -58,5 +73,25 @@ def test_labelling_by_keyboard(page, serve, tickets, tmp_path):
         assert stored(61) == stored(62) == "none"
         page.keyboard.press("ArrowLeft")
 
+        best = page.get_by_role("option").first.locator("b")
+        judged, suggested = shown(), best.inner_text()
         card.locator("[data-word]").first.click()
-        expect(page.get_by_role("button", name="Store this verdict")).to_be_visible()
+        page.get_by_text("Speaks against it").click()
+        page.wait_for_url("**verdict=against**")
+        idle(page)
+        page.get_by_role("button", name="Store this verdict").click()
+        expect(page.get_by_text("Verdicts that stand")).to_be_visible()
+        open_panel(page, "Label")
+        expect(card).to_have_attribute("data-id", str(judged))
+        assert best.inner_text() != suggested
+
+        page.get_by_role("radio", name="Most useful next").click()
+        expect(card).not_to_contain_text("iolin")
+        expect(card).to_be_visible()
+        page.evaluate("WebSocket.prototype.send = () => {}")  # the server hears no more from this page
+        unsent = page.evaluate(BURST, ["0", "0"])
+        expect(page.get_by_text("Saving 2…")).to_be_visible()
+        assert [tickets.rows()[number - 1]["state"] for number in unsent] == ["open", "open"]
+        page.on("dialog", lambda leaving: leaving.accept())
+        page.reload()
+        assert [stored(number) for number in unsent] == ["none", "none"]

@@ -5,7 +5,9 @@ from html import escape
 
 import streamlit as st
 
+from htc_core.domain.errors import UserError
 from htc_core.domain.taxonomy import LabelPath
+from htc_core.domain.verdicts import VerdictKind
 from htc_core.services.collections import lifecycle
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach import keywords
@@ -65,12 +67,14 @@ def _try(view: RunView, phrase: str, kind: str, label: LabelPath) -> None:
         with st.spinner("Opening the run's collection…"):
             collection = OpenCollection.open(lifecycle.for_run(view.run, policy.workspace(), author()).name)
         verdict, name = keywords.verdict_for(collection, phrase, kind, label), collection.store.name
+        frame.warnings(st.session_state.pop("verdict_refusal", ()))
         standing = keywords.standing_on(collection, verdict)
         if not standing or standing.kind != verdict.kind:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(f"**Suppose that {literal(str(verdict))}.**", width="stretch")
-                store = frame.callback(collection.editor.keyword, *verdict)
-                st.button(keywords.STORE, key="judge", type="primary", on_click=store)
+                st.button(
+                    keywords.STORE, key="judge", type="primary", on_click=_judge, args=(collection, *verdict)
+                )
             keywords.preview(collection, verdict)
             return
         st.success(literal(f"Stored in the collection {name}: {verdict}."))
@@ -78,6 +82,12 @@ def _try(view: RunView, phrase: str, kind: str, label: LabelPath) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             there = TeachState(run=view.name, collection=name, panel="keywords").query()
             st.page_link(frame.TEACH_PAGE, label="Open Teach", icon=":material/school:", query_params=there)
-            st.button(
-                "Withdraw", on_click=frame.callback(collection.editor.keyword, phrase, None, verdict.label)
-            )
+            st.button("Withdraw", on_click=_judge, args=(collection, phrase, None, verdict.label))
+
+
+def _judge(collection: OpenCollection, phrase: str, kind: VerdictKind | None, label: LabelPath) -> None:
+    """A refusal is shown in the dialog, as a fragment's callback cannot draw."""
+    try:
+        collection.editor.keyword(phrase, kind, label)
+    except UserError as error:
+        st.session_state["verdict_refusal"] = [error.message]
