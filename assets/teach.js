@@ -90,6 +90,7 @@ function draw(table) {
   if (table.caret) parts.search.focus();
   redraw(parts.text, card.html, "data-word");
   say(parts.digits, String(table.digits));
+  parts.digits.parentElement.hidden = !table.digits;
   if (parts.search.value !== table.query) parts.search.value = table.query;
   parts.search.placeholder = table.caret ? "Type a name or a code. Esc leaves the search." : "Type to search the tree, or / and a code";
   parts.search.setAttribute("aria-activedescendant", table.options[table.place] ? `htc-option-${table.place}` : "");

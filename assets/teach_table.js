@@ -205,9 +205,9 @@ class Table {
     return this.query.trim() ? this.labels.search(this.query) : this.listed;
   }
 
-  // The last of the digits that pick a label.
+  // The last of the digits that pick a label. With none listed, a digit starts the search for a code.
   get digits() {
-    return Math.min(9, Math.max(CANDIDATES, this.listed.length));
+    return this.listed.length && Math.min(9, Math.max(CANDIDATES, this.listed.length));
   }
 
   answer(outcome, chosen = []) {

@@ -46,6 +46,11 @@ def test_while_the_caret_is_in_the_box_every_key_searches(js):
     assert js("press(...'/51', 'Enter', '0'); return sent()") == [["1", "labelled", 3], ["2", "none"]]
 
 
+def test_on_a_card_that_lists_no_label_a_code_is_searched_for(js):
+    blind = "load([card(1, {blind: true, candidates: [], answer: []})]);"
+    assert js(f"{blind} press(...'50202200', 'Enter'); return sent()") == [["1", "labelled", 2]]
+
+
 @pytest.mark.parametrize("key", ["key: 'z', ctrlKey: true", "key: 'ArrowLeft'", "key: 'Enter'", "key: '0'"])
 def test_a_held_key_counts_once(js, key):
     held = f"press({{{key}}}, {{{key}, repeat: true}}, {{{key}, repeat: true}});"
@@ -67,8 +72,8 @@ def test_undo_and_redo_name_their_step_and_move_the_cards_without_the_server(js)
 def test_undo_takes_the_last_change_of_any_kind_and_follows_one_made_on_another_panel(js):
     edit = "press('1'); const steps = store(); hear({undos: [{key: 7, summary: 'Renamed'}, ...steps]});"
     assert js(f"{edit} press('ArrowLeft'); return [sent(), table.card.id]") == [[["undo", "revision 7"]], 2]
-    assert js("press('1', '1'); const [a, b] = store(); hear({undos: [], redos: [b, a]}); "
-              "press('0', '0', '0'); return sent().map(([text]) => text)") == ["1", "2", "3"]  # fmt: skip
+    elsewhere = "press('1', '1'); const [second, first] = store(); hear({undos: [], redos: [first, second]});"
+    assert js(f"{elsewhere} press('0', '0', '0'); return sent().map(([text]) => text)") == ["1", "2", "3"]
 
 
 def test_an_undo_that_removes_texts_waits_for_its_own_button(js):
