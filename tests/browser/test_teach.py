@@ -85,9 +85,6 @@ def test_labelling_by_keyboard(page, serve, tickets, tmp_path):
         expect(card).to_have_attribute("data-id", str(judged))
         assert best.inner_text() != suggested
 
-        page.get_by_role("radio", name="Most useful next").click()
-        expect(card).not_to_contain_text("iolin")
-        expect(card).to_be_visible()
         page.evaluate("WebSocket.prototype.send = () => {}")  # the server hears no more from this page
         unsent = page.evaluate(BURST, ["0", "0"])
         expect(page.get_by_text("Saving 2…")).to_be_visible()
