@@ -89,7 +89,7 @@ function draw(table) {
   if (!card) return;
   if (table.caret) parts.search.focus();
   redraw(parts.text, card.html, "data-word");
-  say(parts.digits, String(table.digits));
+  say(parts.digits, String(Math.min(table.digits, table.listed.length)));
   parts.digits.parentElement.hidden = !table.digits;
   if (parts.search.value !== table.query) parts.search.value = table.query;
   parts.search.placeholder = table.caret ? "Type a name or a code. Esc leaves the search." : "Type to search the tree, or / and a code";
