@@ -15,7 +15,7 @@ from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import Taxonomy, show_path
 from htc_core.domain.verdicts import VerdictKind
 from htc_core.runs.workspace import Workspace
-from htc_core.services.collections import lifecycle, next_texts, revision
+from htc_core.services.collections import lifecycle, queries, revision
 from htc_core.services.collections.correspondence import Correspondence
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.incoming_files import AddRequest
@@ -89,14 +89,14 @@ class Collection:
         device: str = "auto",
     ) -> list[dict[str, Any]]:
         """What to label next, each with `id`, `text` and `candidates`."""
-        request = next_texts.NextRequest(
+        request = queries.NextRequest(
             count=count, label=label, search=search, suspects=suspects, split=split, device=device
         )
-        return next_texts.next_texts(self._editor, request)
+        return queries.next_texts(self._editor, request)
 
     def score(self, device: str = "auto") -> dict[str, Any]:
         """The fast fit's micro-F1 on the held-out texts, and its learning curve."""
-        return next_texts.score(self._editor.store, device, WARN)
+        return queries.score(self._editor.store, device, WARN)
 
     def label(self, rows: str | Path | Iterable[dict[str, Any]]) -> str:
         """Rows of `id` and `labels`, or a file of them: all, or none."""
@@ -110,7 +110,7 @@ class Collection:
         self, phrase: str, kind: VerdictKind, label: Named | None = None, device: str = "auto"
     ) -> VerdictEffect:
         """The answers that such a verdict would change. Nothing is stored."""
-        return next_texts.preview_verdict(self._editor, phrase, kind, label, device)
+        return queries.preview_verdict(self._editor, phrase, kind, label, device)
 
     def add_label(self, path: Named, description: str | None = None, code: str | None = None) -> str:
         """Add a label, under a parent that is there."""

@@ -15,7 +15,7 @@ from htc_core.domain.errors import UserError
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.verdicts import VerdictKind
 from htc_core.runs.workspace import Workspace
-from htc_core.services.collections import lifecycle, next_texts
+from htc_core.services.collections import lifecycle, queries
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.incoming_files import AddRequest
 
@@ -66,7 +66,7 @@ def add(
 
 
 @app.command("next")
-def next_to_label(
+def next_texts(
     name: Name,
     count: Annotated[int, Option(help="How many.")] = 50,
     label: Annotated[str | None, Option(help=f"This label's likely texts. {_PATH}")] = None,
@@ -76,11 +76,11 @@ def next_to_label(
     device: DeviceOption = "auto",
 ) -> None:
     """Print what to label next, as JSON Lines. A text that is held out for the score has no candidates."""
-    request = next_texts.NextRequest(
+    request = queries.NextRequest(
         count=count, label=label, search=search, suspects=suspects, split=split, device=device
     )
     with Terminal() as terminal:
-        rows = next_texts.next_texts(editor_of(name, terminal), request)
+        rows = queries.next_texts(editor_of(name, terminal), request)
     print_json_lines(rows)
 
 
@@ -88,7 +88,7 @@ def next_to_label(
 def score(name: Name, device: DeviceOption = "auto") -> None:
     """Print the fast fit's micro-F1 on the held-out texts, and its learning curve, as JSON."""
     with Terminal() as terminal:
-        found = next_texts.score(editor_of(name).store, device, terminal)
+        found = queries.score(editor_of(name).store, device, terminal)
     print_json(found)
 
 
@@ -121,7 +121,7 @@ def keyword(
     if not verdict:
         raise UserError("--dry-run tries a new verdict. Give one with --verdict.")
     with Terminal() as terminal:
-        effect = next_texts.preview_verdict(editor_of(name, terminal), word, verdict, label, device)
+        effect = queries.preview_verdict(editor_of(name, terminal), word, verdict, label, device)
     say(str(effect))
     print_json(effect.to_json())
 

@@ -137,14 +137,6 @@ class Store:
         with database.transaction(self.file) as db:
             return state.read_counts(db)
 
-    def next_undo(self, author: str) -> undo.Step | None:
-        with database.transaction(self.file) as db:
-            return undo.next_undo(db, author)
-
-    def next_redo(self, author: str) -> undo.Step | None:
-        with database.transaction(self.file) as db:
-            return undo.next_redo(db, author)
-
     def undoable_step(self, revision: int) -> undo.Step | None:
         with database.transaction(self.file) as db:
             return undo.undoable_step(db, revision)

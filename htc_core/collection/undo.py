@@ -60,7 +60,7 @@ def redo_steps(db: Db, author: str, most: int) -> list[Step]:
     return [_step(db, row) for row in _undone(db, author)[:most] if row["undo"] > newest]
 
 
-def next_undo(db: Db, author: str) -> Step | None:
+def _next_undo(db: Db, author: str) -> Step | None:
     """The author's last change that still stands, even one that changed nothing."""
     last = next(iter(_standing(db, author, 1)), None)
     query = "SELECT summary FROM empty_changes WHERE author = ? AND after >= ? ORDER BY id DESC"
@@ -69,14 +69,10 @@ def next_undo(db: Db, author: str) -> Step | None:
     return _step(db, last) if last else None
 
 
-def next_redo(db: Db, author: str) -> Step | None:
-    return next(iter(redo_steps(db, author, 1)), None)
-
-
 def undo(change: Change, wanted: int | None = None) -> None:
     """The author's last change, or the one that is `wanted`, unless a later one rests on it."""
     db, author, change.undoable = change.db, change.author, False
-    if not (step := next_undo(db, author) if wanted is None else undoable_step(db, wanted)):
+    if not (step := _next_undo(db, author) if wanted is None else undoable_step(db, wanted)):
         raise UserError(f"There is no change {'of yours' if wanted is None else wanted} left to undo.")
     if not step.revision:
         query = "DELETE FROM empty_changes WHERE id = (SELECT max(id) FROM empty_changes WHERE author = ?)"

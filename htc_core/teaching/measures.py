@@ -2,13 +2,12 @@
 
 from typing import NamedTuple
 
-from htc_core.collection.state import CollectionState
 from htc_core.datasets.splits import FEWEST_SCORED
-from htc_core.domain.errors import count
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.scoring.intervals import Estimate, PathLists, estimates, leads
 from htc_core.teaching.fitted_collection import FittedCollection
 from htc_core.teaching.fitted_model import FittedModel
+from htc_core.teaching.running_score import RunningScore
 
 _MOST_SCORED = 3000
 _CURVE_SHARES = (0, 0.125, 0.25, 0.5, 1)
@@ -50,19 +49,10 @@ def _score(gold: PathLists, answers: PathLists) -> Estimate:
     return Estimate(value, min(low, 1 - unseen), max(high, unseen))
 
 
-def running_score(fitted: FittedCollection) -> tuple[int, Estimate | None]:
-    """The number of held-out texts, and micro-F1 on them."""
+def running_score(fitted: FittedCollection) -> RunningScore:
     size = len(_held_out(fitted)[0])
-    return size, _score(*_judged(fitted, fitted.fit)) if size >= FEWEST_SCORED else None
-
-
-def left_out_note(state: CollectionState) -> str:
-    if not state.left_out:
-        return ""
-    return (
-        f"The score leaves out {count(len(state.left_out), 'held-out text')} with a near-copy among the "
-        "texts that the model learns from."
-    )
+    estimate = _score(*_judged(fitted, fitted.fit)) if size >= FEWEST_SCORED else None
+    return RunningScore(size, estimate, len(fitted.state.left_out))
 
 
 def learning_curve(fitted: FittedCollection) -> Curve:

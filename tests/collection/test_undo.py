@@ -64,7 +64,7 @@ def test_the_texts_that_a_collection_starts_with_cannot_be_undone(tickets, works
     request = lifecycle.CreateRequest(name="new", taxonomy=Taxonomy([("A",)]), texts=texts)
     with pytest.raises(UserError, match="no change of yours"):
         Editor(lifecycle.create(request, workspace, "tab"), workspace, "tab").undo()
-    assert len(Collection("new").rows()) == 60 == Store.find("tickets", workspace).next_undo("python").texts
+    assert len(Collection("new").rows()) == 60 == Store.find("tickets", workspace).undoable_step(2).texts
 
 
 @pytest.mark.parametrize(

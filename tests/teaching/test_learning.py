@@ -183,7 +183,7 @@ def test_a_stored_held_out_text_with_a_near_copy_in_training_stays_out_of_the_sc
         for text in held_out[:3]:
             cells = {"columns": "{}", "formats": "{}", "sent": False}
             change.insert("documents", fingerprint="0", split="train", text=f"{text}.", **cells)
-    with pytest.warns(UserWarning, match="leaves out 3 held-out texts"):
+    with pytest.warns(UserWarning, match="leaves out 3 with a near-copy"):
         after = tickets.score()
     assert (before["held_out"], before["left_out"]) == (len(held_out), 0)
     assert (after["held_out"], after["left_out"]) == (len(held_out) - 3, 3)

@@ -9,9 +9,9 @@ from htc_core.collection.state import OPEN, CollectionState, Text
 from htc_core.collection.store import Store
 from htc_core.domain.errors import UserError, first_line
 from htc_core.runs.workspace import Workspace
-from htc_core.scoring.intervals import Estimate
-from htc_core.services.collections import next_texts
+from htc_core.services.collections import queries
 from htc_core.teaching.queues import Card, Queue, cards_for, deal
+from htc_core.teaching.running_score import RunningScore
 
 if TYPE_CHECKING:
     from htc_core.teaching.cached_encoder import CachedEncoder
@@ -36,7 +36,7 @@ class Refitter:
     def __init__(self, store: Store, workspace: Workspace) -> None:
         self.store, self._keeps = store, not workspace.read_only
         self.fitted: FittedCollection | None = None
-        self.score: tuple[int, Estimate | None] = (0, None)
+        self.score = RunningScore()
         self.encoded, self.failure = 0.0, ""  # the share of the texts; why the work has ended
         self.prepared = 0.0  # the share of the labels' wordings that the first fit has encoded
         self.judged = 0.0  # and of the labels that the search for suspects has been through
@@ -85,7 +85,7 @@ class Refitter:
 
     def _work(self) -> None:
         try:
-            self._reader = self._reader or next_texts.open_encoder(self.store, keeps=self._keeps)
+            self._reader = self._reader or queries.open_encoder(self.store, keeps=self._keeps)
             self._follow(self._reader)
         except UserError as error:
             self.failure = error.message

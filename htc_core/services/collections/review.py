@@ -19,7 +19,7 @@ from htc_core.runs.records import Decision, Suspect, Suspects
 from htc_core.runs.workspace import Workspace
 from htc_core.services.collections import lifecycle
 from htc_core.services.collections.editor import Editor
-from htc_core.services.collections.next_texts import JUDGING, fit_now
+from htc_core.services.collections.queries import JUDGING, fit_now
 from htc_core.services.collections.run_texts import RunTexts, take_over_decisions
 from htc_core.services.open_run import OpenRun
 from htc_core.services.requests import Request

@@ -16,7 +16,6 @@ from htc_core.teaching.queues import Card, Queue, split_size
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach import steps
 from htc_core.ui.pages.teach.open_collection import OpenCollection
-from htc_core.ui.pages.teach.progress import score_text
 from htc_core.ui.shell import frame, messages
 from htc_core.ui.shell.state import TeachState
 from htc_core.ui.widgets.colours import PALETTE
@@ -149,7 +148,7 @@ def _tally(collection: OpenCollection, counts: dict[str, int], split: int) -> st
     said = f"{counts['labelled']:,} of {count(counts['texts'], 'text')} labelled."
     if split:
         said += f" “{_QUEUES['split']}” holds {count(split, 'text')}."
-    return f"{said} {score_text(*collection.refitter.score)}"
+    return f"{said} {collection.refitter.score}"
 
 
 def _judge(tree: StoredTree, clicked: dict[str, Any]) -> None:

@@ -3,20 +3,10 @@
 import plotly.graph_objects as go
 import streamlit as st
 
-from htc_core.datasets.splits import FEWEST_SCORED
-from htc_core.domain.errors import count
 from htc_core.scoring.intervals import Estimate
 from htc_core.ui.pages.teach.open_collection import OpenCollection
 from htc_core.ui.shell import frame
 from htc_core.ui.widgets.colours import PALETTE
-
-
-def score_text(size: int, score: Estimate | None) -> str:
-    if score is None:
-        return f"A score takes {FEWEST_SCORED} held-out texts: {size:,} so far."
-    return (
-        f"Micro-F1 {score.value:.2f} ({score.low:.2f} to {score.high:.2f}) on {count(size, 'held-out text')}."
-    )
 
 
 def draw(collection: OpenCollection) -> None:
@@ -29,7 +19,7 @@ def draw(collection: OpenCollection) -> None:
 
         fitted = collection.refitter.freshly_fitted()
         score, curve = running_score(fitted), learning_curve(fitted)
-    st.markdown(f"**{score_text(*score)}** {curve.advice}")
+    st.markdown(f"**{score}** {curve.advice}")
     if not fitted.is_whole:
         st.caption("Texts are still being encoded, so the model has not learned from all of them.")
     if curve.points:

@@ -1,7 +1,6 @@
 """Revising the tree from a file: the questions, the differences, and the button that applies them."""
 
 from html import escape
-from typing import Any
 
 import streamlit as st
 
@@ -28,26 +27,12 @@ _read_table = st.cache_resource(max_entries=2, show_spinner="Reading the file…
 Heirs = dict[LabelPath, list[LabelPath]]  # the empty path stands for no label
 
 
-class _RevisionDraft(Draft):
-    """A page's URL names one draft, so these entries are kept apart from its other forms' by a prefix."""
-
-    def __init__(self, collection: OpenCollection) -> None:
-        super().__init__(policy.workspace(), "teach")
-        self._prefix = f"revision of {collection.store.facts.key}: "
-
-    def get(self, name: str, default: Any = None) -> Any:
-        return super().get(self._prefix + name, default)
-
-    def set(self, **values: Any) -> None:
-        super().set(**{self._prefix + name: value for name, value in values.items()})
-
-
 def draw(collection: OpenCollection) -> None:
     st.subheader("A revised taxonomy", anchor=False)
     st.caption(
         "A label keeps its texts if its name is still under the same parent. You are asked about the rest."
     )
-    draft = _RevisionDraft(collection)
+    draft = Draft(policy.workspace(), "teach", f"-revise-{collection.store.name}")
     left, right = st.columns(2, gap="large")
     with left:
         found = uploads.taxonomy(draft, "The revised taxonomy")

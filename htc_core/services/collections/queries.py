@@ -96,17 +96,17 @@ def preview_verdict(
 
 
 def score(store: Store, device: str, listener: Listener) -> dict[str, Any]:
-    from htc_core.teaching.measures import learning_curve, left_out_note, running_score
+    from htc_core.teaching.measures import learning_curve, running_score
 
     fitted = fit_now(store, device, listener)
-    (size, estimate), curve = running_score(fitted), learning_curve(fitted)
-    if note := left_out_note(fitted.state):
-        listener.warn(note)
+    found, curve = running_score(fitted), learning_curve(fitted)
+    if found.left_out:
+        listener.warn(str(found))
     return {
         "examples": len(fitted.examples),
-        "held_out": size,
-        "left_out": len(fitted.state.left_out),
-        "micro_f1": estimate and estimate._asdict(),
+        "held_out": found.held_out,
+        "left_out": found.left_out,
+        "micro_f1": found.micro_f1 and found.micro_f1._asdict(),
         "curve": [{"examples": examples} | point._asdict() for examples, point in curve.points],
         "advice": curve.advice,
     }
