@@ -13,7 +13,7 @@ from peaks import alone, htc, peak_megabytes
 
 from htc_core.domain.documents import Document
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
-from htc_core.files.read import read_taxonomy
+from htc_core.files.read import read_dataset
 from htc_core.runs.run import Run
 from htc_core.storage import atomic
 
@@ -56,7 +56,7 @@ def joint_step(folder: Path, device: str) -> tuple[float, float]:
 
 
 def main(out: Path, taxonomy: Path | None = None, labels: int = 20_000, device: str = "auto") -> None:
-    tree = read_taxonomy(taxonomy)[0] if taxonomy else made_up_tree(labels)
+    tree = read_dataset(None, taxonomy).taxonomy if taxonomy else made_up_tree(labels)
     out.mkdir(parents=True, exist_ok=True)
     data, paths, run = out / "documents.jsonl", out / "tree.json", out / f"labels-{len(tree)}"
     atomic.write_lines(data, (document.to_json() for document in documents(tree, 300, 8)))

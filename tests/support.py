@@ -9,7 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-from htc_core import Dataset, Document, Taxonomy
+from htc_core import Dataset, Document, Taxonomy, read_dataset
 
 # One planted word decides each label. All texts here are model-written or generated.
 PLANTED = {
@@ -153,3 +153,9 @@ def wait_until(condition, seconds=180):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.02)
     return result
+
+
+def read_taxonomy(path, options=None):
+    """The tree, and warnings."""
+    found = read_dataset(None, path, options)
+    return found.taxonomy, found.warnings

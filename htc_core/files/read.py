@@ -1,4 +1,4 @@
-"""A user's files to documents and taxonomies: what the rest of the package calls."""
+"""A user's files to documents and taxonomies. The rest of the package reads files only through this."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,37 +11,17 @@ from htc_core.domain.errors import UserError, clipped, count, some
 from htc_core.domain.messages import argument, read_option
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.taxonomy import Taxonomy, show_path
-from htc_core.files import our_output, tools
+from htc_core.files import limits, our_output, tools
 from htc_core.files.columns.profiles import profiles
 from htc_core.files.columns.text_columns import choose_text_columns
 from htc_core.files.documents import LabelNeed, documents_of, texts_of, warnings_of
 from htc_core.files.formats import Source, read_table
 from htc_core.files.source import named_splits
-from htc_core.files.source.content import Wanted
+from htc_core.files.source.content import Wanted, opened
 from htc_core.files.source.table import Table
 from htc_core.files.taxonomy.shapes import read_tree
 
-__all__ = [
-    "FirstRows",
-    "Source",
-    "read_dataset",
-    "read_export",
-    "read_like",
-    "read_rows",
-    "read_splits",
-    "read_taxonomy",
-    "read_texts",
-    "read_top",
-    "spool_texts",
-]
-
 TaxonomySource = str | Path | Taxonomy | None
-
-
-def read_taxonomy(path: Path, options: ReadOptions | None = None) -> tuple[Taxonomy, list[str]]:
-    """The tree, and warnings."""
-    found = read_tree(path, options or ReadOptions())
-    return found.taxonomy, found.warnings
 
 
 def read_dataset(
@@ -161,6 +141,15 @@ def read_rows(
 def read_export(source: Path) -> Table:
     """A collection's export or batch, as a table."""
     return _table(source, _wanted(None, None, None))
+
+
+def read_lines(source: Path) -> Iterator[tuple[str, str]]:
+    """Those that are not blank, each after its place in the file, for messages."""
+    with opened(source, Wanted()) as file:
+        for number, line in enumerate(file.lines(longest=limits.LINE_CHARACTERS), 1):
+            limits.enforce_shape(file.name, number)
+            if line.strip():
+                yield f"{file.name}, row {number}", line
 
 
 def spool_texts(

@@ -18,5 +18,7 @@ class RunningScore(NamedTuple):
             interval = f"{score.low:.2f} to {score.high:.2f}"
             said = f"Micro-F1 {score.value:.2f} ({interval}) on {count(self.held_out, 'held-out text')}."
         if self.left_out:
-            said += f" It leaves out {self.left_out:,} with a near-copy among the texts that the model learns from."
+            said += (
+                f" It leaves out {self.left_out:,} with a near-copy among the texts that are not held out."
+            )
         return said

@@ -12,10 +12,11 @@ from htc_core.runs import layout
 from htc_core.runs.lineage import start_of
 from htc_core.runs.pretraining import Pretraining
 from htc_core.runs.run import Run
-from htc_core.training import fine_tuning, pretraining
+from htc_core.training import fine_tuning
 from htc_core.training.best_model import BestModel
 from htc_core.training.building import build_model, inherit
 from htc_core.training.checkpoints import Checkpoint, Checkpoints
+from htc_core.training.cpc import pretraining, steps
 from htc_core.training.examples import Examples
 from htc_core.training.process_group import ProcessGroup, assemble
 from htc_core.training.progress import Progress
@@ -104,10 +105,8 @@ def follow(device: str) -> None:
     """
     with assemble(device) as group:
         briefing = group.share()
-        if isinstance(briefing, pretraining.Briefing):
-            stepper = pretraining.CpcStepper(
-                pretraining.build_cpc(briefing.settings, group.device), briefing, group
-            )
+        if isinstance(briefing, steps.Briefing):
+            stepper = steps.CpcStepper(steps.build_cpc(briefing.settings, group.device), briefing, group)
             briefing = group.share() if stepper.follow() else None
             del stepper
             group.release()

@@ -11,11 +11,11 @@ import pytest
 from htc_core import Collection, Document, Taxonomy, UserError
 from htc_core.collection.changes import Conflict
 from htc_core.collection.store import Store
-from htc_core.files.read import read_taxonomy
 from htc_core.runs.workspace import Workspace
 from htc_core.services.collections import lifecycle
 from htc_core.services.collections.editor import Editor
 from tests import support
+from tests.support import read_taxonomy
 
 REFUND, LATE = ["Billing", "Refund"], ["Shipping", "Late"]
 

@@ -11,9 +11,9 @@ from htc_core.encoders.encoder import load_encoder
 from htc_core.model import generator
 from htc_core.training.building import build_model
 from htc_core.training.checkpoints import Checkpoint
+from htc_core.training.cpc.steps import Briefing, CpcStepper, build_cpc
 from htc_core.training.examples import Examples
 from htc_core.training.fine_tuning import FineTuner
-from htc_core.training.pretraining import Briefing, CpcStepper, build_cpc
 from htc_core.training.process_group import assemble
 from tests.support import dataset, planted_documents, stories
 

@@ -15,8 +15,9 @@ from htc_core.explain import attention, attribution, counterfactual, label_map
 from htc_core.explain.report import DocumentReport
 from htc_core.inference.predictor import Predictor
 from htc_core.runs.run import Run
-from htc_core.training import pretraining, trainer
+from htc_core.training import trainer
 from htc_core.training.checkpoints import Checkpoint
+from htc_core.training.cpc import pretraining, steps
 from htc_core.training.process_group import assemble
 from tests.pretend_gpu import CARD, pretend_gpu
 from tests.support import dataset, planted_documents, stories, write_jsonl
@@ -120,10 +121,10 @@ def test_pretraining_loses_no_step_to_overflow_and_leaves_the_scale_as_it_was(en
     settings = Settings(encoder=encoder)
     documents = [story.text.split(". ") for story in stories(16)]
     with pretend_gpu("fp16"), assemble("cuda") as group:
-        model, first = pretraining.build_cpc(settings, group.device), group.loss_scale
+        model, first = steps.build_cpc(settings, group.device), group.loss_scale
         model.forecaster.sharpness = 1000
-        briefing = pretraining.Briefing(settings, documents, Checkpoint("pretraining", 0))
-        pretraining.CpcStepper(model, briefing, group).advance(1)
+        briefing = steps.Briefing(settings, documents, Checkpoint("pretraining", 0))
+        steps.CpcStepper(model, briefing, group).advance(1)
         assert group.loss_scale < first
         assert model.forecaster.readout.abs().max() > 0  # it starts at zero
         group.release()

@@ -17,9 +17,8 @@ from htc_core.collection.tree import Named, as_path
 from htc_core.domain.documents import text_key
 from htc_core.domain.errors import UserError, clipped, some
 from htc_core.domain.taxonomy import show_paths
-from htc_core.files import limits, our_output
-from htc_core.files.read import read_export
-from htc_core.files.source.content import Wanted, opened
+from htc_core.files import our_output
+from htc_core.files.read import read_export, read_lines
 from htc_core.files.source.table import Table, cell_text, is_blank
 from htc_core.files.write.input_cells import input_cell
 
@@ -169,7 +168,7 @@ def label_from(change: Change, source: Path | Iterable[dict[str, Any]]) -> None:
     elif source.suffix.lower() in _TABLES:
         store_answers(change, _table_rows(change, read_export(source)))
     else:
-        store_answers(change, _validated(_lines(source)))
+        store_answers(change, _validated(read_lines(source)))
 
 
 def _validated(rows: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, ReturnedRow]]:
@@ -178,14 +177,6 @@ def _validated(rows: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, ReturnedR
             validate = ReturnedRow.model_validate_json if isinstance(row, str) else ReturnedRow.model_validate
             found = validate(row)
         yield place, found
-
-
-def _lines(source: Path) -> Iterator[tuple[str, str]]:
-    with opened(source, Wanted()) as file:
-        for number, line in enumerate(file.lines(longest=limits.LINE_CHARACTERS), 1):
-            limits.enforce_shape(file.name, number)
-            if line.strip():
-                yield f"{file.name}, row {number}", line
 
 
 def _table_rows(change: Change, table: Table) -> Iterator[tuple[str, ReturnedRow]]:

@@ -4,9 +4,8 @@ import pytest
 import rdflib
 
 from htc_core import ReadOptions, UserError, read_dataset
-from htc_core.domain.messages import for_terminal
-from htc_core.files.read import read_taxonomy
 from tests.files.saving import cells, labels
+from tests.support import read_taxonomy
 
 TURTLE = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 @prefix : <http://x.test/> .
@@ -35,7 +34,7 @@ def test_each_syntax_gives_names_synonyms_definitions_and_one_code(save, form):
 def test_the_language_is_a_doubt_until_it_is_chosen(save):
     file = save(TURTLE, "a.ttl")
     tree, warnings = read_taxonomy(file)
-    assert SAILING[0] in tree and "--language de" in for_terminal(warnings[0])
+    assert SAILING[0] in tree and "ReadOptions(language='de')" in warnings[0]
     assert read_taxonomy(file, ReadOptions(language="de"))[0].synonyms["Boote", "Segeln"] == ("Segelsport",)
     with pytest.raises(UserError, match=r"no names in 'fr'\. Choose from de, en-gb"):
         read_taxonomy(file, ReadOptions(language="fr"))

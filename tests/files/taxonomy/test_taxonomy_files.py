@@ -3,8 +3,7 @@ import json
 import pytest
 
 from htc_core import ReadOptions, UserError, read_dataset
-from htc_core.domain.messages import for_terminal
-from htc_core.files.read import read_taxonomy
+from tests.support import read_taxonomy
 
 PATHS = (("Money",), ("Money", "Card"), ("Money", "Card", "Lost, stolen"), ("Post",), ("Post", "Late"))
 TABLE = """id,parent,name,description
@@ -130,7 +129,7 @@ def test_level_columns_may_come_finest_first(tmp_path, header):
 def test_a_column_of_names_for_each_language_is_a_choice(tmp_path):
     file = write(tmp_path, "t.csv", "uri,label_fi,label_en\nhttp://x.test/1,vene,boat\n")
     tree, warnings = read_taxonomy(file)
-    assert tree.paths == (("boat",),) and "--language fi" in for_terminal(warnings[0])
+    assert tree.paths == (("boat",),) and "ReadOptions(language='fi')" in warnings[0]
     assert read_taxonomy(file, ReadOptions(language="fi", strict=True))[0].paths == (("vene",),)
 
 

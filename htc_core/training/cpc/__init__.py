@@ -1,0 +1,1 @@
+"""Adapting an encoder to unlabelled documents with Contrastive Predictive Coding."""
