@@ -17,7 +17,15 @@ class Labels extends Map {
     }
   }
 
-  names = (ids) => ids.map((id) => (this.has(id) ? `${this.get(id).code} ${this.get(id).name}`.trim() : "a removed label")).join("; ");
+  names = (ids) => ids.map((id) => this.nameOf(id)).join("; ");
+
+  // With its parent, where it has no code and another label has its name.
+  nameOf(id) {
+    if (!this.has(id)) return "a removed label";
+    const { code, name, parent } = this.get(id);
+    const unclear = !code && parent && [...this.values()].some((other) => other.id !== id && other.name === name);
+    return unclear ? `${name} (${this.get(parent).name})` : `${code} ${name}`.trim();
+  }
 
   search(query) {
     const whole = folded(query.trim());

@@ -152,8 +152,9 @@ class Collection:
         options: ReadOptions | None = None,
         correspondence: str | Path | None = None,
     ) -> list[Difference]:
-        """Bring the tree into line with a revised taxonomy, unless a difference has an open `question`.
+        """Bring the tree into line with a revised taxonomy, and return the differences.
 
+        While one has an open `question`, this raises `UserError` and changes nothing, unless it is a dry run.
         `send` answers: it gives an old label its new one, a set of them to choose from, or None.
         `correspondence` is a file with a row for each pair of old and new code.
         """

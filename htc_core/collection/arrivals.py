@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from htc_core.collection.changes import Change
-from htc_core.collection.state import OPEN, Outcome, read_answers, read_texts
+from htc_core.collection.state import OPEN, Outcome, read_answers, read_cleared, read_texts
 from htc_core.collection.text_edits import HELD_OUT_ONE_IN, write_answer
 from htc_core.datasets.fingerprints import fingerprint
 from htc_core.datasets.near_copies import copy_groups
@@ -121,7 +121,11 @@ def add_texts(
     }
     names = dict.fromkeys(name for new in arrivals for name in new.columns or ())
     known = _SameRows((row for row in stored_rows(change).values() if row.id not in spoken_for), names)
-    done, differing, repeated, blank = Counter[str](), [], [], []
+    cleared, splitting = (
+        read_cleared(change.db),
+        {number for number, text in texts.items() if text.successors},
+    )
+    done, differing, outdated, repeated, blank = Counter[str](), [], [], [], []
     for new, group in zip(arrivals, groups[len(texts) :], strict=True):
         mark, split = fingerprint(new.text) if new.text.strip() else "", "train"
         if mark:
@@ -149,7 +153,13 @@ def add_texts(
         before, outcome = answers.get(number, OPEN), "labelled" if new.labels else new.outcome
         if outcome in ("open", before.outcome) and set(new.labels) in (set(), set(before.labels)):
             continue
-        if before.outcome in ("open", "skipped"):
+        if (
+            stored
+            and new.labels
+            and (number in splitting or (number in cleared and change.recoded & {*new.labels}))
+        ):
+            outdated.append(new.row)
+        elif before.outcome in ("open", "skipped"):
             done["labelled"] += bool(new.labels)
             write_answer(change, number, before, outcome, new.labels)
         elif outcome != "skipped":
@@ -159,6 +169,7 @@ def add_texts(
         change.summary += f" The collection already had {known_rows:,}."
     for rows, warning in (
         (differing, "the collection has other labels for row {}, and keeps its own."),
+        (outdated, "the labels in row {} may be older than the tree's revision, and were not taken."),
         (blank, "row {} has no text. Such a row is kept for the export, and never offered for labelling."),
         (
             repeated,

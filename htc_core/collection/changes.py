@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from htc_core.collection.database import Db
+from htc_core.collection.state import read_recoded
 from htc_core.collection.tree import StoredTree
 from htc_core.domain.errors import UserError
 
@@ -59,6 +60,11 @@ class Change:
         )
         rows = () if self._seen is None else self.db.execute(query, (self._seen, self.author))
         return {(table, row_id): summary for table, row_id, summary in rows}
+
+    @cached_property
+    def recoded(self) -> frozenset[int]:
+        """The labels whose code has been another label's, so that a file may mean that one by it."""
+        return read_recoded(self.db)
 
     def row(self, table: str, row_id: int) -> list[Any] | None:
         row = self.db.execute(f"SELECT * FROM {table} WHERE id = ?", (row_id,)).fetchone()

@@ -47,7 +47,7 @@ def lines(store: Store) -> Iterator[dict[str, Any]]:
                 "state": answer.outcome,
                 "held_out": row["split"] == "test",
                 "revision": answer.revision,
-                "as_exported": f"{answer_digest(answer.outcome, paths)}-{codes_digest(codes)}",
+                "as_exported": f"{answer_digest(answer.outcome, paths)}-{codes_digest(codes)}-{tree.digest}",
                 "columns": json.loads(row["columns"]),
             } | ({"cell_formats": formats} if formats else {})
 

@@ -151,6 +151,15 @@ def read_cleared(db: Db) -> frozenset[int]:
     return frozenset(number for (number,) in db.execute(query))
 
 
+def read_recoded(db: Db) -> frozenset[int]:
+    """The labels whose code has been another label's."""
+    present = [*map(tuple, db.execute("SELECT id, code FROM labels WHERE code IS NOT NULL"))]
+    query = "SELECT id, json_extract(content, '$[4]') FROM earlier_rows WHERE source = 'labels'"
+    earlier = set(map(tuple, db.execute(query)))
+    taken = {code for _, code in earlier.difference(present)}
+    return frozenset(label for label, code in present if code in taken)
+
+
 def read_labelled_at(db: Db, revision: int) -> frozenset[int]:
     """The texts that had labels once that change was made."""
     outcomes = dict(map(tuple, db.execute("SELECT id, state FROM answers")))

@@ -51,7 +51,7 @@ def check_reply(change: Change, reply: Reply) -> str:
 
 def answer(change: Change, replies: Sequence[Reply], on_page: bool = False) -> None:
     """`on_page`, the author's own later answer is no conflict, and keeping the labels shown is recorded."""
-    texts = [clipped(check_reply(change, reply), 60) for reply in replies]
+    texts = [clipped(" ".join(check_reply(change, reply).split()), 60) for reply in replies]
     answers, changed, replaced = read_answers(change.db, (reply.document for reply in replies)), 0, []
     for (number, outcome, labels, seen), text in zip(replies, texts, strict=True):
         before = answers.get(number, OPEN)

@@ -1,5 +1,6 @@
 """The tree as it is stored. A label's identity is its id, so a rename loses nothing."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -70,6 +71,11 @@ class StoredTree:
         concepts = {path: first.setdefault(shared, path) for path, shared in sorted(given("concept").items())}
         synonyms = {path: json.loads(names) for path, names in given("synonyms").items()}
         return Taxonomy(self.ids, given("description"), given("code"), synonyms, concepts, given("uri"))
+
+    @cached_property
+    def digest(self) -> str:
+        """Of what each code stands for."""
+        return hashlib.sha256(json.dumps(sorted(self.taxonomy.codes.items())).encode()).hexdigest()[:4]
 
     def branch(self, label: int) -> list[int]:
         """The label and its descendants."""

@@ -41,16 +41,19 @@ def documents_of(table: Table, known: Taxonomy | None, labels: LabelNeed, rememb
             remembered = replace(remembered, label_columns=None)
         if answers and not table.options.label_columns:
             table.warnings.append(our_output.left_out(table))
-        try:
-            label_columns = choose_label_columns(
-                table, columns, text_columns, remembered, index, labels == "required"
-            )
-        except UserError as error:
-            left_out = [text for text in table.warnings if text == our_output.left_out(table)]
-            raise UserError(" ".join([*left_out, error.message])) from None
+        # Beside a model's answers, there may be no labels at all, so none is guessed from its cells.
+        guarded = our_output.left_out(table) in table.warnings
+        label_columns = choose_label_columns(
+            table, columns, text_columns, remembered, index, labels == "required" and not guarded
+        )
         if known and not label_columns:
             label_columns = code_column(
                 table, [columns[name] for name in columns if name not in text_columns], known
+            )
+        if labels == "required" and not label_columns:
+            raise UserError(
+                f"{our_output.left_out(table)} If a column has people's labels, choose it with "
+                f"{read_option('label_columns')}."
             )
     table.options = replace(table.options, text_columns=text_columns, label_columns=label_columns)
     reading = [_describe_file(table), f"Text: {', '.join(text_columns)}"]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import dropwhile
 
 from htc_core.files.source.table import Table
 from htc_core.files.write.spreadsheets import unguarded
@@ -19,7 +20,7 @@ def export_columns(table: Table) -> dict[str, str]:
     found = {
         re.sub(r"^(collection_)+", "", heading): heading for heading in table.columns
     }  # the last is ours
-    if not {"id", "labels"} <= found.keys():
+    if "id" not in found or not {"labels", "codes"} & found.keys():
         return {}
     # Without a digest, as release ff80c11 wrote it, only its states tell it from other tables.
     states = set(map(str, table.sample[found["state"]])) if "state" in found else set()
@@ -40,10 +41,8 @@ def model_columns(table: Table) -> set[str]:
         return names - {"text", "columns"}
     if {"text", "source", "labels"} <= names and "predicted" in table.sample["source"]:
         return {"source", "labels"}
-    if {"predicted_paths", "needs_review"} <= names:
-        results = table.columns[table.columns.index("predicted_paths") :]
-        return {name for name in results if _PREDICTED.fullmatch(name)}
-    return set()
+    ours = filter(_PREDICTED.fullmatch, table.columns)
+    return set(dropwhile(lambda name: not name.startswith("predicted_"), ours))
 
 
 def restored(table: Table) -> Table:
@@ -52,7 +51,10 @@ def restored(table: Table) -> Table:
     if "text" in ours and not table.options.text_columns:
         table.options = replace(table.options, text_columns=(ours["text"],))
     reviewed = {"text", "labels", "decision", "before"} <= set(table.columns)
-    if not (table.format.startswith(("CSV", "TSV")) and (ours or reviewed or model_columns(table))):
+    if not (
+        table.format.startswith(("CSV", "TSV"))
+        and (ours or reviewed or "as_exported" in table.columns or model_columns(table))
+    ):
         return table
     plain = table.emptied(table.format)
     plain.columns = [*map(unguarded, table.columns)]

@@ -1,5 +1,6 @@
 import json
 import shlex
+import warnings
 
 import pytest
 from openpyxl import Workbook
@@ -260,3 +261,20 @@ def test_the_command_changes_nothing_until_it_is_answered_as_it_says(start, call
     answer += shlex.split(said.split(" removes it")[-2].split(", and ")[-1])
     assert call("collection", "revise", "shop", file, *answer)[0] == 0
     assert homes(shop) == {"Banks": "Telecoms", "Post": "Post", "Tom's => Ann's": ""}
+
+
+@pytest.mark.parametrize(
+    ("header", "heir", "warned"), [("2025,2020", "Z", 0), ("v1,v2", "Y", 0), ("x,y", "Y", 1)]
+)
+def test_a_table_that_fits_either_way_round_goes_by_its_headings_or_warns(
+    workspace, tmp_path, header, heir, warned
+):
+    old, new = ({(name,): f"c{n}" for n, name in enumerate(names)} for names in ("ABC", "XYZ"))
+    collection = Collection.create("desk", Taxonomy(old, codes=old))
+    (texts := tmp_path / "a.csv").write_text("text,label\none,A\n")
+    collection.add(texts)
+    (table := tmp_path / "table.csv").write_text(f"{header}\nc0,c1\nc1,c2\nc2,c0\n")
+    with warnings.catch_warnings(record=True, action="always") as heard:
+        collection.revise(Taxonomy(new, codes=new), correspondence=table)
+    assert collection.rows()[0]["labels"] == [[heir]]
+    assert len({str(one.message) for one in heard if "either way round" in str(one.message)}) == warned

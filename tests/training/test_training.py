@@ -191,8 +191,10 @@ def test_a_full_disk_ends_in_a_message_with_the_best_model_intact(train, tmp_pat
     monkeypatch.setattr(model_files, "save_file", save_file)
     script_dev_scores(monkeypatch, [0.1])
     kept, unharmed = Run(tmp_path / "run"), train("unharmed", epochs=0)
-    for name in ("weights.safetensors", "labels.safetensors", "encoder/model.safetensors", "card.json"):
+    for name in ("weights.safetensors", "labels.safetensors", "encoder/model.safetensors"):
         assert (kept.model_folder / name).read_bytes() == (unharmed.model_folder / name).read_bytes(), name
+    cards = [run.model_card().model_dump(exclude={"id", "checksums"}) for run in (kept, unharmed)]
+    assert cards[0] == cards[1]
     assert dev_f1(kept) == dev_f1(unharmed)
 
 

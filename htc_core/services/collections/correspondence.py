@@ -30,6 +30,12 @@ class _Reading(NamedTuple):
     pairs: dict[int, tuple[str, str]]  # by row, from the first that has a known code
 
 
+def _is_older(heading: str, other: str) -> bool:
+    """By a word, or by its year or version."""
+    ours, theirs = ([*map(int, re.findall(r"[0-9]{1,9}", text))] for text in (heading, other))
+    return bool(_OLD_HEADING.search(heading) or (ours and theirs and ours < theirs))
+
+
 def _readings(sheet: FirstRows, old: Codes, new: Codes) -> list[_Reading]:
     rows = {number: [cell.strip() for cell in row] for number, row in sheet.rows.items()}
     names = {number: set(map(spelling_key, row)) for number, row in rows.items()}
@@ -40,13 +46,15 @@ def _readings(sheet: FirstRows, old: Codes, new: Codes) -> list[_Reading]:
         known = {n: (old[a][0], new[b][0]) for n, (a, b) in pairs.items() if a in old and b in new}
         first = next((n for n, (a, b) in pairs.items() if a in old or b in new), 0)
         named = sum(spelling_key(path[-1]) in names[n] for n, paths in known.items() for path in paths)
-        headed = any(_OLD_HEADING.search(a) for n, (a, _) in pairs.items() if n < first)
+        headed = any(_is_older(a, b) for n, (a, b) in pairs.items() if n < first)
         below = {n: pair for n, pair in pairs.items() if n >= first and any(pair)}
         readings.append(_Reading((len(known), named, headed), (left, right), below))
     return readings
 
 
-def _pairs(name: str, sheets: list[FirstRows], old: Codes, new: Codes) -> dict[int, tuple[str, str]]:
+def _pairs(
+    name: str, sheets: list[FirstRows], old: Codes, new: Codes, listener: Listener
+) -> dict[int, tuple[str, str]]:
     """From the columns that fit best. Of two that fit either way round, the old codes are on the left."""
     readings = [reading for sheet in sheets for reading in _readings(sheet, old, new) if reading.pairs]
     if not readings:
@@ -56,10 +64,16 @@ def _pairs(name: str, sheets: list[FirstRows], old: Codes, new: Codes) -> dict[i
         )
     best = max(reading.fit for reading in readings)
     tied = [reading for reading in readings if reading.fit == best]
+    reversible = len({frozenset(reading.pairs.values()) for reading in tied}) > 1
     tied = [reading for reading in tied if reading.columns[0] < reading.columns[1]] or tied
     if best[0] and len({frozenset(reading.pairs.values()) for reading in tied}) > 1:
         raise UserError(
             f"{name} has more than two columns that could be the codes. Keep only the old and the new."
+        )
+    if best[0] and reversible:
+        listener.warn(
+            f"{name} fits either way round, so its left column is taken for the old codes. "
+            "If those are the new ones, head the columns 'new' and 'old'."
         )
     return tied[0].pairs
 
@@ -112,7 +126,7 @@ class Correspondence:
 
     def successors(self, ours: Taxonomy, revised: Taxonomy, listener: Listener) -> dict[LabelPath, Paths]:
         name, old, new = self._name, by_code(ours), by_code(revised)
-        pairs = _pairs(name, self._sheets, old, new)
+        pairs = _pairs(name, self._sheets, old, new, listener)
         changed = any(a != b for a, b in pairs.values())
         if changed and (ours, ours.codes) == (revised, revised.codes) and not nameless(ours):
             raise UserError(

@@ -8,7 +8,7 @@ from htc_core.collection.changes import Change
 from htc_core.collection.export import answer_digest, codes_digest
 from htc_core.collection.tree import as_path
 from htc_core.domain.documents import Dataset, text_key
-from htc_core.domain.errors import UserError, clipped
+from htc_core.domain.errors import UserError, clipped, some
 from htc_core.domain.messages import argument
 from htc_core.domain.progress import Listener
 from htc_core.domain.read_options import ReadOptions
@@ -55,6 +55,21 @@ def add_file(change: Change, request: AddRequest, remembered: ReadOptions, liste
             Arrival(row, document.text, tuple(ids[path] for path in document.labels), columns, formats)
         )
     add_texts(change, data.name, arrivals)
+    if reused := _reused_codes(change, table, data):
+        change.warnings.append(
+            f"{data.name}: its codes are read by today's tree, in which {some(reused)}. They stood for other "
+            "labels before a revision. If the file is older than that, undo this."
+        )
+
+
+def _reused_codes(change: Change, table: Table, data: Dataset) -> list[str]:
+    tree, places = change.tree, [*map(table.columns.index, data.options.label_columns or ())]
+    given = {
+        path for document in data.documents for path in document.labels if tree.ids[path] in change.recoded
+    }
+    cells = " ".join({str(row[place]) for row in table.rows() for place in places}) if given else ""
+    codes = tree.taxonomy.codes
+    return [f"{codes[path]} is {clipped(path[-1])!r}" for path in sorted(given) if codes[path] in cells]
 
 
 def _planted(change: Change, new: Iterable[LabelPath]) -> dict[LabelPath, int]:

@@ -38,27 +38,38 @@ class ReturnedRow(BaseModel):
     held_out: bool | None = None
     revision: int | None = None
     as_exported: str = ""
+    has_labels: bool = True  # False where their column has been deleted, so that its codes stand for them
+
+    def digest(self, part: int) -> str:
+        """Of its answer, its codes or its tree, as they went out."""
+        return [*self.as_exported.split("-"), "", ""][part]
 
     def _was(self, outcome: str) -> bool:
-        return self.as_exported.partition("-")[0] == answer_digest(outcome, map(as_path, self.labels))
+        if outcome == "labelled" and not self.has_labels:
+            return not any(map(self._was, ("open", "none", "skipped")))
+        return self.digest(0) == answer_digest(outcome, map(as_path, self.labels))
 
     @property
     def _codes_edited(self) -> bool:
         if not self.as_exported:
             return any(self.codes) and not self.labels
-        return any(self.codes) and self.as_exported.partition("-")[2] != codes_digest(self.codes)
+        return any(self.codes) and self.digest(1) != codes_digest(self.codes)
 
     @property
     def edited(self) -> bool:
         """So is any row that lacks the digest."""
-        return self._codes_edited or not self._was(self._outcome(self.named))
+        listed = self.has_labels or self.state != "labelled"
+        return self._codes_edited or not self._was(self._outcome(self.named) if listed else "labelled")
 
     @property
     def named(self) -> list[Named]:
         """Its labels, by whichever of its labels, codes and state was edited."""
+        codes: list[Named] = [code for code in self.codes if code]
         if self._codes_edited and (not self.labels or self._was("labelled")):
-            return [code for code in self.codes if code]
-        return [] if self.state in ("none", "skipped") and self._was("labelled") else [*self.labels]
+            return codes
+        if self.state not in (None, "labelled") and self._was("labelled"):
+            return []
+        return [*self.labels] if self.has_labels else codes
 
     def _outcome(self, labels: list[Any]) -> Outcome:
         return "labelled" if labels else self.state if self.state in ("none", "skipped") else "open"
@@ -66,6 +77,11 @@ class ReturnedRow(BaseModel):
     def reply(self, change: Change) -> Reply:
         tree, named = change.tree, self.named
         labels = tuple(map(tree.find, named))
+        if named != self.labels and self.digest(2) != tree.digest and change.recoded & {*labels}:
+            raise UserError(
+                "Its code has changed its meaning, and the row was not exported under today's tree. "
+                "Write the label's name under labels, or export the collection again."
+            )
         if self._codes_edited and named == self.labels:
             coded = [tree.find(code) for code in self.codes if code]
             if {*coded} != {*labels}:
@@ -92,7 +108,8 @@ def from_cells(record: dict[str, Any], headings: dict[str, str]) -> ReturnedRow:
     values = {name: cell_text(cell).strip() for name, cell in cells.items()}
     row: dict[str, Any] = {name: values.get(name) or None for name in ("state", "revision")}
     row["id"] = int(values["id"]) if values["id"].isdecimal() and len(values["id"]) < 20 else 0
-    row["labels"] = cells["labels"] if isinstance(cells["labels"], list) else _paths(values["labels"])
+    labels, row["has_labels"] = cells.get("labels", []), "labels" in cells
+    row["labels"] = labels if isinstance(labels, list) else _paths(values["labels"])
     row["as_exported"] = values.get("as_exported", "")
     if "codes" in cells:
         listed = isinstance(cells["codes"], list)
@@ -135,7 +152,7 @@ def store_answers(change: Change, rows: Iterable[tuple[str, ReturnedRow]]) -> No
     for place, row in rows:
         before = answers.get(row.id, OPEN)
         if not row.edited and (before.outcome in ("labelled", "none") or row.id in cleared):
-            if (row.labels or row.state == "none") and not _is_as_exported(change, row, before):
+            if (row.named or row.state == "none") and not _is_as_exported(change, row, before):
                 unheeded.append(row.id)
             continue
         with at_row(place):
@@ -146,19 +163,20 @@ def store_answers(change: Change, rows: Iterable[tuple[str, ReturnedRow]]) -> No
                 reply = reply._replace(seen=_UNKNOWN_REVISION)
             if reply.outcome == "open" and not (row.edited and (row.state or before.labels)):
                 reply = Reply(row.id, before.outcome, before.labels)  # no labels do not undo "fits none"
+            if reply.outcome == "skipped" and before.outcome in ("labelled", "none"):
+                unheeded.append(row.id)
             if replies.setdefault(row.id, reply) != reply:
                 raise UserError(f"An earlier row gives the id {row.id} other labels. Keep one of the two.")
     text_edits.answer(change, list(replies.values()))
     if unheeded:
         change.warnings.append(
-            f"The collection now has another answer than the unedited row for id {some(unheeded)}, "
-            "and keeps its own."
+            f"For id {some(unheeded)}, the collection has another answer than the file, and keeps its own."
         )
 
 
 def _is_as_exported(change: Change, row: ReturnedRow, answer: Answer) -> bool:
     digest = answer_digest(answer.outcome, change.tree.paths_of(answer.labels))
-    return row.as_exported.partition("-")[0] == digest
+    return row.digest(0) == digest
 
 
 def label_from(change: Change, source: Path | Iterable[dict[str, Any]]) -> None:

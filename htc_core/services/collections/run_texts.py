@@ -14,7 +14,7 @@ from htc_core.collection.text_edits import Reply
 from htc_core.datasets.splits import SplitName
 from htc_core.domain.documents import Document
 from htc_core.domain.errors import UserError, count, some
-from htc_core.domain.taxonomy import LabelPath, with_ancestors
+from htc_core.domain.taxonomy import LabelPath, show_paths, with_ancestors
 from htc_core.runs import layout, migrations
 from htc_core.runs.records import Decision, DecisionKind
 from htc_core.runs.run import Run
@@ -89,7 +89,10 @@ class RunTexts:
 
         def write(change: Change) -> None:
             ids = dict(change.tree.ids)
-            if any(path not in ids for path in paths):
+            if new := [path for path in paths if path not in ids]:
+                change.warnings.append(
+                    f"The tree did not have {show_paths(new)}, which has been added to it."
+                )
                 revised_tree.plant(change, change.tree.taxonomy.extended(paths), ids)
             labels = before.labels if kind == "skip" else tuple(ids[path] for path in paths)
             if labels:
@@ -101,6 +104,8 @@ class RunTexts:
     def undo(self, line: int) -> None:
         """Takes back every decision on the document since the run."""
         self.document(line)
+        if line not in self.decisions():
+            self.editor.listener.warn(f"There is no decision on document {line} to take back.")
         while line in self.decisions():
             self.editor.undo(self._answer(line)[1].revision)
 

@@ -20,8 +20,6 @@ from htc_core.ui.auth import policy
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.state import FormState
 
-_UPLOAD_MEGABYTES = limits.FILE_BYTES // limits.MEGABYTE
-
 
 def _keep(file: Path) -> None:
     """Drafts and uploads are cleared some days after their last use."""
@@ -123,7 +121,11 @@ class Draft:
                 self.set(**{name: str(path)})
                 FormState.change()  # tells Streamlit of the draft's name
 
+        most = limits.TAXONOMY_BYTES if name == "taxonomy" else limits.FILE_BYTES
         st.file_uploader(
-            label, key=f"upload_{name}", on_change=frame.callback(store), max_upload_size=_UPLOAD_MEGABYTES
+            label,
+            key=f"upload_{name}",
+            on_change=frame.callback(store),
+            max_upload_size=most // limits.MEGABYTE,
         )
         return None

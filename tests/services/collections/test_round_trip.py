@@ -213,3 +213,55 @@ def test_a_file_of_labels_has_a_size_limit(desk, tmp_path, monkeypatch):
     (file := tmp_path / "labels.jsonl").write_text('{"id": 1, "labels": []}\n' * 50_000)
     with pytest.raises(UserError, match="more than 1 MB"):
         desk.label(file)
+
+
+SWAPPED = Taxonomy(TREE, codes={tuple(REFUND): "1.1", tuple(LATE): "01.10"})
+
+
+def without(file, column):
+    rows = list(csv.reader(file.open(encoding="utf-8", newline="")))
+    place = rows[0].index(column)
+    return save(file, [row[:place] + row[place + 1 :] for row in rows])
+
+
+@pytest.mark.parametrize("send", ["add", "label"])
+def test_a_code_that_has_changed_its_meaning_since_the_export_is_refused(desk, tmp_path, send):
+    old = edited(desk, tmp_path / "old.csv", row_7={"codes": "1.1"})
+    desk.revise(SWAPPED)
+    with pytest.raises(UserError, match="row 8: Its code has changed its meaning"):
+        getattr(desk, send)(old)
+    getattr(desk, send)(edited(desk, tmp_path / "new.csv", row_7={"codes": "1.1"}))
+    assert desk.rows()[6]["labels"] == [REFUND]
+
+
+@pytest.mark.parametrize("heirs", [None, {"Cash", "Voucher"}])
+def test_an_old_file_does_not_answer_for_texts_that_a_revision_left_waiting(workspace, tmp_path, heirs):
+    collection = Collection.create("desk", Taxonomy([("Refund",)], codes={("Refund",): "A1"}))
+    collection.add(file := save(tmp_path / "a.csv", [["text", "code"], ["money back", "A1"]]))
+    codes = {("Chargeback",): "A1", ("Cash",): "A2", ("Voucher",): "A3"}
+    collection.revise(Taxonomy(codes, codes=codes), {"Refund": heirs})
+    with warnings.catch_warnings(record=True, action="always") as heard:
+        collection.add(file)
+    assert [row["labels"] for row in collection.rows()] == [[]]
+    assert "were not taken" in str(heard[0].message) and "A1 is 'Chargeback'" in str(heard[1].message)
+
+
+@pytest.mark.parametrize("send", ["add", "label"])
+@pytest.mark.parametrize("column", ["labels", "codes"])
+def test_an_export_needs_only_one_of_its_labels_and_codes(desk, tmp_path, send, column):
+    edits = {"row_1": {"collection_state": "open"}, "row_7": {"codes": "1.1", "labels": "Late"}}
+    before = content(desk)
+    getattr(desk, send)(without(edited(desk, tmp_path / "out.csv", **edits), column))
+    changed = {
+        now["id"]: now["labels"] for now, then in zip(content(desk), before, strict=True) if now != then
+    }
+    assert changed == {1: [], 7: [LATE]}
+
+
+@pytest.mark.parametrize("kept", [["predicted_paths"], ["predicted_level_1", "predicted_level_2"]])
+def test_a_part_of_a_models_answers_is_no_gold_label_and_nor_is_a_ticket_number(trained, tmp_path, kept):
+    rows = [
+        [f"N{n % 3}", d.text, *["Billing"] * len(kept)] for n, d in enumerate(planted_documents(30, seed=4))
+    ]
+    with pytest.raises(UserError, match="holds a model's answers"):
+        trained.evaluate(save(tmp_path / "out.csv", [["ticket", "text", *kept], *rows]))

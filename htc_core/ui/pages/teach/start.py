@@ -25,6 +25,8 @@ def draw() -> None:
         st.info("This dashboard is read-only, so it cannot start a collection.")
         return
     st.subheader("Teach a model your own labels", anchor=False)
+    if TeachState.read().queue == "suspects":
+        st.info("Wrong labels are found and mended in a collection. Start one below, and its suspects open.")
     st.caption(
         "A collection holds a tree and a pile of texts. You label the most useful ones, with suggestions "
         "from the first text on, and the model learns as you go."
