@@ -22,7 +22,7 @@ def export_columns(table: Table) -> dict[str, str]:
     }  # the last is ours
     if "id" not in found or not {"labels", "codes"} & found.keys():
         return {}
-    # Without a digest, as release ff80c11 wrote it, only its states tell it from other tables.
+    # Where it has no digest, only its states tell it from other tables.
     states = set(map(str, table.sample[found["state"]])) if "state" in found else set()
     if "as_exported" not in found and not ("labelled" in states and states <= _STATES):
         return {}
