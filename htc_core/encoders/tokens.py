@@ -27,6 +27,7 @@ class Tokens:
 
     ids: np.ndarray  # (tokens,)
     offsets: np.ndarray  # (tokens, 2), character positions in the text
+    text: str  # as it is read: at the user's own positions, with spaces in place of what is passed over
     verdicts: tuple[Verdict, ...] = ()  # those for or against a label whose phrase the text holds
 
     def __len__(self) -> int:
@@ -71,11 +72,13 @@ def obeying(verdicts: Sequence[Verdict], texts: Sequence[str], tokens: list[Toke
 
     def obeyed(text: str, read: Tokens) -> Tokens:
         held = [verdict for verdict in verdicts if finder(verdict.phrase).search(text)]
-        kept = np.ones(len(read), dtype=bool)
+        kept, message = np.ones(len(read), dtype=bool), list(read.text)
         ignored = (verdict.phrase for verdict in held if not verdict.label)
         for found in (found for phrase in ignored for found in finder(phrase).finditer(text)):
             kept &= (read.offsets[:, 1] <= found.start()) | (read.offsets[:, 0] >= found.end())
-        return Tokens(read.ids[kept], read.offsets[kept], tuple(one for one in held if one.kind != "ignore"))
+            message[found.start() : found.end()] = " " * len(found[0])
+        others = tuple(one for one in held if one.kind != "ignore")
+        return Tokens(read.ids[kept], read.offsets[kept], "".join(message), others)
 
     return [
         obeyed(*pair) if any_phrase.search(pair[0]) else pair[1] for pair in zip(texts, tokens, strict=True)
@@ -118,9 +121,10 @@ class Tokenizer:
         result = []
         for start in range(0, len(texts), _CHUNK):
             chunk = [_SURROGATE.sub("\ufffd", text) for text in texts[start : start + _CHUNK]]
-            for encoding in self._backend.encode_batch(chunk, add_special_tokens=False):
+            encodings = self._backend.encode_batch(chunk, add_special_tokens=False)
+            for text, encoding in zip(chunk, encodings, strict=True):
                 offsets = np.array(encoding.offsets, dtype=np.int32).reshape(-1, 2)
-                result.append(Tokens(np.array(encoding.ids, dtype=np.int32), offsets))
+                result.append(Tokens(np.array(encoding.ids, dtype=np.int32), offsets, text))
         return obeying(self._verdicts, texts, result)
 
     def obeying(self, verdicts: Sequence[Verdict]) -> "Tokenizer":
