@@ -22,7 +22,7 @@ from htc_core.domain.resources import APP_FOLDER  # noqa: E402
 from htc_core.domain.settings import ABLATIONS  # noqa: E402
 from htc_core.runs.run import Run  # noqa: E402
 from htc_core.runs.workspace import Workspace  # noqa: E402
-from tests import support  # noqa: E402
+from tests import deep_tree, support  # noqa: E402
 
 try:
     from hypothesis import settings
@@ -96,6 +96,21 @@ def ablated(encoder, tmp_path_factory):
 def run(trained, workspace):
     """A copy of the trained run, in a workspace of the test's own."""
     return Run(shutil.copytree(trained.folder, workspace.home / "planted"))
+
+
+@pytest.fixture(scope="session")
+def deep_trained(encoder, tmp_path_factory):
+    """The quick preset on a deep tree with long names. Its first held-out document is a mistake."""
+    settings = htc_core.Settings(preset="quick", encoder=encoder, device="cpu")
+    test = deep_tree.dataset([deep_tree.MISTAKE, *deep_tree.documents(40, seed=1)])
+    out = tmp_path_factory.mktemp("runs") / "occupations"
+    return htc_core.train(deep_tree.dataset(deep_tree.documents(200)), settings, test=test, out=out)
+
+
+@pytest.fixture
+def deep_run(deep_trained, workspace):
+    """A copy of it, in a workspace of the test's own."""
+    return Run(shutil.copytree(deep_trained.folder, workspace.home / "occupations"))
 
 
 @pytest.fixture(scope="session")
