@@ -143,10 +143,7 @@ def _conclude(run: Run | Pretraining) -> None:
         status = run.job.status()
         data, took = run.manifest.data, f"{duration(status.seconds)} on {status.device}"
         if score := run.score():
-            say(
-                f"Micro-F1 {score.micro_f1:.3f} and macro-F1 {score.macro_f1:.3f} {data.scored_on}, "
-                f"after {took}."
-            )
+            say(f"{score} {data.scored_on}, after {took}.")
         else:
             say(f"Finished in {took}. {data.no_score}")
         for caveat in run.caveats():

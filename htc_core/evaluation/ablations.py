@@ -28,9 +28,10 @@ class Variant(NamedTuple):
     seeds: list[int]
     micro_f1: Spread
     macro_f1: Spread
+    exact_path_accuracy: Spread | None  # None where a run of an earlier format is among them
 
     def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {"micro_f1": self.micro_f1._asdict(), "macro_f1": self.macro_f1._asdict()}
+        return {key: v._asdict() if isinstance(v, Spread) else v for key, v in self._asdict().items()}
 
 
 def variants(settings: Settings, data: DataSummary) -> dict[str, Settings]:
@@ -85,6 +86,18 @@ def _spread(values: list[float]) -> Spread:
     return Spread(fmean(values), stdev(values) if len(values) > 1 else None)
 
 
+def _variant(name: str, by_seed: dict[int, Score]) -> Variant:
+    scores = by_seed.values()
+    exact = [score.exact_path_accuracy for score in scores if score.exact_path_accuracy is not None]
+    return Variant(
+        name,
+        sorted(by_seed),
+        _spread([score.micro_f1 for score in scores]),
+        _spread([score.macro_f1 for score in scores]),
+        _spread(exact) if len(exact) == len(scores) else None,
+    )
+
+
 def summarise(base: Run, workspace: Workspace) -> list[Variant]:
     """The run's own settings first, then the others by micro-F1."""
     groups: dict[str, dict[int, Score]] = {}
@@ -94,19 +107,12 @@ def summarise(base: Run, workspace: Workspace) -> list[Variant]:
             groups.setdefault(_name(settings, base.manifest.settings), {}).setdefault(
                 settings.seed, status.held_out
             )
-    found = [
-        Variant(
-            name,
-            sorted(scores),
-            _spread([s.micro_f1 for s in scores.values()]),
-            _spread([s.macro_f1 for s in scores.values()]),
-        )
-        for name, scores in groups.items()
-    ]
+    found = [_variant(name, by_seed) for name, by_seed in groups.items()]
     return found[:1] + sorted(found[1:], key=lambda variant: -variant.micro_f1.mean)
 
 
 def variant_rows(variants: list[Variant]) -> list[list[str]]:
-    return [["Model", "Seeds", "Micro-F1", "Macro-F1"]] + [
-        [name, str(len(seeds)), str(micro), str(macro)] for name, seeds, micro, macro in variants
+    return [["Model", "Seeds", "Micro-F1", "Macro-F1", "Exactly right"]] + [
+        [name, str(len(seeds)), *(str(spread or "–") for spread in spreads)]
+        for name, seeds, *spreads in variants
     ]

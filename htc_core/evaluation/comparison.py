@@ -39,7 +39,7 @@ class Comparison:
     documents: int
     learned: int  # further shared texts, not scored: one of the runs has learned them, or near-copies
     scores: tuple[F1Scores, F1Scores]
-    difference: dict[str, Estimate] | None  # in micro_f1 and macro_f1, the first run's less the other's
+    difference: dict[str, Estimate] | None  # in the headline scores, the first run's less the other's
     labels_added: list[LabelPath]  # in the first run's tree alone
     labels_removed: list[LabelPath]
     labels_renamed: list[tuple[LabelPath, LabelPath]]  # in the first run, and in the other
@@ -54,6 +54,7 @@ class Comparison:
             "learned": self.learned,
             "micro_f1": [scores.micro if self.documents else None for scores in self.scores],
             "macro_f1": [scores.macro if self.documents else None for scores in self.scores],
+            "exact_path_accuracy": [scores.exact if self.documents else None for scores in self.scores],
             "difference": self.difference
             and {name: lead._asdict() for name, lead in self.difference.items()},
             "labels_renamed": self.labels_renamed,

@@ -89,6 +89,10 @@ class Evaluation:
         return self.scores["macro_f1"].value
 
     @property
+    def exact_path_accuracy(self) -> float:
+        return self.scores["exact_path_accuracy"].value
+
+    @property
     def calibration_error(self) -> float:
         return calibration_error(self.reliability)
 
@@ -107,7 +111,7 @@ class Evaluation:
         """What is shown in place of the scores, where they would mean nothing. Else it is empty."""
         if self.documents >= FEWEST_SCORED:
             return ""
-        right = round(self.scores["exact_path_accuracy"].value * self.documents)
+        right = round(self.exact_path_accuracy * self.documents)
         return (
             f"The model gets {right} of {count(self.documents, 'text')} right. "
             f"A score takes at least {FEWEST_SCORED}, so label more."

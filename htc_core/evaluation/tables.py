@@ -6,6 +6,7 @@ from htc_core.domain.taxonomy import is_within, show_path
 from htc_core.evaluation import baseline
 from htc_core.evaluation.comparison import Comparison
 from htc_core.evaluation.report import LISTED_CONFUSIONS, Evaluation, describe_score
+from htc_core.jobs.status import Score
 from htc_core.scoring.intervals import Estimate
 
 TextRows = list[list[str]]  # the first is the header
@@ -40,10 +41,11 @@ def against_baseline(result: Evaluation) -> str:
         return ""
     micro, low, high = (100 * value for value in result.lead)
     macro = 100 * (result.macro_f1 - result.baseline["macro_f1"].value)
+    exact = 100 * (result.exact_path_accuracy - result.baseline["exact_path_accuracy"].value)
     return (
         f"The model {_standing(result.lead)} the {baseline.NAME}: "
         f"{micro:+.1f} points of micro-F1 ({low:+.1f} to {high:+.1f}), "
-        f"and {macro:+.1f} of macro-F1."
+        f"{macro:+.1f} of macro-F1, and {exact:+.1f} of exact-path accuracy."
     )
 
 
@@ -86,16 +88,10 @@ def label_rows(result: Evaluation) -> TextRows:
 def comparison_rows(result: Comparison, name: str, other: str) -> TextRows:
     rows = [["", name, other, "Difference (95% interval)"]]
     leads = result.difference if result.difference and result.documents >= FEWEST_SCORED else {}
-    for (key, (lead, low, high)), scores in zip(
-        leads.items(), zip(*result.scores, strict=True), strict=False
-    ):
-        rows.append(
-            [
-                describe_score(key)[0],
-                *(f"{s:.3f}" for s in scores),
-                f"{lead:+.3f} ({low:+.3f} to {high:+.3f})",
-            ]
-        )
+    sides = [dict(Score.of(scores)) for scores in result.scores]
+    for key, (lead, low, high) in leads.items():
+        values = (f"{side[key]:.3f}" for side in sides)
+        rows.append([describe_score(key)[0], *values, f"{lead:+.3f} ({low:+.3f} to {high:+.3f})"])
     return rows + [
         [key.replace("_", " ").capitalize(), *map(str, pair), ""] for key, pair in result.settings.items()
     ]

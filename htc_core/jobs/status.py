@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from htc_core.scoring.metrics import F1Scores
+
 JobState = Literal["queued", "training", "finished", "interrupted", "failed"]
 Phase = Literal[
     "waiting", "loading", "pretraining", "generator", "reading", "head", "joint", "results", "task"
@@ -25,6 +27,17 @@ PHASE_WORDS: dict[Phase, str] = {
 class Score(BaseModel):
     micro_f1: float
     macro_f1: float
+    exact_path_accuracy: float | None = None  # None in runs of formats 1 and 2
+
+    @classmethod
+    def of(cls, scores: F1Scores) -> "Score":
+        return cls(micro_f1=scores.micro, macro_f1=scores.macro, exact_path_accuracy=scores.exact)
+
+    def __str__(self) -> str:
+        micro, macro = f"Micro-F1 {self.micro_f1:.3f}", f"macro-F1 {self.macro_f1:.3f}"
+        if self.exact_path_accuracy is None:
+            return f"{micro} and {macro}"
+        return f"{micro}, {macro} and {self.exact_path_accuracy:.1%} of texts exactly right"
 
 
 class Status(BaseModel):

@@ -8,6 +8,7 @@ import numpy as np
 from htc_core.domain.taxonomy import LabelPath, with_ancestors
 
 RESAMPLES = 300
+HEADLINE_SCORES = ("micro_f1", "macro_f1", "exact_path_accuracy")  # which are always shown together
 _Z = 1.96
 
 
@@ -29,7 +30,7 @@ def estimates(gold: PathLists, predicted: PathLists) -> dict[str, Estimate]:
 
 
 def leads(ours: tuple[PathLists, PathLists], theirs: tuple[PathLists, PathLists]) -> dict[str, Estimate]:
-    """In micro- and macro-F1, given each side's gold and predicted paths for the same documents.
+    """In the headline scores, given each side's gold and predicted paths for the same documents.
 
     Both get the same resamples, which makes the interval far tighter than their own two suggest.
     """
@@ -49,7 +50,7 @@ def _estimates(scores: dict[str, np.ndarray]) -> dict[str, Estimate]:
 
 
 def _leads(first: dict[str, np.ndarray], second: dict[str, np.ndarray]) -> dict[str, Estimate]:
-    return {name: _estimate(first[name] - second[name], lowest=-1.0) for name in ("micro_f1", "macro_f1")}
+    return {name: _estimate(first[name] - second[name], lowest=-1.0) for name in HEADLINE_SCORES}
 
 
 def _estimate(values: np.ndarray, lowest: float) -> Estimate:

@@ -1,7 +1,8 @@
-"""F1 over all nodes, with gold and predicted sets closed under ancestors."""
+"""F1 over all nodes, with gold and predicted sets closed under ancestors, and exact-path accuracy."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from htc_core.domain.taxonomy import LabelPath, with_ancestors
@@ -13,6 +14,7 @@ class F1Scores(NamedTuple):
     micro: float
     macro: float  # the mean of `by_label`
     by_label: dict[LabelPath, float]  # for each node that is gold or predicted at least once
+    exact: float = 0.0  # the share of documents with all their paths right, and no others
 
 
 def f1_scores(gold: PathSets, predicted: PathSets) -> F1Scores:
@@ -22,12 +24,15 @@ def f1_scores(gold: PathSets, predicted: PathSets) -> F1Scores:
     """
     hits: Counter[LabelPath] = Counter()
     mentions: Counter[LabelPath] = Counter()
+    exact = []
     for gold_paths, predicted_paths in zip(gold, predicted, strict=True):
         wanted, given = with_ancestors(gold_paths), with_ancestors(predicted_paths)
+        exact.append(wanted == given)
         hits.update(wanted & given)
         mentions.update(wanted)
         mentions.update(given)
     if not mentions:
-        return F1Scores(0.0, 0.0, {})
+        return F1Scores(0.0, 0.0, {}, float(bool(exact)))
     by_label = {label: 2 * hits[label] / mentions[label] for label in sorted(mentions)}
-    return F1Scores(2 * hits.total() / mentions.total(), sum(by_label.values()) / len(by_label), by_label)
+    micro, macro = 2 * hits.total() / mentions.total(), sum(by_label.values()) / len(by_label)
+    return F1Scores(micro, macro, by_label, fmean(exact))

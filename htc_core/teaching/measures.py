@@ -43,16 +43,20 @@ def _judged(
     return fit.taxonomy.golds_for(gold, answers), answers
 
 
-def _score(gold: PathLists, answers: PathLists) -> Estimate:
+def _scores(gold: PathLists, answers: PathLists) -> dict[str, Estimate]:
     """A bootstrap has no spread where all answers are right, or all wrong. The rule of three still holds."""
-    (value, low, high), unseen = estimates(gold, answers)["micro_f1"], 3 / len(gold)
-    return Estimate(value, min(low, 1 - unseen), max(high, unseen))
+    unseen = 3 / len(gold)
+    return {
+        name: Estimate(value, min(low, 1 - unseen), max(high, unseen))
+        for name, (value, low, high) in estimates(gold, answers).items()
+    }
 
 
 def running_score(fitted: FittedCollection) -> RunningScore:
     size = len(_held_out(fitted)[0])
-    estimate = _score(*_judged(fitted, fitted.fit)) if size >= FEWEST_SCORED else None
-    return RunningScore(size, estimate, len(fitted.state.left_out))
+    scores = _scores(*_judged(fitted, fitted.fit)) if size >= FEWEST_SCORED else {}
+    left_out = len(fitted.state.left_out)
+    return RunningScore(size, scores.get("micro_f1"), left_out, scores.get("exact_path_accuracy"))
 
 
 def learning_curve(fitted: FittedCollection) -> Curve:
@@ -64,7 +68,7 @@ def learning_curve(fitted: FittedCollection) -> Curve:
     sizes = sorted({int(share * len(order)) for share in _CURVE_SHARES})
     earlier = (fit.with_examples([fitted.examples[n] for n in order[:size]]) for size in sizes[:-1])
     judged = [*(_judged(fitted, model) for model in earlier), _judged(fitted, fit)]
-    points = [(size, _score(*pair)) for size, pair in zip(sizes, judged, strict=True)]
+    points = [(size, _scores(*pair)["micro_f1"]) for size, pair in zip(sizes, judged, strict=True)]
     (gain, low, high), unseen = leads(judged[-1], judged[-2])["micro_f1"], 3 / len(judged[-1][0])
     return Curve(
         points, Estimate(gain, low, high) if low < high else Estimate(gain, gain - unseen, gain + unseen)

@@ -67,12 +67,12 @@ class BestModel:
             logits = text_logits(model, self.tokens, vectors, model.generator.keys(label_vectors))
         require_finite(torch.from_numpy(logits.encoder + logits.keywords))
         rule, scores = fit_rule(self._rule, logits, self._splits.dev, self._splits.taxonomy)
-        score = Score(micro_f1=scores.micro, macro_f1=scores.macro)
+        score = Score.of(scores)
         if self._is_kept(score, epoch):
             rule, curve = calibrate(rule, logits, self._splits.dev, self._splits.taxonomy)
             self._best = ModelCard(rule=rule, epoch=epoch, dev=score, precision_curve=curve)
             save_model(self._run, model, label_vectors, self._best, {"dev": vectors.numpy()})
-        self._progress.log(phase, step, epoch=epoch, dev_micro_f1=score.micro_f1, dev_macro_f1=score.macro_f1)
+        self._progress.log(phase, step, epoch=epoch, **{f"dev_{name}": value for name, value in score})
 
     def accept(self, unseen: Logits) -> None:
         """With no dev split to choose by. `unseen` are the training documents' logits in cross-validation."""
@@ -81,7 +81,7 @@ class BestModel:
         if train:
             # A threshold depends on the data. All else is better left than tuned on so little.
             rule, scores = fit_rule(rule, unseen, train, taxonomy, only_threshold=True)
-            score = Score(micro_f1=scores.micro, macro_f1=scores.macro)
+            score = Score.of(scores)
             rule, curve = calibrate(rule, unseen, train, taxonomy)
         self._best = ModelCard(rule=rule, epoch=0, dev=score, precision_curve=curve)
         with torch.no_grad():

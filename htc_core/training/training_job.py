@@ -63,8 +63,7 @@ def _fit(work: Run | Pretraining, group: "ProcessGroup", progress: Progress) -> 
 
 def _score(run: Run) -> Score | None:
     scored = unlearned(run, held_out_predictions(run))
-    scores = f1_scores(scored.gold, scored.predicted)
-    return Score(micro_f1=scores.micro, macro_f1=scores.macro) if scored.documents else None
+    return Score.of(f1_scores(scored.gold, scored.predicted)) if scored.documents else None
 
 
 def _devices(group: "ProcessGroup") -> list[str]:

@@ -107,6 +107,7 @@ def score(store: Store, device: str, listener: Listener) -> dict[str, Any]:
         "held_out": found.held_out,
         "left_out": found.left_out,
         "micro_f1": found.micro_f1 and found.micro_f1._asdict(),
+        "exact_path_accuracy": found.exact_path_accuracy and found.exact_path_accuracy._asdict(),
         "curve": [{"examples": examples} | point._asdict() for examples, point in curve.points],
         "advice": curve.advice,
     }

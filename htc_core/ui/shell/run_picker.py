@@ -74,6 +74,9 @@ def _summary(run: Run) -> None:
             where = f"Measured {data.scored_on}, with {count(data.scored_documents, 'document')}."
             micro.metric("Micro-F1", f"{score.micro_f1:.3f}", help=f"Each decision counts alike. {where}")
             macro.metric("Macro-F1", f"{score.macro_f1:.3f}", help=f"Each label counts alike. {where}")
+            if (exact := score.exact_path_accuracy) is not None:
+                meaning = f"The share of texts with all their paths right, and no others. {where}"
+                st.metric("Exactly right", f"{exact:.1%}", help=meaning)
         facts = [f"{settings.preset} preset", settings.encoder.replace("\\", "/").rpartition("/")[2]]
         facts.append(count(data.documents["train"], "training document"))
         if data.no_score:

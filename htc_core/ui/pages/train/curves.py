@@ -14,7 +14,7 @@ LOSSES = {
     "keyword_loss": "Keywords",
     "contrastive_loss": "Contrastive",
 }
-_SCORES = {"dev_micro_f1": "Micro-F1", "dev_macro_f1": "Macro-F1"}
+_SCORES = {"dev_micro_f1": "Micro-F1", "dev_macro_f1": "Macro-F1", "dev_exact_path_accuracy": "Exactly right"}
 _MOST_POINTS = 150
 _HEIGHT = 270
 _DASHES = ("solid", "dash", "solid", "dot")
@@ -43,13 +43,14 @@ def dev_f1(points: Points) -> go.Figure:
     traces = [
         go.Scatter(
             x=[point["epoch"] for point in scored],
-            y=[point[key] for point in scored],
+            y=[point.get(key) for point in scored],
             name=name,
             mode="lines+markers",
             line={"color": PALETTE[position], "dash": _DASHES[position]},
-            marker={"symbol": ("circle", "square")[position], "size": 8},
+            marker={"symbol": ("circle", "square", "diamond")[position], "size": 8},
         )
         for position, (key, name) in enumerate(_SCORES.items())
+        if any(key in point for point in scored)
     ]
     x = {"title": "Joint epoch", "dtick": len(scored) // 10 + 1}
     return charts.lines(traces, _HEIGHT, x, {"tickformat": ".2f", "hoverformat": ".3f", "maxallowed": 1.02})

@@ -43,11 +43,7 @@ def draw(run: Run) -> None:
             f"{status.state.capitalize()}. {messages.markdown(status.message)}{best}"
         )
     elif score := run.score():
-        st.success(
-            f"{finished}: micro-F1 "
-            f"**{score.micro_f1:.3f}** and macro-F1 **{score.macro_f1:.3f}** "
-            f"{run.manifest.data.scored_on}."
-        )
+        st.success(f"{finished}. **{score}** {run.manifest.data.scored_on}.")
     else:
         st.success(f"{finished}. {run.manifest.data.no_score}")
     for caveat in run.caveats():
@@ -108,7 +104,7 @@ def _curves(run: Run, status: Status) -> None:
         contrast = " The contrastive term is shown before its weight." if run.settings.second_pass else ""
         st.caption(f"Lower is better, on a log scale.{contrast}")
     with f1:
-        st.markdown("**F1 on dev**")
+        st.markdown("**Scores on dev**")
         if 0 < (size := run.manifest.data.documents["dev"]) < FEWEST_SCORED:
             st.caption(f"A score takes {FEWEST_SCORED} texts, and dev has {size}.")
         elif any("dev_micro_f1" in point for point in points):

@@ -36,6 +36,7 @@ def draw() -> None:
             _watch(runs, runs.get(name), workspace)
         st.subheader("All runs", anchor=False)
         scores = {column: st.column_config.NumberColumn(format="%.3f") for column in ("Micro-F1", "Macro-F1")}
+        scores["Exactly right"] = st.column_config.NumberColumn(format="percent", step=0.001)
         table = pd.DataFrame(map(_row, runs.values()), index=list(runs))
         lists.table(table, "runs", lambda new: TrainState.change(job=new), name, column_config=scores)
     else:
@@ -84,6 +85,7 @@ def _row(run: Run) -> dict[str, Any]:
         "Preset": manifest.settings.preset,
         "Micro-F1": score.micro_f1 if score else None,
         "Macro-F1": score.macro_f1 if score else None,
+        "Exactly right": score.exact_path_accuracy if score else None,
         "Scored texts": manifest.data.scored_documents,
         "Started": f"{manifest.created.astimezone():%Y-%m-%d %H:%M}",
     }
