@@ -36,7 +36,7 @@ function option(table, [id, probability], place) {
     element("kbd", {}, place < table.digits ? place + 1 : ""),
     element("span", {}, table.kept.includes(id) ? "✓ " : "", label.code && `${label.code} `, element("b", { dir: "auto" }, label.name)),
     element("span", { className: "htc-number", title: "Ranks the candidates. It is not calibrated." }, probability === undefined ? "" : `${Math.round(100 * probability)}%`),
-    ...[label.above.slice(0, -3), label.about].filter(Boolean).map((text) => element("small", { dir: "auto" }, text)),
+    ...[label.above, label.about].filter(Boolean).map((text) => element("small", { dir: "auto" }, text)),
   );
   row.dataset.place = place;
   row.style.setProperty("--colour", table.card?.colours[id] ?? "#98a0b0");

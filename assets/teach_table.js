@@ -5,39 +5,6 @@
 const MATCHES = 7;
 const CANDIDATES = 5;
 
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-
-class Labels extends Map {
-  constructor(rows) {
-    super();
-    for (const [id, parent, name, code, about, synonyms] of rows) {
-      const above = this.has(parent) ? `${this.get(parent).above}${this.get(parent).name} › ` : "";
-      const [title, all] = [name, `${code} ${name} ${synonyms} ${above} ${about}`].map(folded);
-      this.set(id, { id, parent, name, code, about, above, title, all });
-    }
-  }
-
-  names = (ids) => ids.map((id) => this.nameOf(id)).join("; ");
-
-  // With its parent, where it has no code and another label has its name.
-  nameOf(id) {
-    if (!this.has(id)) return "a removed label";
-    const { code, name, parent } = this.get(id);
-    const unclear = !code && parent && [...this.values()].some((other) => other.id !== id && other.name === name);
-    return unclear ? `${name} (${this.get(parent).name})` : `${code} ${name}`.trim();
-  }
-
-  search(query) {
-    const whole = folded(query.trim());
-    const words = whole.split(/\s+/);
-    const rank = ({ title, code }) =>
-      [folded(code) === whole, title === whole, folded(code).startsWith(whole), title.startsWith(whole),
-        words.every((word) => title.includes(word)), true].indexOf(true);
-    const found = [...this.values()].filter(({ all }) => words.every((word) => all.includes(word)));
-    return found.map((label) => [rank(label), label.id]).sort((a, b) => a[0] - b[0]).slice(0, MATCHES).map(([, id]) => [id]);
-  }
-}
-
 // What outlasts the page's redrawing: the deck, the card on screen, and the outbox.
 class Table {
   labels = new Labels([]);
@@ -210,7 +177,7 @@ class Table {
   }
 
   get options() {
-    return this.query.trim() ? this.labels.search(this.query) : this.listed;
+    return this.query.trim() ? this.labels.search(this.query).slice(0, MATCHES).map((id) => [id]) : this.listed;
   }
 
   // The last of the digits that pick a label. With none listed, a digit starts the search for a code.

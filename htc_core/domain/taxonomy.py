@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from htc_core.domain.label_names import LabelNames
 from htc_core.domain.verdicts import Verdict
 
 LabelPath = tuple[str, ...]
@@ -96,6 +97,10 @@ class Taxonomy:
     @cached_property
     def depth(self) -> int:
         return max(map(len, self.paths), default=0)
+
+    @cached_property
+    def names(self) -> LabelNames:
+        return LabelNames(self.paths, self.codes)
 
     @cached_property
     def families(self) -> dict[int, list[int]]:

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.browser
 @pytest.fixture(scope="module")
 def js(browser):
     """Runs statements on a newly loaded table, and returns what they return."""
-    files = (ASSETS / "teach_table.js", Path(__file__).with_name("table_rig.js"))
+    files = (ASSETS / "label_search.js", ASSETS / "teach_table.js", Path(__file__).with_name("table_rig.js"))
     source, page = "".join(file.read_text(encoding="utf-8") for file in files), browser.new_page()
     yield lambda statements: page.evaluate(f"() => {{ {source}; load(); {statements} }}")
     page.close()
@@ -34,7 +34,7 @@ def test_each_key_gives_its_answer(js):
 
 def test_the_search_puts_a_code_before_a_name_and_a_name_before_a_description(js):
     found = js("return ['5', 'refund', 'CAFE', 'repayment'].map((word) => table.labels.search(word).flat())")
-    assert found == [[1, 2, 3, 5], [2, 4, 5, 6, 7, 8], [3], [2]]
+    assert found == [[1, 3, 2, 5], [2, 4, 5, 6, 7, 8], [3], [2]]
 
 
 def test_while_the_caret_is_in_the_box_every_key_searches(js):

@@ -5,8 +5,17 @@ import re
 from html import unescape
 
 
+def _components(app):
+    return [json.loads(element.proto.bytes or "{}") for element in app.get("bidi_component")]
+
+
+def pickers(app):
+    """What each field that finds a label shows, by its key."""
+    return {data["key"]: data["chosen"] for data in _components(app) if "chosen" in data}
+
+
 def html(app):
-    components = (json.loads(element.proto.bytes)["html"] for element in app.get("bidi_component"))
+    components = (data["html"] for data in _components(app) if "html" in data)
     return "\n".join([*(element.proto.body for element in app.get("html")), *components])
 
 

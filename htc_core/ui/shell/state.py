@@ -74,7 +74,7 @@ class DocumentState(KeywordState):
 class HierarchyState(KeywordState):
     shape: Literal["Treemap", "Icicle", "Tree"] = "Treemap"
     head: str = "Average"
-    search: str = ""  # in a tree too large for a drop-down
+    search: str = ""  # words that the search for a label starts with
     group: str = ""  # the open kind of finding
 
     outdates = PageState.outdates | {"label": (*PageState.outdates["label"], "phrase")}

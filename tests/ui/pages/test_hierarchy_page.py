@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from htc_core.domain.taxonomy import Taxonomy
-from htc_core.ui.pages.hierarchy import search, treemap
+from htc_core.ui.pages.hierarchy import treemap
 from htc_core.ui.pages.hierarchy.attention import drawn, learned
 from tests.ui.reading import captions, html, words
 
@@ -47,16 +47,6 @@ def test_a_large_tree_is_drawn_from_the_widest_branch_that_shows_the_chosen_labe
     assert [len(treemap.drawn(view, chosen)[1]) for chosen in ((), ("7",))] == [220, 220]
     branch, shown = treemap.drawn(view, ("7", "7", "99"))
     assert branch == ("7", "7") and ("7", "7", "99") in shown and len(shown) == 161
-
-
-def test_a_tree_too_large_to_list_is_searched_and_the_best_match_is_marked(run, visit, monkeypatch):
-    monkeypatch.setattr(search, "_MOST_LISTED", 3)
-    app = visit("hierarchy", panel="label-map").text_input(key="label_words").set_value("REF bill").run()
-    assert app.query_params["label"] == ["Billing", "Refund"]
-    assert "No label has all these words" in html(app.text_input(key="label_words").set_value("zzz").run())
-    tree = Taxonomy([("Cars", "Toy"), ("Toy cars",), ("Toys", "Cars")], codes={("Toys",): "07"})
-    assert search.matches(tree, "cars") == [("Cars",), ("Toys", "Cars"), ("Toy cars",), ("Cars", "Toy")]
-    assert search.matches(tree, "07") == [("Toys",)]
 
 
 def test_the_attention_is_drawn_for_few_labels_and_for_all_that_its_sentence_names():

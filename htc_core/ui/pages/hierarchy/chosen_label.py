@@ -8,7 +8,7 @@ from htc_core.ui.shell.state import HierarchyState
 
 
 def choose(label: LabelPath | None) -> None:
-    HierarchyState.change(label=label)
+    HierarchyState.change(label=label, search=None)
 
 
 def chosen(view: RunView) -> LabelPath:

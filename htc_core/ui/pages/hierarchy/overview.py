@@ -5,11 +5,11 @@ from functools import partial
 import streamlit as st
 
 from htc_core.domain.taxonomy import LabelPath, show_path
-from htc_core.ui.pages.hierarchy import chosen_label, details, findings, search, treemap
+from htc_core.ui.pages.hierarchy import chosen_label, details, findings, treemap
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.shell.state import HierarchyState
-from htc_core.ui.widgets import colours, html_buttons, tree_figures
+from htc_core.ui.widgets import colours, html_buttons, labels, tree_figures
 from htc_core.ui.widgets.lists import switch
 from htc_core.ui.widgets.text import chart_text, literal
 
@@ -31,9 +31,17 @@ def draw(view: RunView) -> LabelPath:
         findings.headline(view)
     left, right = st.container(key="overview").columns([3, 2], gap="medium")
     with left:
-        bar = st.container(horizontal=True, vertical_alignment="center")
-        search.draw(view, chosen, bar)
-        with bar:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            words = HierarchyState.read().search
+            labels.picker(
+                taxonomy,
+                "Find a label",
+                "label_search",
+                chosen,
+                chosen_label.choose,
+                show_title=False,
+                words=words,
+            )
             shape = HierarchyState.control(switch, "Shape", "shape", "Treemap", options=list(_HOW_TO_READ))
         _legend(view, shape)
         if shape == "Treemap":

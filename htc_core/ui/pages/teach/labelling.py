@@ -77,7 +77,7 @@ def _table(collection: OpenCollection, queue: Queue, offers_split: bool) -> None
             st.rerun()
         current = deck if deck and deck.state.revision >= edited else None
         tree_id = str(hash(tuple((label.id, label.revision) for label in tree.labels.values())))
-        frame.component("teach", '<div class="htc-root htc-teach"></div>', "teach_table")(
+        frame.component("teach", '<div class="htc-root htc-teach"></div>', "label_search", "teach_table")(
             key=key,
             data={
                 "collection": collection.store.facts.key,
