@@ -27,7 +27,7 @@ from htc_core.explain.trust import FULL_DOCUMENTS, Faithfulness
 from htc_core.files import read
 from htc_core.files.read import Source, TaxonomySource
 from htc_core.runs.workspace import Workspace
-from htc_core.scoring.precision import USUAL_PRECISIONS
+from htc_core.scoring.precision import USUAL_PRECISIONS, MinDepth
 from htc_core.services.collections.review import Review
 from htc_core.services.inspect import classify, evaluate, explain
 from htc_core.services.inspect.inspected_run import InspectedRun, LabelSummary
@@ -91,10 +91,18 @@ class Model:
         *,
         overall_precision: float | None = None,
         top: int | None = None,
+        min_depth: MinDepth | None = None,
     ) -> list[Prediction]:
-        """One for each text or row, in order. With a precision, paths go only as deep as it allows."""
+        """One for each text or row, in order. With a precision, paths go only as deep as it allows.
+
+        An answer above `min_depth`, a level or "leaf", needs review.
+        """
         answering = classify.Answering(
-            precision=precision, overall_precision=overall_precision, keywords=keywords, top=top
+            precision=precision,
+            overall_precision=overall_precision,
+            min_depth=min_depth,
+            keywords=keywords,
+            top=top,
         )
         if is_data_frame(texts):
             request = classify.ClassifyRequest(
@@ -114,9 +122,12 @@ class Model:
         *,
         overall_precision: float | None = None,
         top: int | None = None,
+        min_depth: MinDepth | None = None,
     ) -> None:
         """Write the file's rows with their predictions and keywords, as .csv, .xlsx or JSON Lines."""
-        answering = classify.Answering(precision=precision, overall_precision=overall_precision, top=top)
+        answering = classify.Answering(
+            precision=precision, overall_precision=overall_precision, min_depth=min_depth, top=top
+        )
         request = classify.ClassifyRequest(
             source=source, options=options or ReadOptions(), answering=answering
         )
@@ -147,10 +158,15 @@ class Model:
         baseline: bool = False,
         precisions: Sequence[float] = USUAL_PRECISIONS,
         options: ReadOptions | None = None,
+        min_depth: MinDepth | None = None,
     ) -> Evaluation:
         """Scores on labelled data; without any, on the run's held-out split."""
         request = evaluate.EvaluateRequest(
-            source=data, options=options or ReadOptions(), baseline=baseline, precisions=tuple(precisions)
+            source=data,
+            options=options or ReadOptions(),
+            baseline=baseline,
+            precisions=tuple(precisions),
+            min_depth=min_depth,
         )
         return evaluate.evaluate(self._open, request, WARN)
 

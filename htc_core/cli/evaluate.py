@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from htc_core.cli.flags import READ_FLAGS, Arithmetic, AsJson, DeviceOption, RunName, with_flags
+from htc_core.cli.predict import MinDepthOption
 from htc_core.cli.terminal import Terminal, print_json, print_table, print_text, say
 from htc_core.datasets.splits import FEWEST_SCORED
 from htc_core.domain.errors import count
@@ -34,6 +35,7 @@ def evaluate(
     precision: Annotated[
         list[float] | None, Option(help="A precision to try, such as 0.8. Default: 0.9, 0.95 and 0.99.")
     ] = None,
+    min_depth: MinDepthOption = None,
     report: Annotated[Path | None, Option(help="Also write a self-contained HTML report.")] = None,
     device: DeviceOption = "auto",
     dtype: Arithmetic = None,
@@ -43,7 +45,12 @@ def evaluate(
     """Score a run's predictions."""
     precisions = tuple(precision or USUAL_PRECISIONS)
     request = evaluating.EvaluateRequest(
-        source=data, options=options, baseline=baseline, precisions=precisions, report=report
+        source=data,
+        options=options,
+        baseline=baseline,
+        precisions=precisions,
+        min_depth=min_depth,
+        report=report,
     )
     with Terminal() as terminal:
         result = evaluating.evaluate(OpenRun.named(run, device, terminal, dtype), request, terminal)

@@ -18,6 +18,17 @@ Input = Annotated[
 ]
 
 
+PrecisionOption = Annotated[
+    float | None, Option(help="Such as 0.95: answer only as deep as each answer is that likely.")
+]
+OverallPrecision = Annotated[
+    float | None, Option(help="Such as 0.9: answer as much as it can while that share of answers is right.")
+]
+MinDepthOption = Annotated[
+    str | None, Option(metavar="N|leaf", help="An answer above this level, or above a leaf, needs review.")
+]
+
+
 def _terminal(out: Path | None) -> Terminal:
     return Terminal(bar=bool(out) or not sys.stdout.isatty())  # a bar would garble the results
 
@@ -29,13 +40,9 @@ def predict(
     out: Annotated[
         Path | None, Option(help="A .csv, .xlsx or .jsonl file. Default: JSON Lines on standard output.")
     ] = None,
-    precision: Annotated[
-        float | None, Option(help="Such as 0.95: answer only as deep as each answer is that likely.")
-    ] = None,
-    overall_precision: Annotated[
-        float | None,
-        Option(help="Such as 0.9: answer as much as it can while that share of answers is right."),
-    ] = None,
+    precision: PrecisionOption = None,
+    overall_precision: OverallPrecision = None,
+    min_depth: MinDepthOption = None,
     top: Annotated[int | None, Option(help="Add this many candidates: the likeliest whole paths.")] = None,
     keywords: Annotated[bool, Option(help="Add each row's top keywords.")] = True,
     device: DeviceOption = "auto",
@@ -45,7 +52,11 @@ def predict(
 ) -> None:
     """Write the predicted paths for each row, in order, with the row's own columns."""
     answering = classify.Answering(
-        precision=precision, overall_precision=overall_precision, keywords=keywords, top=top
+        precision=precision,
+        overall_precision=overall_precision,
+        min_depth=min_depth,
+        keywords=keywords,
+        top=top,
     )
     request = classify.ClassifyRequest(source=source, options=options, answering=answering)
     with _terminal(out) as terminal:

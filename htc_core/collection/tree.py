@@ -88,19 +88,27 @@ class StoredTree:
     def _index(self) -> NameIndex:
         return NameIndex(self.taxonomy)
 
+    @cached_property
+    def _by_spelling(self) -> dict[LabelPath, list[LabelPath]]:
+        found: dict[LabelPath, list[LabelPath]] = {}
+        for path in self.ids:
+            found.setdefault(tuple(map(spelling_key, path)), []).append(path)
+        return found
+
+    def matches(self, named: Named) -> list[LabelPath]:
+        """Every label that it could stand for."""
+        path = (named,) if isinstance(named, str) and (named,) in self.ids else as_path(named)
+        if path in self.ids:
+            return [path]
+        found = self._index.find(path[0]) if len(path) == 1 else []
+        return found or self._by_spelling.get(tuple(map(spelling_key, path)), [])
+
     def find(self, named: Named) -> int:
         """Also by a name alone, where only one label has it."""
-        path = as_path(named)
-        if isinstance(named, str) and (named,) in self.ids:
-            path = (named,)
-        if path in self.ids:
-            return self.ids[path]
-        found = self._index.find(path[0]) if len(path) == 1 else []
-        spelled = [*map(spelling_key, path)]
-        found = found or [other for other in self.ids if [*map(spelling_key, other)] == spelled]
+        found = self.matches(named)
         if len({self.taxonomy.concepts.get(other, other) for other in found}) == 1:
             return self.ids[found[0]]
-        shown = repr(clipped(" > ".join(path)))
+        shown = repr(clipped(" > ".join(as_path(named))))
         if found:
             raise UserError(f"{shown} could be {some([*map(show_path, found)])}. Give its whole path.")
         raise UserError(f"There is no label {shown}. Give its names joined by ' > ', or its code.")

@@ -21,7 +21,17 @@ _REFERENCE = re.compile(f"{_START}([^{_START}]*?){_END}")
 _MOST_VALUES = 6
 
 Argument = Literal[
-    "taxonomy", "dev", "test", "pool", "unlabelled", "from_run", "out", "overwrite", "new_labels"
+    "taxonomy",
+    "dev",
+    "test",
+    "pool",
+    "unlabelled",
+    "from_run",
+    "out",
+    "overwrite",
+    "new_labels",
+    "index",
+    "run",
 ]
 Action = Literal["train", "resume", "doctor"]
 

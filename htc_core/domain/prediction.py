@@ -1,10 +1,12 @@
 """What a prediction holds."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from htc_core.domain.taxonomy import LabelPath, deepest
+
+AnswerSource = Literal["person", "index", "model"]
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,23 @@ class ScoredPath:
         return cls(tuple(stored["path"]), tuple(stored["steps"]), tuple(stored.get("codes", ())))
 
 
-def back_off(paths: Iterable[ScoredPath], threshold: float) -> list[ScoredPath]:
+def back_off(
+    paths: Iterable[ScoredPath], threshold: float, deep_enough: Container[LabelPath] | None = None
+) -> list[ScoredPath]:
     """Each path down to its deepest label that reaches the threshold, best first. There may be none."""
     cut = {}
     for entry in paths:
         if depth := next((i for i, step in enumerate(entry.steps) if step < threshold), len(entry.steps)):
             cut[entry.path[:depth]] = ScoredPath(entry.path[:depth], entry.steps[:depth], entry.codes[:depth])
-    return sorted((cut[path] for path in deepest(cut)), key=lambda entry: -entry.probability)
+    kept = (cut[path] for path in deepest(cut) if deep_enough is None or path in deep_enough)
+    return sorted(kept, key=lambda entry: -entry.probability)
+
+
+class Requirement(NamedTuple):
+    """What a model's answer must reach, or else its text needs review."""
+
+    threshold: float | None = None  # the least probability, where a precision was chosen
+    deep_enough: frozenset[LabelPath] | None = None  # the labels at which it may end
 
 
 class Candidate(NamedTuple):
@@ -56,6 +68,11 @@ class Prediction:
     familiarity: float | None = None  # from 0 to 1; None for a model that was stopped before it could tell
     out_of_scope: bool = False  # unlike the texts that the model knows, so that no label may fit
     candidates: list[Candidate] | None = None  # the likeliest whole paths, where they were asked for
+    index_entry: str | None = None  # the phrase of the coding index that decided it
+
+    @property
+    def source(self) -> AnswerSource:
+        return "model" if self.index_entry is None else "index"
 
     @property
     def labels(self) -> tuple[LabelPath, ...]:
@@ -65,20 +82,32 @@ class Prediction:
     def needs_review(self) -> bool:
         return not self.paths
 
-    def backed_off(self, threshold: float | None) -> "Prediction":
-        if threshold is None:
+    def backed_off(
+        self, threshold: float | None, deep_enough: frozenset[LabelPath] | None = None
+    ) -> "Prediction":
+        """No precision holds for a text that may fit no label. What the index has decided always stands."""
+        if threshold is None and deep_enough is None:
             return self
-        return replace(self, paths=back_off(self.paths, threshold), best_guess=self.paths)
+        if self.source == "index":
+            paths = self.paths
+        elif threshold is not None and self.out_of_scope:
+            paths = []
+        else:
+            paths = back_off(self.paths, threshold or 0, deep_enough)
+        return replace(self, paths=paths, best_guess=self.paths)
 
     def to_json(self) -> dict[str, Any]:
         result = {
             "text": self.text,
             "paths": [entry.to_json() for entry in self.paths],
+            "source": self.source,
             "truncated": self.truncated,
             "needs_review": self.needs_review,
             "out_of_scope": self.out_of_scope,
             "familiarity": self.familiarity,
         }
+        if self.index_entry is not None:
+            result["index_entry"] = self.index_entry
         if self.candidates is not None:
             result["candidates"] = [entry._asdict() | {"path": list(entry.path)} for entry in self.candidates]
         if self.keywords is not None:
@@ -90,7 +119,7 @@ class Prediction:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Prediction":
         paths = [ScoredPath.from_json(entry) for entry in stored["paths"]]
-        scope = {key: stored[key] for key in ("familiarity", "out_of_scope") if key in stored}
+        scope = {key: stored[key] for key in ("familiarity", "out_of_scope", "index_entry") if key in stored}
         listed = stored.get("candidates")
         candidates = listed and [Candidate(tuple(c["path"]), c["code"], c["probability"]) for c in listed]
         return cls(

@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 from htc_core.datasets.near_copies import has_copy
 from htc_core.datasets.splits import FEWEST_SCORED
 from htc_core.domain.errors import count, some
+from htc_core.domain.prediction import Requirement
 from htc_core.domain.taxonomy import LabelPath, show_path, with_ancestors
-from htc_core.evaluation.confidence import AtPrecision, at_precision, reliability_bins
+from htc_core.evaluation.confidence import AtPrecision, at_precision, reliability_bins, trade_on
 from htc_core.evaluation.confusions import Confusion, most_confused
 from htc_core.evaluation.predicted_documents import PredictedDocuments, nothing_to_score
 from htc_core.runs.records import ModelCard, learned_note
 from htc_core.runs.run import Run
 from htc_core.scoring.calibration import Bin, calibration_error
 from htc_core.scoring.intervals import Estimate, estimates, side_by_side
-from htc_core.scoring.precision import USUAL_PRECISIONS, Target
+from htc_core.scoring.precision import USUAL_PRECISIONS, CurvePoint, Target, TradePoint, cut_off
 
 LISTED_CONFUSIONS = 20
 _SCORES = {
@@ -78,6 +79,7 @@ class Evaluation:
     reliability: list[Bin]
     at_precision: list[AtPrecision]  # that each answer must reach
     at_overall_precision: list[AtPrecision]
+    trade: list[TradePoint]
     pooled: int = 0  # documents whose text, or a near-copy, was in the run's pool
 
     @property
@@ -148,6 +150,7 @@ class Evaluation:
             "reliability": [entry._asdict() for entry in self.reliability],
             "at_precision": [entry._asdict() for entry in self.at_precision],
             "at_overall_precision": [entry._asdict() for entry in self.at_overall_precision],
+            "trade": [point._asdict() | {"right": point.right._asdict()} for point in self.trade],
             "labels": [
                 label._asdict()
                 | {
@@ -186,9 +189,14 @@ def label_scores(sample: PredictedDocuments) -> list[LabelScore]:
 
 
 def evaluate(
-    run: Run, card: ModelCard, sample: PredictedDocuments, precisions: Sequence[float] = USUAL_PRECISIONS
+    run: Run,
+    card: ModelCard,
+    sample: PredictedDocuments,
+    precisions: Sequence[float] = USUAL_PRECISIONS,
+    ends: frozenset[LabelPath] | None = None,
+    curve: Sequence[CurvePoint] | None = None,
 ) -> Evaluation:
-    """Of a `sample` that `unlearned` has given."""
+    """Of a `sample` that `unlearned` has given. With a least depth, `ends` and dev's `curve` are its own."""
     if not sample.documents:
         raise nothing_to_score(run)
     labels = label_scores(sample)
@@ -196,10 +204,12 @@ def evaluate(
     rival = None if sample.baseline is None else (sample.gold_for(sample.baseline), sample.baseline)
     ours = sample.gold, sample.predicted
     scores, baseline, lead = side_by_side(ours, rival) if rival else (estimates(*ours), None, None)
-    each, overall = (
-        [at_precision(sample, card.precision_curve, Target(p, kind), run.taxonomy.depth) for p in precisions]
-        for kind in (False, True)
-    )
+
+    def held_to(target: Target) -> AtPrecision:
+        required = Requirement(cut_off(curve or card.precision_curve, target).threshold, ends)
+        return at_precision(sample, target.precision, required, run.taxonomy.depth)
+
+    each, overall = ([held_to(Target(p, kind)) for p in precisions] for kind in (False, True))
     return Evaluation(
         documents=len(sample.documents),
         split=sample.split,
@@ -213,5 +223,6 @@ def evaluate(
         reliability=reliability_bins(sample),
         at_precision=each,
         at_overall_precision=overall,
+        trade=trade_on(sample, ends),
         pooled=sum(has_copy([document.text for document in sample.documents], run.pool())),
     )

@@ -60,6 +60,7 @@ def documents_of(table: Table, known: Taxonomy | None, labels: LabelNeed, rememb
     paths: list[Paths] = [()] * len(table)
     if label_columns:
         paths, layout = _labels(table, label_columns, index, remembered)
+        paths = our_output.without_filled(table, paths)
         reading.append(f"Labels: {some(label_columns, 20)} ({layouts.describe(layout)})")
     if unused := [column for column in table.columns if column not in {*text_columns, *label_columns}]:
         reading.append(f"Not used: {some(unused, 12)}")

@@ -4,34 +4,69 @@ import re
 from dataclasses import replace
 from itertools import dropwhile
 
-from htc_core.files.source.table import Table
+from htc_core.domain.errors import count
+from htc_core.domain.taxonomy import Paths
+from htc_core.files.source.table import Table, cell_text
 from htc_core.files.write.spreadsheets import unguarded
 
 EXPORT_COLUMNS = ("id", "text", "labels", "codes", "state", "held_out", "as_exported")
+FILL_COLUMNS = ("source", "probability", "needs_review", "best_guess")  # which the final file adds
+FILLED_IN = ("model", "index")
 _STATES = {"labelled", "open", "none", "skipped"}
+_OF_SHEET = re.compile(r"id|answer|as_sent|present_answer|candidate_(\d+|[a-z])")
 _PREDICTED = re.compile(
     r"(predicted_(paths|code|level_\d+)|probability|keywords|needs_review|best_guess|out_of_scope|familiarity"
-    r"|candidate_\d+(_code|_probability)?)(_new)*"
+    r"|source|candidate_\d+(_code|_probability)?)(_new)*"
 )
+
+
+def _headings(table: Table) -> dict[str, str]:
+    """Our columns give way to the user's, and take a prefix. Of those with one name, the longest is ours."""
+    return {re.sub(r"^(collection_)+", "", heading): heading for heading in sorted(table.columns, key=len)}
+
+
+def sheet_columns(table: Table) -> dict[str, str]:
+    """In a sheet for colleagues, the heading of each of our columns. Empty for any other table."""
+    found = _headings(table)
+    if not {"id", "answer", "as_sent"} <= found.keys():
+        return {}
+    return {name: heading for name, heading in found.items() if _OF_SHEET.fullmatch(name)}
 
 
 def export_columns(table: Table) -> dict[str, str]:
     """In a collection's export or batch, the heading of each of our columns. Empty for any other table."""
-    found = {
-        re.sub(r"^(collection_)+", "", heading): heading for heading in table.columns
-    }  # the last is ours
+    found = _headings(table)
     if "id" not in found or not {"labels", "codes"} & found.keys():
         return {}
     # Where it has no digest, only its states tell it from other tables.
     states = set(map(str, table.sample[found["state"]])) if "state" in found else set()
-    if "as_exported" not in found and not ("labelled" in states and states <= _STATES):
+    is_final = {"source", "needs_review"} <= found.keys()
+    if "as_exported" not in found and not (
+        states and states <= _STATES and ("labelled" in states or is_final)
+    ):
         return {}
     ours = (
         table.columns
         if "columns" in found or "candidates" in found
         else table.columns[table.columns.index(found["id"]) :]
     )
-    return {name: found[name] for name in (*EXPORT_COLUMNS, "revision") if found.get(name) in ours}
+    names = (*EXPORT_COLUMNS, *FILL_COLUMNS, "revision")
+    return {name: found[name] for name in names if found.get(name) in ours}
+
+
+def without_filled(table: Table, labels: list[Paths]) -> list[Paths]:
+    """Each row's labels, less those that a final file says are the model's or the index's."""
+    if not {"source", "needs_review"} <= (found := _headings(table)).keys():
+        return labels
+    place = table.columns.index(found["source"])
+    filled = [cell_text(row[place]).strip() in FILLED_IN for row in table.rows()]
+    if any(filled) and not model_columns(table) & {found["source"]}:
+        table.warnings.append(
+            f"{table.name}: the answers in {count(sum(filled), 'row')} are the model's or the index's, and "
+            "are not taken for labels. Where a person has checked one, change its source to person."
+        )
+        return [() if is_filled else paths for paths, is_filled in zip(labels, filled, strict=True)]
+    return labels
 
 
 def model_columns(table: Table) -> set[str]:
@@ -41,6 +76,8 @@ def model_columns(table: Table) -> set[str]:
         return names - {"text", "columns"}
     if {"text", "source", "labels"} <= names and "predicted" in table.sample["source"]:
         return {"source", "labels"}
+    if sheet := sheet_columns(table):
+        return {heading for name, heading in sheet.items() if name != "id"}
     ours = filter(_PREDICTED.fullmatch, table.columns)
     return set(dropwhile(lambda name: not name.startswith("predicted_"), ours))
 

@@ -138,9 +138,9 @@ def read_rows(
     return table, documents_of(table, known, "optional" if known else "ignored", remembered)
 
 
-def read_export(source: Path) -> Table:
-    """A collection's export or batch, as a table."""
-    return _table(source, _wanted(None, None, None))
+def read_cells(source: Source, options: ReadOptions | None = None) -> Table:
+    """A table in which no column is chosen, such as a collection's export or a coding index."""
+    return _table(source, _wanted(options, None, None))
 
 
 def read_lines(source: Path) -> Iterator[tuple[str, str]]:

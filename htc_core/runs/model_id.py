@@ -14,7 +14,8 @@ def _checksums(run: Run, model: Path, finished: bool) -> dict[str, str]:
     names = [layout.WEIGHTS, layout.LABEL_VECTORS]
     if finished:  # training adds to these until then
         names += [layout.TEXT_VECTORS, layout.FAMILIARITY]
-    files = [run.folder / layout.MANIFEST, run.folder / layout.TAXONOMY, *(model / name for name in names)]
+    files = [run.folder / name for name in (layout.MANIFEST, layout.TAXONOMY, layout.INDEX)]
+    files += [model / name for name in names]
     found = {}
     for file in filter(Path.is_file, [*files, *sorted((model / layout.ENCODER).iterdir())]):
         with file.open("rb") as content:

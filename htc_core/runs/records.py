@@ -46,6 +46,7 @@ class DataSummary(BaseModel):
     documents: dict[SplitName, int]
     held_out: SplitName  # "train" where the run is scored by cross-validation, or has no documents
     pool: int = 0  # unlabelled texts
+    index: int = 0  # phrases of the coding index
     learned: int | None = None  # texts left out of the score; None where the splits were not checked for them
     several_paths: bool
     options: ReadOptions  # how the file was read, for later files like it

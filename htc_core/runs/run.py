@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from htc_core.datasets.coding_index import NO_INDEX, CodingIndex
 from htc_core.datasets.splits import SplitName, Splits
 from htc_core.domain.documents import Document
 from htc_core.domain.errors import UserError
@@ -85,6 +86,13 @@ class Run(RecordFolder):
             return []
         with self.reading("pool"):
             return [row["text"] for row in atomic.read_lines(self.folder / layout.POOL)]
+
+    @cached_property
+    def index(self) -> CodingIndex:
+        if not self.manifest.data.index:
+            return NO_INDEX
+        with self.reading("coding index"):
+            return CodingIndex.from_json(json.loads((self.folder / layout.INDEX).read_bytes()))
 
     def splits(self) -> Splits:
         train, dev, test = self.documents("train"), self.documents("dev"), self.documents("test")

@@ -1,20 +1,25 @@
 """Answering only as deep as a chosen precision allows."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from htc_core.domain.errors import UserError, count
+from htc_core.domain.errors import UserError, clipped, count
 from htc_core.domain.prediction import ScoredPath, back_off
-from htc_core.domain.taxonomy import LabelPath, with_ancestors
+from htc_core.domain.taxonomy import LabelPath, Taxonomy, with_ancestors
+from htc_core.scoring.intervals import Estimate
 
+MinDepth = int | str  # a level, counted from 1, or LEAF
+LEAF = "leaf"
 USUAL_PRECISIONS = (0.9, 0.95, 0.99)
 TOLERANCE = 0.02  # how far below the chosen precision dev's lower bound may lie
 _AIM = 0.005  # above an overall precision, since a little too much is better than too little
 _MOST_DOUBT = 0.025  # of an overall precision, past which more labels are asked for
 _Z = 1.28  # of a one-sided 90% bound
+_Z_95 = 1.96  # of a two-sided 95% interval
+_FEWEST_ANSWERS = 10  # for a point of the trade
 _THRESHOLDS = (*(n / 100 for n in range(99)), *(n / 1000 for n in range(990, 1000)), 0.9995, 0.9999)
 
 
@@ -25,23 +30,62 @@ class CurvePoint(NamedTuple):
     answers: int
     right: int
     expected: float  # right ones, going by their probabilities
+    coded: int = 0  # texts that have an answer
+
+
+def deep_enough(taxonomy: Taxonomy, min_depth: MinDepth | None) -> frozenset[LabelPath] | None:
+    """The labels at which an answer may end. None stands for all."""
+    if min_depth is None:
+        return None
+    if min_depth == LEAF:
+        return frozenset(path for path in taxonomy if not taxonomy.children(path))
+    if str(min_depth) not in map(str, range(1, taxonomy.depth + 1)):
+        raise UserError(
+            f"The least depth cannot be {clipped(str(min_depth))!r}. "
+            f"Give {LEAF}, or a level from 1 to {taxonomy.depth}."
+        )
+    return frozenset(path for path in taxonomy if len(path) >= int(min_depth))
 
 
 def precision_curve(
-    predicted: Sequence[Sequence[ScoredPath]], gold: Sequence[Iterable[LabelPath]]
+    predicted: Sequence[Sequence[ScoredPath]],
+    gold: Sequence[Iterable[LabelPath]],
+    ends: Container[LabelPath] | None = None,
 ) -> list[CurvePoint]:
-    """An answer is right where its last label is gold, or an ancestor of a gold one."""
-    totals = np.zeros((len(_THRESHOLDS), 3))
+    """An answer is right where its last label is gold, or an ancestor of a gold one.
+
+    Only those count that end at one of the `ends`.
+    """
+    totals = np.zeros((len(_THRESHOLDS), 4))
     for paths, labels in zip(predicted, map(with_ancestors, gold), strict=True):
         steps = sorted({step for entry in paths for step in entry.steps})  # the answers change only there
         tallies = [
-            (len(answers), sum(a.path in labels for a in answers), sum(a.probability for a in answers))
-            for answers in (back_off(paths, step) for step in (*steps, math.inf))
+            (len(kept), sum(a.path in labels for a in kept), sum(a.probability for a in kept), bool(kept))
+            for kept in (back_off(paths, step, ends) for step in (*steps, math.inf))
         ]
         totals += np.array(tallies)[np.searchsorted(steps, _THRESHOLDS)]
     return [
-        CurvePoint(threshold, int(answers), int(right), round(expected, 2))
-        for threshold, (answers, right, expected) in zip(_THRESHOLDS, totals.tolist(), strict=True)
+        CurvePoint(threshold, int(answers), int(right), round(expected, 2), int(coded))
+        for threshold, (answers, right, expected, coded) in zip(_THRESHOLDS, totals.tolist(), strict=True)
+    ]
+
+
+class TradePoint(NamedTuple):
+    threshold: float
+    coded: float  # the share of the texts that get an answer
+    right: Estimate  # the share of the answers, with its 95% interval
+
+
+def trade(curve: Sequence[CurvePoint], texts: int) -> list[TradePoint]:
+    """What each least probability costs and gains on so many texts, while enough answers remain to tell."""
+    return [
+        TradePoint(
+            threshold,
+            coded / texts,
+            Estimate(right / answers, _wilson(right, answers, _Z_95), _wilson(right, answers, -_Z_95)),
+        )
+        for threshold, answers, right, _, coded in curve
+        if answers >= _FEWEST_ANSWERS
     ]
 
 
@@ -67,7 +111,7 @@ def cut_off(curve: Sequence[CurvePoint], target: Target) -> CutOff:
 
 def _for_each(curve: Sequence[CurvePoint], precision: float) -> CutOff:
     """`precision` itself, or more where dev shows that it takes more."""
-    for threshold, answers, right, _ in curve:
+    for threshold, answers, right, *_ in curve:
         enough = answers and right / answers >= precision and _wilson(right, answers) >= precision - TOLERANCE
         if threshold >= precision and enough:
             return CutOff(threshold)
@@ -115,7 +159,7 @@ def _rounded(number: float) -> int:
     return 10 * math.ceil(number / 10)
 
 
-def _wilson(right: int, answers: int) -> float:
-    """The lower end of Wilson's interval for a share."""
-    spread = _Z * math.sqrt(right * (answers - right) / answers + _Z**2 / 4)
-    return (right + _Z**2 / 2 - spread) / (answers + _Z**2)
+def _wilson(right: int, answers: int, z: float = _Z) -> float:
+    """The lower end of Wilson's interval for a share; with a negative `z`, the upper one."""
+    spread = z * math.sqrt(right * (answers - right) / answers + z**2 / 4)
+    return (right + z**2 / 2 - spread) / (answers + z**2)

@@ -2,10 +2,10 @@
 
 from asyncio import wrap_future
 from itertools import islice
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, model_validator
 
 from htc_core.domain.messages import for_terminal
 from htc_core.files.write.result_tables import ResultRow
@@ -32,6 +32,9 @@ class Question(BaseModel):
     )
     overall_precision: float | None = Field(
         None, ge=0.5, lt=1, description="Answer as much as possible while that share of answers is right."
+    )
+    min_depth: Annotated[StrictInt, Field(ge=1)] | Literal["leaf"] | None = Field(
+        None, description="An answer above this level, or above a leaf, needs review."
     )
     top: int | None = Field(
         None, ge=1, le=MOST_CANDIDATES, description="Add this many candidates: the likeliest whole paths."

@@ -15,6 +15,7 @@ from htc_core.runs.run import Run
 from htc_core.runs.tasks import Order, Task, TaskKind
 from htc_core.runs.workspace import Workspace
 from htc_core.services.inspect import classify, evaluate, explain
+from htc_core.services.inspect.requirement import depth_curves
 from htc_core.services.open_run import OpenRun
 from htc_core.services.requests import Request
 from htc_core.services.train import ablate, doctor
@@ -34,8 +35,9 @@ def _evaluate(task: Task, request: evaluate.EvaluateRequest, listener: Listener)
 
 
 def _classify(task: Task, request: classify.ClassifyRequest, listener: Listener) -> None:
-    rows = classify.classify(OpenRun(task.open_run()), request, listener)
+    rows = classify.classify(model := OpenRun(task.open_run()), request, listener)
     atomic.write_lines(task.folder / layout.PREDICTIONS, (row.to_stored() for row in rows))
+    depth_curves(model)  # or the page would have to load the model for them
 
 
 def _doctor(task: Task, request: doctor.DoctorRequest, listener: Listener) -> None:

@@ -14,6 +14,7 @@ from htc_core.explain import trust
 from htc_core.runs.records import ModelCard
 from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace
+from htc_core.scoring.precision import CurvePoint
 
 if TYPE_CHECKING:
     from htc_core.inference.predictor import Predictor
@@ -31,6 +32,7 @@ class OpenRun:
         self.run, self.device = run, device
         self.dtype = dtype and Settings(dtype=dtype).dtype  # which refuses any other
         self._predictor: Predictor | None = None
+        self.depth_curves: dict[str, list[CurvePoint]] | None = None  # once they have been asked for
         self._open(weights=False)
         if unknown := self.run.manifest.unknown_settings:
             listener.warn(

@@ -60,6 +60,7 @@ def test_predict_gives_one_result_for_each_row_in_order(call, run, tmp_path):
     assert rows[5] == {
         "text": "",
         "paths": [],
+        "source": "model",
         "truncated": False,
         "needs_review": True,
         "out_of_scope": True,
@@ -136,9 +137,8 @@ def test_resume_finishes_a_failed_run_once_its_cause_is_mended(call, encoder, da
 
 
 def test_predict_keeps_the_files_columns_and_backs_off(call, run, tmp_path):
-    (tmp_path / "in.csv").write_text(
-        "id,text,probability\n007,the walrus was in there with them all,x\n2,,y\n"
-    )
+    usual = next(document.text for document in run.documents("train") if "walrus" in document.text)
+    (tmp_path / "in.csv").write_text(f"id,text,probability\n007,{usual},x\n2,,y\n")
     assert (
         call("predict", "planted", tmp_path / "in.csv", "--precision=0.6", "--out", tmp_path / "out.csv")[0]
         == 0

@@ -5,7 +5,7 @@ import pytest
 import htc_core
 from htc_core import Document, Prediction, Settings, Taxonomy
 from htc_core.datasets.splits import make_splits
-from htc_core.domain.prediction import ScoredPath
+from htc_core.domain.prediction import Requirement, ScoredPath
 from htc_core.evaluation import confusions
 from htc_core.evaluation.baseline import baseline_answers
 from htc_core.evaluation.comparison import LabelChange, compare
@@ -14,7 +14,7 @@ from htc_core.evaluation.predicted_documents import PredictedDocuments
 from htc_core.evaluation.report import label_scores
 from htc_core.runs.run import Run
 from htc_core.scoring.metrics import f1_scores
-from htc_core.scoring.precision import CurvePoint, Target
+from htc_core.scoring.precision import CurvePoint, Target, cut_off
 from htc_core.storage import atomic
 from tests.support import dataset, planted_documents
 
@@ -58,8 +58,12 @@ def test_the_share_answered_at_each_depth():
         [Document("t", (AX,))] * 4, [Prediction("t", [ScoredPath(*entry)], False) for entry in steps]
     )
     curve = [CurvePoint(0.9, 100, 97, 97)]
-    assert at_precision(sample, curve, Target(0.9), 2) == AtPrecision(0.9, 0.9, 2 / 3, [0.25, 0.5], 0.25)
-    assert at_precision(sample, curve, Target(0.99), 2) == AtPrecision(0.99, None, None, [0, 0], 1)
+    assert at_precision(sample, 0.9, Requirement(cut_off(curve, Target(0.9)).threshold), 2) == AtPrecision(
+        0.9, 0.9, 2 / 3, [0.25, 0.5], 0.25
+    )
+    assert at_precision(sample, 0.99, Requirement(cut_off(curve, Target(0.99)).threshold), 2) == AtPrecision(
+        0.99, None, None, [0, 0], 1
+    )
 
 
 @pytest.mark.parametrize("most_paths", [1, 2])

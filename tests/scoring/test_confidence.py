@@ -66,13 +66,13 @@ def test_backing_off_keeps_the_deepest_label_that_is_sure_enough():
 
 def test_an_ancestor_of_the_gold_path_is_a_right_answer():
     curve = precision_curve([[ScoredPath(("A", "x"), (0.9, 0.6))]], [[("A", "z")]])
-    assert {CurvePoint(0.6, 1, 0, 0.6), CurvePoint(0.61, 1, 1, 0.9), CurvePoint(0.91, 0, 0, 0)} < set(curve)
+    assert {(0.6, 1, 0, 0.6, 1), (0.61, 1, 1, 0.9, 1), (0.91, 0, 0, 0, 0)} < set(curve)
 
 
 def test_the_curve_counts_paths_that_back_off_to_one_parent_once():
     twins = [ScoredPath(("A", "x"), (0.9, 0.7)), ScoredPath(("A", "z"), (0.9, 0.5))]
     curve = precision_curve([twins, [], [ScoredPath(("C",), (0.6,))]], [[("A", "z")], [("C",)], [("C",)]])
-    at = {point.threshold: point[1:] for point in curve}
+    at = {point.threshold: point[1:4] for point in curve}
     assert [at[0.5], at[0.51], at[0.7], at[0.71]] == [(3, 2, 1.8), (2, 1, 1.3), (1, 0, 0.7), (1, 1, 0.9)]
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from htc_core.domain.errors import UserError
-from htc_core.domain.prediction import Prediction, ScoredPath
+from htc_core.domain.prediction import Prediction, Requirement, ScoredPath
 from htc_core.domain.taxonomy import Taxonomy
 from htc_core.files.source.table import Table
 from htc_core.files.write.input_cells import amount_columns, input_cells
@@ -29,8 +29,8 @@ class ResultRow(NamedTuple):
     def from_json(cls, stored: dict[str, Any]) -> "ResultRow":
         return cls(stored["columns"], Prediction.from_json(stored), stored.get("cell_formats"))
 
-    def backed_off(self, threshold: float | None) -> "ResultRow":
-        return self._replace(prediction=self.prediction.backed_off(threshold))
+    def backed_off(self, required: Requirement) -> "ResultRow":
+        return self._replace(prediction=self.prediction.backed_off(*required))
 
 
 def join(table: Table, predictions: Iterable[Prediction]) -> Iterator[ResultRow]:
@@ -60,6 +60,7 @@ def result_cells(prediction: Prediction, taxonomy: Taxonomy, top: int = 0) -> di
     if prediction.best_guess is not None:
         cells["best_guess"] = spelled(prediction.best_guess)
     cells |= {"out_of_scope": prediction.out_of_scope, "familiarity": prediction.familiarity}
+    cells["source"] = prediction.source
     listed = dict(enumerate(prediction.candidates or (), 1))
     for rank in range(1, top + 1):
         path, code, probability = listed.get(rank, ((), None, None))

@@ -18,7 +18,7 @@ from htc_core.domain.documents import text_key
 from htc_core.domain.errors import UserError, clipped, some
 from htc_core.domain.taxonomy import show_paths
 from htc_core.files import our_output
-from htc_core.files.read import read_export, read_lines
+from htc_core.files.read import read_cells, read_lines
 from htc_core.files.source.table import Table, cell_text, is_blank
 from htc_core.files.write.input_cells import input_cell
 
@@ -184,7 +184,7 @@ def label_from(change: Change, source: Path | Iterable[dict[str, Any]]) -> None:
     if not isinstance(source, Path):
         store_answers(change, _validated((f"Row {number}", row) for number, row in enumerate(source, 1)))
     elif source.suffix.lower() in _TABLES:
-        store_answers(change, _table_rows(change, read_export(source)))
+        store_answers(change, _table_rows(change, read_cells(source)))
     else:
         store_answers(change, _validated(read_lines(source)))
 

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from htc_core.domain.errors import UserError
-from htc_core.domain.prediction import Prediction
+from htc_core.domain.prediction import Prediction, Requirement
 from htc_core.domain.progress import Listener
 from htc_core.domain.read_options import ReadOptions
 from htc_core.files.read import spool_texts
 from htc_core.files.write import result_tables
 from htc_core.runs.records import UNCALIBRATED
-from htc_core.scoring.precision import Target, cut_off
+from htc_core.scoring.precision import MinDepth, Target
+from htc_core.services.inspect.requirement import requirement
 from htc_core.services.open_run import OpenRun
 from htc_core.services.requests import Request, Texts, check_output
 
@@ -20,6 +21,7 @@ MOST_CANDIDATES = 100
 class Answering(Request):
     precision: float | None = None  # answer only as deep as each answer reaches this
     overall_precision: float | None = None  # or as all answers together do
+    min_depth: MinDepth | None = None  # a shallower answer needs review
     keywords: bool = True
     top: int | None = None  # candidates
 
@@ -29,6 +31,9 @@ class Answering(Request):
         if self.precision is not None:
             raise UserError("Choose a precision for each answer or an overall one, not both.")
         return Target(self.overall_precision, overall=True)
+
+    def requirement(self, model: OpenRun, listener: Listener) -> Requirement:
+        return requirement(model, self.target(), self.min_depth, listener)
 
     def candidates(self) -> int:
         if self.top is not None and not 1 <= self.top <= MOST_CANDIDATES:
@@ -55,13 +60,10 @@ def classify_texts(
     model: OpenRun, texts: Iterable[str], answering: Answering, listener: Listener
 ) -> Iterator[Prediction]:
     """One prediction for each text, in order."""
-    target, top = answering.target(), answering.candidates()
-    predictor, threshold, texts = model.predictor(), None, map(as_text, texts)
+    top, predictor, texts = answering.candidates(), model.predictor(), map(as_text, texts)
+    required, run = answering.requirement(model, listener), model.run
     if not model.card.calibrated:
         listener.warn(UNCALIBRATED)
-    if target:
-        threshold, warning = cut_off(model.card.precision_curve, target)
-        listener.warn(*filter(None, [warning]))
     if answering.keywords:
         from htc_core.explain.keywords import predict_with_keywords
 
@@ -69,7 +71,7 @@ def classify_texts(
         predictions = predict_with_keywords(predictor, texts, top)
     else:
         predictions = predictor.predict(texts, top)
-    return (prediction.backed_off(threshold) for prediction in predictions)
+    return (run.index.overruling(found, run.taxonomy).backed_off(*required) for found in predictions)
 
 
 def classify(

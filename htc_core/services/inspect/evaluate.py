@@ -22,7 +22,8 @@ from htc_core.files.read import read_like
 from htc_core.runs import layout
 from htc_core.runs.lineage import learned_texts
 from htc_core.runs.run import Run
-from htc_core.scoring.precision import USUAL_PRECISIONS
+from htc_core.scoring.precision import USUAL_PRECISIONS, MinDepth, deep_enough
+from htc_core.services.inspect.requirement import depth_curves
 from htc_core.services.open_run import OpenRun
 from htc_core.services.requests import Labelled, Request, check_output
 from htc_core.storage import atomic
@@ -33,13 +34,16 @@ class EvaluateRequest(Request):
     options: ReadOptions = ReadOptions()
     baseline: bool = True
     precisions: tuple[float, ...] = USUAL_PRECISIONS
+    min_depth: MinDepth | None = None  # of the answers that the precisions are tried on
     report: Path | None = None  # an HTML file to write too
 
 
 def evaluate(model: OpenRun, request: EvaluateRequest, listener: Listener) -> report.Evaluation:
     check_output(request.report, request.source)
+    ends = deep_enough(model.run.taxonomy, request.min_depth)
     predicted = unlearned(model.run, predict_labelled(model, request, listener))
-    result = report.evaluate(model.run, model.card, predicted, request.precisions)
+    curve = None if ends is None else depth_curves(model)[str(request.min_depth)]
+    result = report.evaluate(model.run, model.card, predicted, request.precisions, ends, curve)
     listener.warn(*result.warnings)
     if request.report:
         atomic.write_text(request.report, report_html(model.run, result))

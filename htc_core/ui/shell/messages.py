@@ -12,6 +12,8 @@ TITLES: dict[Argument | Action, str] = {
     "dev": "Dev split",
     "test": "Test split",
     "pool": "Pool",
+    "index": "Coding index",
+    "run": "Model",
     "unlabelled": "Unlabelled text",
     "from_run": "Start from a run",
     "out": "Run name",

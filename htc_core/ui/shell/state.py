@@ -25,7 +25,7 @@ class PageState(UrlState):
         "labels": ("label", "word"),
         "label": ("word", "cell", "group", "page"),
         "panel": _OF_PANEL,
-        **dict.fromkeys(("sort", "group", "cell", "precision"), ("page",)),
+        **dict.fromkeys(("sort", "group", "cell", "precision", "depth"), ("page",)),
         "row": ("pair_page",),
     }
 
@@ -43,6 +43,7 @@ class FileState(FormState):
 
     task: str = ""
     precision: str = ""  # a share, or "off"
+    depth: str = ""  # the least: a level, "leaf" or "any"
     group: str = ""  # of the rows or documents
 
 
@@ -97,13 +98,14 @@ class ClassifyState(FileState):
     """A file's results need nothing more."""
 
 
-class TeachState(FormState):
+class TeachState(FileState):
     collection: str = ""  # "-" to make a new one
     source: Literal["files", "run", "copy"] = "files"  # of the new one
     queue: Literal["useful", "likely", "search", "suspects", "sent", "split"] = "useful"
     search: str = ""
+    model: str = ""  # the run that fills the final file in; none for the collection's own model
     phrase: str = ""
     verdict: Literal["ignore-all", "ignore", "for", "against"] = "ignore-all"
     edit: Literal["add", "rename", "describe", "move", "merge", "remove"] = "add"
 
-    outdates = PageState.outdates | {"collection": ("panel", "label", "queue", "search", "phrase")}
+    outdates = PageState.outdates | {"collection": ("panel", "label", "queue", "search", "phrase", "model")}

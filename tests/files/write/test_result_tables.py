@@ -54,6 +54,7 @@ def test_in_a_workbook_every_text_stays_text(trained, source, tmp_path):
         "needs_review",
         "out_of_scope",
         "familiarity",
+        "source",
     ]
     assert [cell.value for cell in sheet[2]][2:7] == [-5, "Billing > Other", "Billing", "Other", None]
 

@@ -6,12 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from htc_core.domain.documents import file_stem
-from htc_core.domain.prediction import Prediction
+from htc_core.domain.prediction import Prediction, Requirement
 from htc_core.files.write import result_tables
 from htc_core.runs.layout import PREDICTIONS
 from htc_core.runs.tasks import Task
 from htc_core.scoring.familiarity import LEAST_FAMILIARITY
-from htc_core.scoring.precision import cut_off
 from htc_core.storage import atomic
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach import handoff
@@ -23,7 +22,7 @@ from htc_core.ui.widgets import downloads, links, lists, precision
 from htc_core.ui.widgets.text import literal, path_ends, shorten
 
 _PAGE = 500
-_FOREIGN = "May fit no label"
+_FOREIGN, _INDEXED = "May fit no label", "From the index"
 
 
 def draw(view: RunView) -> None:
@@ -43,26 +42,32 @@ def draw(view: RunView) -> None:
 
 
 @st.cache_resource(max_entries=2, show_spinner="Opening the results…")
-def _rows(file: Path, threshold: float | None) -> tuple[list[result_tables.ResultRow], pd.DataFrame]:
-    rows = [result_tables.ResultRow.from_json(row).backed_off(threshold) for row in atomic.read_lines(file)]
+def _rows(
+    file: Path, _required: Requirement, choice: str
+) -> tuple[list[result_tables.ResultRow], pd.DataFrame]:
+    rows = [result_tables.ResultRow.from_json(row).backed_off(_required) for row in atomic.read_lines(file)]
     return rows, pd.DataFrame(_cells(index, row.prediction) for index, row in enumerate(rows))
 
 
 def _outcome(prediction: Prediction) -> str:
     if prediction.needs_review:
         return "Needs review"
+    if prediction.source == "index":
+        return _INDEXED
     return "Answered" if prediction.best_guess in (None, prediction.paths) else "Backed off"
 
 
 def _results(view: RunView, task: Task) -> None:
-    target = precision.choose(view, optional=True)
-    threshold = cut_off(view.card.precision_curve, target).threshold if target else None
+    answering, required = precision.choose(view, optional=True)
+    with st.expander("How much can be coded, and how well", expanded=required != Requirement()):
+        precision.draw_trade(view, answering, required)
     file = task.folder / PREDICTIONS
     with task.reading(PREDICTIONS):
-        rows, table = _rows(file, threshold)
+        rows, table = _rows(file, required, repr(answering))
     top = max((len(row.prediction.candidates or ()) for row in rows), default=0)
     groups: dict[str, list[int]] = {
         "All": list(range(len(rows))),
+        **({_INDEXED: []} if view.run.manifest.data.index else {}),
         "Answered": [],
         "Backed off": [],
         "Needs review": [],
@@ -120,9 +125,11 @@ def _cells(index: int, prediction: Prediction) -> dict[str, object]:
         "Predicted": "⚑ may fit no label · " * (prediction.out_of_scope and bool(prediction.paths))
         + (path_ends(prediction.labels) or "⚑ needs review"),
         "Probability": prediction.paths[0].probability if prediction.paths else None,
-        "Keywords": ", ".join(prediction.keywords or ()),
+        "Keywords": f"Index: {entry}"
+        if (entry := prediction.index_entry)
+        else ", ".join(prediction.keywords or ()),
     }
-    if codes := [entry.code for entry in prediction.paths if entry.code]:
+    if codes := [answer.code for answer in prediction.paths if answer.code]:
         cells["Code"] = "; ".join(dict.fromkeys(codes))
     if prediction.best_guess is not None and prediction.candidates is None:  # or they show it
         cells["Best guess"] = path_ends(entry.path for entry in prediction.best_guess)

@@ -18,9 +18,10 @@ def draw(scored: Scored) -> None:
     view, result = scored.view, scored.result
     left, right = st.columns([3, 2], gap="large")
     with left:
-        chosen = precision.choose(view, optional=False)
+        answering, required = precision.choose(view, optional=False)
+        chosen = answering.target()
         assert chosen
-        found = at_precision(scored.sample, view.card.precision_curve, chosen, view.taxonomy.depth)
+        found = at_precision(scored.sample, chosen.precision, required, view.taxonomy.depth)
         if found.precision is not None:
             st.markdown(
                 f"**{1 - found.needs_review:.0%}** of these documents get an answer, and "
@@ -36,7 +37,8 @@ def draw(scored: Scored) -> None:
         st.caption("The share of documents whose answer reaches each depth.")
         st.html(table_html(tables.precision_rows(result)))
         st.caption(
-            "The cut-offs are set on dev. Measured is the share of right answers among these documents."
+            "The table is for any depth. The cut-offs are set on dev. "
+            "Measured is the share of right answers among these documents."
         )
     with right:
         st.markdown(f"**Reliability** · calibration error {result.calibration_error:.1%}")

@@ -1,0 +1,64 @@
+"""A label in a spreadsheet's cell: as we write it, and as a person may type it."""
+
+import json
+import re
+from functools import cached_property
+
+from htc_core.collection.tree import StoredTree
+from htc_core.domain.errors import UserError, clipped
+from htc_core.domain.taxonomy import LabelPath, is_within
+from htc_core.files.labels.name_variants import spelling_key
+
+
+def as_number(code: str) -> str | None:
+    """What a spreadsheet makes of a code that looks like a number.
+
+    >>> as_number("0110"), as_number("01.10"), as_number("1,1"), as_number("01.1.1")
+    ('110.0', '1.1', '1.1', None)
+    """
+    return repr(float(code.replace(",", "."))) if re.fullmatch(r"[0-9]{1,15}([.,][0-9]+)?", code) else None
+
+
+class LabelCells:
+    def __init__(self, tree: StoredTree) -> None:
+        self.tree, self._codes = tree, tree.taxonomy.codes
+
+    def spelled(self, path: LabelPath) -> str:
+        """Its code and its own name. One without a code takes its whole path."""
+        if code := self._codes.get(path):
+            return path[-1] if path[-1].split()[0] == code else f"{code} {path[-1]}"
+        if any(mark in name for name in path for mark in ">;["):
+            return json.dumps(path, ensure_ascii=False)
+        return " > ".join(path)
+
+    @cached_property
+    def _by_cell(self) -> dict[str, list[LabelPath]]:
+        found: dict[str, list[LabelPath]] = {}
+        for path in self.tree.taxonomy:
+            found.setdefault(spelling_key(self.spelled(path)), []).append(path)
+        return found
+
+    @cached_property
+    def by_number(self) -> dict[str | None, list[LabelPath]]:
+        found: dict[str | None, list[LabelPath]] = {}
+        for path, code in sorted(self._codes.items()):
+            if number := as_number(code):
+                found.setdefault(number, []).append(path)
+        return found
+
+    def matches(self, cell: str) -> list[LabelPath]:
+        """Of a parent and a child of one name, the child is meant. A code may have lost its zeros."""
+        cell = cell.strip().replace(" › ", " > ")
+        found = self._by_cell.get(spelling_key(cell)) or self.tree.matches(cell)
+        if found and all(is_within(max(found, key=len), path) for path in found):
+            return [max(found, key=len)]
+        return found or ([] if re.match("0[0-9]", cell) else self.by_number.get(as_number(cell), []))
+
+    def find(self, cell: str) -> LabelPath:
+        """By its code, its name, both, or its path."""
+        if not (found := self.matches(cell)):
+            raise UserError(f"{clipped(cell, 60)!r} is no code, name or path of the tree")
+        if len({self.tree.taxonomy.concepts.get(path, path) for path in found}) > 1:
+            first, last = (clipped(self.spelled(path), 60) for path in (found[0], found[-1]))
+            raise UserError(f"{clipped(cell, 60)!r} could be {first!r} or {last!r}")
+        return found[0]
