@@ -73,7 +73,7 @@ def check_data(data: Dataset, dev: Dataset | None, test: Dataset | None, setting
             "They are never predicted" if settings.keeps_to_seen else "They are known by their wording alone"
         )
         notes.append(f"No document has {count(len(unused), 'label')} of the taxonomy. {fate}.")
-    coverage = measure_coverage([document.text for document in data.documents], settings.encoder)
+    coverage = measure_coverage([document.text for document in data.documents], settings)
     if coverage is None:
         notes.append(f"The tokenizer of {settings.encoder} is not at hand, so text lengths were not checked.")
         return Check(data, counts, warnings, notes, None)
@@ -89,7 +89,7 @@ def check_data(data: Dataset, dev: Dataset | None, test: Dataset | None, setting
 
 def with_coverage(check: Check, texts: list[str], settings: Settings) -> Check:
     """Where there are no documents, other `texts` must show what the encoder can read."""
-    if check.data.documents or not (coverage := measure_coverage(texts, settings.encoder)):
+    if check.data.documents or not (coverage := measure_coverage(texts, settings)):
         return check
     return replace(check, warnings=check.warnings + _unreadable(coverage, settings), coverage=coverage)
 

@@ -2,6 +2,7 @@
 
 They are equal but for case, accents, spacing and punctuation, or they are long and share nearly all their
 words. Long texts are compared by their pairs of neighbouring words, and MinHash finds which to compare.
+Only the message counts: markup, a greeting and a signature make texts neither alike nor different.
 """
 
 import unicodedata
@@ -13,6 +14,8 @@ from itertools import chain
 import numpy as np
 import regex
 from numpy.typing import NDArray
+
+from htc_core.encoders.message.reading import message_of
 
 LONG_WORDS, LONG_CHARACTERS = 20, 40  # a long text has both; in Chinese or Thai each character is a word
 ALIKE = 0.75  # the Jaccard index of two texts' pairs where one word in 14 is replaced
@@ -48,7 +51,11 @@ def copy_key(text: str) -> str:
     Marks that change a code or an amount count: 1.5 is 1,5 but not 15, and neither C++ nor C# is C.
     A text of nothing but punctuation keeps it.
     """
-    folded = _folded(text).strip()
+    return _key(message_of(text))
+
+
+def _key(message: str) -> str:
+    folded = _folded(message).strip()
     return "".join(_PUNCTUATION.sub(_meaning, folded).split()) or "".join(folded.split())
 
 
@@ -57,7 +64,8 @@ def copy_groups(texts: Sequence[str]) -> list[int]:
 
     A near-copy of a near-copy joins the group too, while it is RELATED to the text that heads the group.
     """
-    keys = [copy_key(text) for text in texts]
+    texts = [message_of(text) for text in texts]
+    keys = [_key(text) for text in texts]
     different = _one_for_each_key(keys, texts)
     pairs = _compared_pairs(different.values())
     heads, sizes = list(range(len(pairs))), [1] * len(pairs)
@@ -81,8 +89,9 @@ def has_copy(texts: Sequence[str], among: Sequence[str]) -> list[bool]:
     """For each text, whether it or a near-copy of it is `among` the others. No chain counts here."""
     if not (texts and among):
         return [False] * len(texts)
-    keys = [copy_key(text) for text in texts]
-    known = _one_for_each_key(map(copy_key, among), among)
+    texts, among = [message_of(text) for text in texts], [message_of(text) for text in among]
+    keys = [_key(text) for text in texts]
+    known = _one_for_each_key(map(_key, among), among)
     new = {key: text for key, text in _one_for_each_key(keys, texts).items() if key not in known}
     numbered, found = [*known, *new], set(known)
     pairs = _compared_pairs([*known.values(), *new.values()])

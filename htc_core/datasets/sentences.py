@@ -8,6 +8,7 @@ import sentencex
 from htc_core.datasets.near_copies import copy_key, has_copy
 from htc_core.domain.documents import Dataset
 from htc_core.domain.errors import UserError, count
+from htc_core.encoders.message.reading import message_of
 
 FEWEST_DOCUMENTS = 20
 MOST_SENTENCES = 12  # of a document in one step
@@ -29,7 +30,7 @@ def split_sentences(text: str) -> list[str]:
 
 def make_corpus(data: Dataset, held_out: Iterable[str] = ()) -> Corpus:
     """Each different text of several sentences, unless it or a near-copy is among the `held_out` ones."""
-    texts = list({copy_key(d.text): d.text for d in data.documents if d.text.strip()}.values())
+    texts = list({copy_key(d.text): message_of(d.text) for d in data.documents if d.text.strip()}.values())
     barred = has_copy(texts, list(held_out))
     allowed = [text for text, is_barred in zip(texts, barred, strict=True) if not is_barred]
     documents = [sentences for sentences in map(split_sentences, allowed) if len(sentences) > 1]

@@ -38,6 +38,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "contrastive_temperature": 1.0,
         "generator": "paper",
         "keyword_vote": False,
+        "message_only": False,
     },
 }
 
@@ -108,6 +109,13 @@ class Settings(BaseModel):
             "By default, those that the encoder's own files name, and e5 gets its own.",
         ),
     ] = None
+    message_only: Annotated[
+        bool,
+        About(
+            "Read only the message",
+            "Pass over a text's HTML markup, greeting and signature. Turn it off if they decide the label.",
+        ),
+    ] = True
     device: Annotated[
         str, About("Device", "Where to compute: cpu, mps, cuda or cuda:N. auto takes a GPU if there is one.")
     ] = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")

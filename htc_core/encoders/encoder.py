@@ -45,7 +45,9 @@ class TextEncoder(nn.Module):
         )
         positions = backend.config["max_position_embeddings"]
         room = positions - backend.first_position if positions and positions > 0 else sys.maxsize
-        self.tokenizer = Tokenizer(tokenizer, settings.max_length, room, pooling.prompt, pooling.lower_case)
+        self.tokenizer = Tokenizer(
+            tokenizer, settings.max_length, room, pooling.prompt, pooling.lower_case, settings.message_only
+        )
         self._merges = settings.merge_tokens
         self.remembered: LowerStates | None = None
 

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from htc_core.domain.settings import Settings
 from htc_core.encoders.hub_files import encoder_file, required_json
+from htc_core.encoders.message.reading import message_of
 
 SAMPLE = 5000
 _MOST_REMEMBERED_BYTES = 1_500_000_000
@@ -59,13 +61,15 @@ class Coverage:
         return float((past > 0).mean()), float(past.sum() / max(1, self.lengths.sum()))
 
 
-def measure_coverage(texts: Sequence[str], encoder: str) -> Coverage | None:
+def measure_coverage(texts: Sequence[str], settings: Settings) -> Coverage | None:
     """None where the encoder's tokenizer cannot be had."""
     try:
-        tokenizer, shape, unknown = _open(encoder)
+        tokenizer, shape, unknown = _open(settings.encoder)
     except Exception:  # the hub client and the tokenizer raise errors of their own, and training reports them
         return None
     sample = [texts[i] for i in np.linspace(0, len(texts) - 1, min(SAMPLE, len(texts))).astype(int)]
+    if settings.message_only:
+        sample = [message_of(text) for text in sample]
     lengths, lost, characters = [], 0, 0
     for start in range(0, len(sample), 256):
         for encoding in tokenizer.encode_batch(sample[start : start + 256], add_special_tokens=False):

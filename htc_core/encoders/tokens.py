@@ -15,6 +15,8 @@ from htc_core.domain.errors import EncoderError
 from htc_core.domain.messages import setting
 from htc_core.domain.verdicts import Verdict, finder
 from htc_core.encoders.devices import to_device
+from htc_core.encoders.message.excerpt import FILLER, without_filler
+from htc_core.encoders.message.reading import read_message
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 NO_TOKEN = -1  # the neighbour of a text's first or last token
@@ -27,7 +29,9 @@ class Tokens:
 
     ids: np.ndarray  # (tokens,)
     offsets: np.ndarray  # (tokens, 2), character positions in the text
-    text: str  # as it is read: at the user's own positions, with spaces in place of what is passed over
+    # As it is read, at the user's own positions. Spaces stand for what is passed over, and `FILLER` for the
+    # room that markup took inside a word.
+    text: str
     verdicts: tuple[Verdict, ...] = ()  # those for or against a label whose phrase the text holds
 
     def __len__(self) -> int:
@@ -64,36 +68,43 @@ def make_stream(contexts: Sequence[np.ndarray], device: torch.device) -> Stream:
     return Stream(to_device(np.concatenate(contexts), device), members.float())
 
 
-def obeying(verdicts: Sequence[Verdict], texts: Sequence[str], tokens: list[Tokens]) -> list[Tokens]:
+def obeying(verdicts: Sequence[Verdict], tokens: list[Tokens]) -> list[Tokens]:
     """A phrase that all labels ignore loses its tokens, so that no part of the model ever reads it."""
     if not verdicts:
         return tokens
     any_phrase = finder(*(verdict.phrase for verdict in verdicts))
 
-    def obeyed(text: str, read: Tokens) -> Tokens:
-        held = [verdict for verdict in verdicts if finder(verdict.phrase).search(text)]
-        kept, message = np.ones(len(read), dtype=bool), list(read.text)
+    def obeyed(read: Tokens) -> Tokens:
+        words = without_filler(read.text)
+        held = [verdict for verdict in verdicts if finder(verdict.phrase).search(words.text)]
+        kept, text = np.ones(len(read), dtype=bool), list(read.text)
         ignored = (verdict.phrase for verdict in held if not verdict.label)
-        for found in (found for phrase in ignored for found in finder(phrase).finditer(text)):
-            kept &= (read.offsets[:, 1] <= found.start()) | (read.offsets[:, 0] >= found.end())
-            message[found.start() : found.end()] = " " * len(found[0])
+        spans = [found.span() for phrase in ignored for found in finder(phrase).finditer(words.text)]
+        for start, end in words.original(np.array(spans, dtype=np.int32).reshape(-1, 2)):
+            kept &= (read.offsets[:, 1] <= start) | (read.offsets[:, 0] >= end)
+            text[start:end] = " " * (end - start)
         others = tuple(one for one in held if one.kind != "ignore")
-        return Tokens(read.ids[kept], read.offsets[kept], "".join(message), others)
+        return Tokens(read.ids[kept], read.offsets[kept], "".join(text), others)
 
-    return [
-        obeyed(*pair) if any_phrase.search(pair[0]) else pair[1] for pair in zip(texts, tokens, strict=True)
-    ]
+    return [obeyed(read) if any_phrase.search(read.text.replace(FILLER, "")) else read for read in tokens]
 
 
 class Tokenizer:
     """A Hugging Face tokenizer, set up once so that threads can share it."""
 
     def __init__(
-        self, pretrained: Any, max_length: int, positions: int, prompt: str, lower_case: bool = False
+        self,
+        pretrained: Any,
+        max_length: int,
+        positions: int,
+        prompt: str,
+        lower_case: bool = False,
+        message_only: bool = False,
     ) -> None:
         """The `prompt` counts among the special tokens, and against `positions` but not `max_length`."""
         self.pretrained = pretrained
         self._verdicts: Sequence[Verdict] = ()
+        self._message_only = message_only
         self._backend = pretrained.backend_tokenizer
         self._backend.no_truncation()
         self._backend.no_padding()
@@ -103,7 +114,7 @@ class Tokenizer:
             self._backend.normalizer = normalizers.Sequence([normalizers.Lowercase(), *others])
         probe = self._backend.encode("a")
         body = [i for i, special in enumerate(probe.special_tokens_mask) if not special]
-        prompt_ids = self([prompt.rstrip(" ")])[0].ids.tolist()
+        prompt_ids = self._backend.encode(prompt.rstrip(" "), add_special_tokens=False).ids
         self.prompt_length = len(prompt_ids)
         self._prefix, self._suffix = probe.ids[: body[0]] + prompt_ids, probe.ids[body[-1] + 1 :]
         self.frame = (self._prefix, self._suffix)  # the special tokens before and after a text
@@ -121,11 +132,15 @@ class Tokenizer:
         result = []
         for start in range(0, len(texts), _CHUNK):
             chunk = [_SURROGATE.sub("\ufffd", text) for text in texts[start : start + _CHUNK]]
-            encodings = self._backend.encode_batch(chunk, add_special_tokens=False)
-            for text, encoding in zip(chunk, encodings, strict=True):
+            messages = [read_message(text) if self._message_only else None for text in chunk]
+            read = [message.text if message else text for text, message in zip(chunk, messages, strict=True)]
+            encodings = self._backend.encode_batch(read, add_special_tokens=False)
+            for text, message, encoding in zip(chunk, messages, encodings, strict=True):
                 offsets = np.array(encoding.offsets, dtype=np.int32).reshape(-1, 2)
+                if message:
+                    offsets, text = message.original(offsets), message.in_place(len(text))
                 result.append(Tokens(np.array(encoding.ids, dtype=np.int32), offsets, text))
-        return obeying(self._verdicts, texts, result)
+        return obeying(self._verdicts, result)
 
     def obeying(self, verdicts: Sequence[Verdict]) -> "Tokenizer":
         other = copy.copy(self)

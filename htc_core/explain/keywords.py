@@ -10,6 +10,7 @@ import torch
 from htc_core.domain.documents import Document
 from htc_core.domain.prediction import Prediction
 from htc_core.domain.taxonomy import LabelPath, deepest, is_within, with_ancestors
+from htc_core.encoders.message.reading import message_of
 from htc_core.encoders.tokens import Tokens, in_context
 from htc_core.explain.results import Draw, Mark
 from htc_core.explain.shares import HANDED_DOWN, handed_down, lifted, without_rivals
@@ -40,7 +41,7 @@ class WordScores:
 
     def word(self, index: int) -> str:
         start, end = self.spans[index]
-        return self.text[start:end]
+        return message_of(self.text[start:end])  # which may hold an entity
 
     @property
     def ranking(self) -> np.ndarray:
@@ -93,7 +94,7 @@ def read_words(predictor: Predictor, text: str, tokens: Tokens | None = None) ->
     capacity = predictor.tokenizer.capacity
     read = len(tokens) if predictor.settings.votes else capacity  # only the vote reads past the window
     window_end = int(tokens.offsets[capacity - 1, 1]) if len(tokens) > capacity else len(text)
-    return Reading(tokens.ids[:read], find_words(text, tokens.offsets[:read]), window_end)
+    return Reading(tokens.ids[:read], find_words(tokens.text, tokens.offsets[:read]), window_end)
 
 
 def score_words(

@@ -62,6 +62,7 @@ def _manifest_from_1(stored: Stored, folder: Path) -> Stored:
 
 
 def _manifest_from_2(stored: Stored, folder: Path) -> Stored:
+    stored["settings"]["message_only"] = False  # so that it answers exactly as it did
     return upgrade_settings(stored)
 
 

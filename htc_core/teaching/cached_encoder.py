@@ -72,7 +72,7 @@ class CachedEncoder:
     def tokens(self, texts: Sequence[str], verdicts: Sequence[Verdict] = ()) -> list[Tokens]:
         new = list({text for text in texts if text not in self._tokens})
         self._tokens.update(zip(new, self.tokenizer(new), strict=True))
-        return obeying(verdicts, texts, [self._tokens[text] for text in texts])
+        return obeying(verdicts, [self._tokens[text] for text in texts])
 
     def _key(self, text: Tokens) -> bytes:
         read = text.ids[: self.tokenizer.capacity].tobytes()

@@ -21,7 +21,7 @@ from htc_core.ui.uploads.draft import Draft
 
 _CHECKED = {  # what bears on the checks and the splits
     *("preset", "encoder", "max_length", "seed", "paths", "dev_share", "test_share", "seen_labels_only"),
-    *("epochs", "flat", "name_encoding", "generator", "positives"),
+    *("epochs", "flat", "name_encoding", "generator", "positives", "message_only"),
 }
 _OWN_FILE, _DEMO = "My own file", "The demo corpus"
 _EXAMPLE = """text,level1,level2
