@@ -1,9 +1,12 @@
 // HTML whose buttons each stand for a choice, held as JSON in data-pick.
 
+const topOf = (element) => Math.round(element.getBoundingClientRect().top);
+
 // Scrolls a box to where it was, or to its chosen button if that is out of sight. The page stays still.
 function showChosen(box, scrolled) {
   if (!box) return;
-  const top = box.querySelector('[aria-pressed="true"]')?.offsetTop ?? scrolled;
+  const chosen = box.querySelector('[aria-pressed="true"]');
+  const top = chosen ? topOf(chosen) - topOf(box) : scrolled;
   box.scrollTop = top < scrolled || top > scrolled + box.clientHeight - 20 ? top - box.clientHeight / 2 : scrolled;
 }
 
@@ -18,7 +21,7 @@ function walkable(box) {
     if (!step) return;
     const [here, byRow] = [event.target, ["ArrowUp", "ArrowDown"].includes(event.key)];
     const order = step > 0 ? buttons : buttons.toReversed();
-    const next = order.slice(order.indexOf(here) + 1).find((other) => !byRow || other.offsetTop !== here.offsetTop);
+    const next = order.slice(order.indexOf(here) + 1).find((other) => !byRow || topOf(other) !== topOf(here));
     event.preventDefault();
     if (!next) return;
     [here.tabIndex, next.tabIndex] = [-1, 0];
@@ -28,13 +31,14 @@ function walkable(box) {
 
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".htc-root");
-  const scrolled = root.querySelector(".htc-scrolls")?.scrollTop ?? 0;
+  const { scrollTop: scrolled = 0, dataset: before } = root.querySelector(".htc-scrolls") ?? {};
   if (redraw(root, unpacked(data).html, "data-name")) {
-    showChosen(root.querySelector(".htc-scrolls"), scrolled);
-    walkable(root.querySelector(".htc-scrolls"));
+    const box = root.querySelector(".htc-scrolls");
+    showChosen(box, box?.dataset.part === before?.part ? scrolled : 0);
+    walkable(box);
   }
   root.onclick = ({ target }) => {
-    const button = target.closest("[data-pick]");
+    const button = target.closest("[data-pick]") ?? target.closest("tr")?.querySelector(".htc-opens");
     if (button) setTriggerValue("picked", { choice: JSON.parse(button.dataset.pick) });
   };
 }

@@ -1,6 +1,6 @@
 // Draws the Teach page's card, and hands keys and clicks to the Table of teach_table.js.
 
-const CHOOSERS = "[role=tab], .st-key-collections, .st-key-queue, .st-key-label, .st-key-search";
+const CHOOSERS = "[role=tab], .st-key-collections, .st-key-queue, .st-key-picker_label, .st-key-search";
 const FRAME = `
   <header><span data-part="tally"></span>
     <label data-part="encoding">Encoding the texts <progress data-part="bar"></progress></label>

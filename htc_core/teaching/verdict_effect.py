@@ -42,10 +42,11 @@ class VerdictEffect:
         return sum(shift.gain is None for shift in self.shifts)
 
     def __str__(self) -> str:
-        return (
-            f"{count(len(self.shifts), 'answer')} would change: {self.better:,} for better and "
-            f"{self.worse:,} for worse. {self.unlabelled:,} of them have no label to judge by."
-        )
+        if not self.shifts:
+            return "No answer would change."
+        said = f"{count(len(self.shifts), 'answer')} would change: {self.better:,} for the better"
+        unjudged = f" There is no label to judge {self.unlabelled:,} of them by." if self.unlabelled else ""
+        return f"{said} and {self.worse:,} for the worse.{unjudged}"
 
     def to_json(self) -> dict[str, Any]:
         numbers = {

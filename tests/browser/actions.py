@@ -15,15 +15,6 @@ def click_centre(page, locator):
     page.mouse.up()
 
 
-def click_grid(page, x, y):
-    """The grid is a canvas, which ignores a click that arrives with the pointer."""
-    idle(page)
-    table, position = page.get_by_test_id("stDataFrame"), {"x": x, "y": y}
-    table.hover(position=position)
-    page.wait_for_timeout(500)
-    table.click(position=position, delay=50)
-
-
 def idle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 

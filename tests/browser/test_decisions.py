@@ -7,7 +7,7 @@ import pytest
 
 import htc_core
 from htc_core import Document, Settings
-from tests.browser.actions import click_centre, click_grid, download, expect, open_panel
+from tests.browser.actions import click_centre, download, expect, idle, open_panel
 from tests.support import dataset, planted_documents
 
 pytestmark = pytest.mark.browser
@@ -66,7 +66,8 @@ def test_evaluate_mend_retrain_compare_and_classify(page, serve, encoder, worksp
         assert [row[0] for row in rows] == ["id", *(f"{n:03}" for n in range(20)), "@x"]
         assert rows[1][rows[0].index("best_guess")] == " > ".join(planted_documents(1, seed=3)[0].labels[0])
         for order in ("No.", "-No."):
-            click_grid(page, 8, 18)  # the heading, left of its menu
+            page.get_by_role("button", name="No.").click()
             page.wait_for_url(f"**sort={order}")
-        click_grid(page, 200, 88)
+            idle(page)
+        page.locator(".htc-data tbody tr").nth(1).get_by_role("cell").nth(1).click()
         expect(page.locator(".htc-root .htc-passage")).to_have_text(rows[-2][1])

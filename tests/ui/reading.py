@@ -23,6 +23,13 @@ def words(markup):
     return unescape(re.sub("<[^>]*>", "", markup))
 
 
+def columns(app, number=0):
+    """The cells of each column, by its heading."""
+    markup = re.findall('<div class="htc-data.*?</table>', html(app), re.S)[number]
+    rows = (re.findall("<t[hd] .*?</t[hd]>", row, re.S) for row in re.findall("<tr>.*?</tr>", markup, re.S))
+    return {words(name).strip("↑↓ "): [*map(words, cells)] for name, *cells in zip(*rows, strict=True)}
+
+
 def answer(app):
     """The sentence at the top of the page, with the notes under it."""
     return words(re.search('<div class="htc-answer".*?</div>', html(app))[0])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from htc_core.collection.state import OPEN, CollectionState, Text
 from htc_core.collection.store import Store
 from htc_core.domain.errors import UserError, first_line
+from htc_core.domain.progress import Tick
 from htc_core.runs.workspace import Workspace
 from htc_core.services.collections import queries
 from htc_core.teaching.queues import Card, Queue, cards_for, deal
@@ -81,6 +82,16 @@ class Refitter:
             if self.failure:
                 raise UserError(self.failure)
             time.sleep(0.05)
+        return self.fitted
+
+    def wholly_fitted(self, tick: Tick) -> "FittedCollection":
+        """Waits until every labelled text has been read as well."""
+        while not (self.fitted and self.freshly_fitted().is_whole):
+            self.watch()
+            if self.failure:
+                raise UserError(self.failure)
+            tick(self.encoded)
+            time.sleep(0.2)
         return self.fitted
 
     def _work(self) -> None:

@@ -23,7 +23,7 @@ class PageState(UrlState):
         "task": _OF_DOCUMENTS,
         "doc": _OF_DOCUMENT,
         "labels": ("label", "word"),
-        "label": ("word", "cell", "group", "page"),
+        "label": ("word", "cell", "group", "page", "target"),
         "panel": _OF_PANEL,
         **dict.fromkeys(("sort", "group", "cell", "precision", "depth"), ("page",)),
         "row": ("pair_page",),
@@ -90,8 +90,11 @@ class EvaluateState(FileState):
     pair_page: int = Field(default=1, ge=1)
     cell: tuple[LabelPath | None, LabelPath | None] | None = None  # gold and predicted
     other: str = ""
+    table_page: int = Field(default=1, ge=1)  # of the labels
     ablations: tuple[str, ...] | None = None
     seeds: int = Field(default=3, ge=1, le=20)
+
+    outdates = PageState.outdates | {"sort": ("page", "table_page")}
 
 
 class ClassifyState(FileState):
@@ -107,5 +110,6 @@ class TeachState(FileState):
     phrase: str = ""
     verdict: Literal["ignore-all", "ignore", "for", "against"] = "ignore-all"
     edit: Literal["add", "rename", "describe", "move", "merge", "remove"] = "add"
+    target: LabelPath = ()  # the new parent, or the label to merge into
 
     outdates = PageState.outdates | {"collection": ("panel", "label", "queue", "search", "phrase", "model")}

@@ -112,12 +112,12 @@ def upload(view: RunView, command: TaskKind, verb: str) -> None:
 
 
 def attend(task: Task, bar: frame.Container) -> bool:
-    """Draw the task's warnings and controls. Returns whether its results are there."""
+    """Draw the task's controls. Returns whether its results are there; its notices go with those."""
     status = task.status()
     if not (policy.read_only() or status.active):
         _remove_button(task, bar)
-    frame.warnings(status.notices)
     if status.state != "finished":
+        frame.warnings(status.notices)
         tasks.offer(task, "Start again")
     return status.state == "finished"
 

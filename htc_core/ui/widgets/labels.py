@@ -1,6 +1,6 @@
 """A label on a page: its name as HTML, and the field that finds one. Plain text is in `Taxonomy.names`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from html import escape
 
@@ -30,6 +30,15 @@ def html(taxonomy: Taxonomy, label: LabelPath, whole: bool = False) -> str:
     elif above:
         parts.append(f'<span class="htc-above">({isolated(above)})</span>')
     return f'<span class="htc-label" title="{escape(names.full(label))}">{" ".join(parts)}</span>'
+
+
+def heading(taxonomy: Taxonomy, label: LabelPath) -> None:
+    st.html(f'<div class="htc-heading" role="heading" aria-level="3">{html(taxonomy, label, True)}</div>')
+
+
+def listed(taxonomy: Taxonomy, labels: Iterable[LabelPath]) -> str:
+    """A text's labels, for one cell."""
+    return "".join(f"<div>{html(taxonomy, label)}</div>" for label in labels)
 
 
 def button(taxonomy: Taxonomy, label: LabelPath, look: str = "htc-link", pressed: bool | None = None) -> str:

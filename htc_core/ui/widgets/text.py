@@ -4,9 +4,6 @@ import html
 import re
 from collections.abc import Iterable
 
-from htc_core.domain.taxonomy import LabelPath, show_path, show_paths
-
-_CELL = 60  # characters
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
 
@@ -35,13 +32,3 @@ def shorten(text: str, length: int) -> str:
     """On one line, and cut with an ellipsis."""
     line = " ".join(text[: 4 * length].split())
     return line if len(line) <= length else line[: length - 1].rstrip() + "…"
-
-
-def path_ends(paths: Iterable[LabelPath]) -> str:
-    """For a table's cell, which would cut off a path's last names. The first ones give way instead."""
-
-    def end(path: LabelPath) -> LabelPath:
-        start = next((n for n in range(len(path)) if len(show_path(path[n:])) <= _CELL), len(path) - 1)
-        return ("…", *path[start:]) if start else path
-
-    return show_paths(map(end, paths))

@@ -4,6 +4,7 @@ from htc_core.runs.layout import MANIFEST
 from htc_core.services import background
 from htc_core.services.inspect.classify import ClassifyRequest
 from tests.support import wait_until
+from tests.ui.reading import columns
 
 
 def test_filters_narrow_the_documents(run, visit):
@@ -50,5 +51,5 @@ def test_read_only_visitors_can_download_no_table(run, tickets, workspace, visit
     monkeypatch.setenv("HTC_READ_ONLY", "1")
     shown = [visit(page, **query) for page, query in places]
     assert [len(app.get("download_button")) for app in shown] == [0, 0, 0]
-    rows = shown[0].dataframe[0].value.to_csv()
+    rows = str(columns(shown[0]))
     assert "the walrus was there" in rows and "Ada" not in rows

@@ -20,7 +20,7 @@ PANELS = {
     },
     "hierarchy": {"what-attention-is-made-of": "what training changed", "label-map": "similar vectors"},
     "evaluate": {
-        "labels": "most errors first",
+        "labels": "most errors come first",
         "confusions": "Rows are gold",
         "confidence": "Needs review",
         "compare-runs": "settings that differ",

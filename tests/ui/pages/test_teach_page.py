@@ -14,7 +14,7 @@ from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.refitter import Refitter
 from htc_core.teaching.queues import Queue
 from tests.support import wait_until
-from tests.ui.reading import captions, plain
+from tests.ui.reading import captions, columns, plain
 
 
 @pytest.fixture(autouse=True)
@@ -172,7 +172,7 @@ def test_a_verdict_is_previewed_before_it_is_stored(visit, tickets):
     rows = [row for row in tickets.rows() if "meteor" in row["text"] and not row["held_out"]]
     tickets.label({"id": row["id"], "labels": ["Account"]} for row in rows)
     page = visit("teach", panel="keywords", phrase="meteor", label="Account", verdict="against")
-    assert set(page.dataframe[0].value["Outcome"]) == {"worse"} and tickets.taxonomy.verdicts == ()
+    assert set(columns(page)["Outcome"]) == {"worse"} and tickets.taxonomy.verdicts == ()
     page.button(key="judge").click().run()
     assert tickets.taxonomy.verdicts == (("meteor", "against", ("Account",)),)
 

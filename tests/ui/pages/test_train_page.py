@@ -12,7 +12,7 @@ from htc_core.services import manage
 from htc_core.services.background import task_for
 from htc_core.services.inspect.classify import ClassifyRequest
 from tests.support import dataset, planted_documents
-from tests.ui.reading import captions, html, plain
+from tests.ui.reading import captions, columns, html, plain
 
 ROWS = [f"a long text number {i},{'ab'[i % 2]},{'xy'[i // 5]}\n" for i in range(10)]
 HEADER = "note,group,kind\n"
@@ -123,7 +123,7 @@ def test_the_monitor_shows_what_a_run_carried_over_from_a_parent_since_renamed(r
     app = visit("train", job="child")
     assert "Starts from earlier. Carried over: 8 labels" in captions(app)
     assert "earlier is now named planted" in captions(app)
-    assert app.dataframe[0].value.values[-1].tolist() == ["Returns", "New"]
+    assert app.dataframe[0].value.values[-1].tolist() == ["New", "Returns"]
 
 
 def test_a_run_is_deleted_only_after_a_confirmation(run, visit):
@@ -162,7 +162,7 @@ def test_a_run_with_four_held_out_texts_shows_no_score(quick, workspace, visit):
     app = visit("train", job="few")
     assert not app.metric and "no score from only 4 held-out texts" in captions(app)
     assert "this run has 4" in plain(app.success) and "A score takes 10 texts, and dev has" in captions(app)
-    assert app.dataframe[-1].value[["Micro-F1", "Macro-F1"]].isna().all(axis=None)
+    assert columns(app)["Micro-F1"] == columns(app)["Macro-F1"] == [""]
     app = visit("evaluate")
     assert not app.metric and "of 4 texts right" in plain(app.info)
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.ui.reading import captions, html, plain
+from tests.ui.reading import captions, columns, html, plain
 
 
 def test_a_copied_link_restores_filters_gamma_and_sample(run, visit):
@@ -26,7 +26,7 @@ def test_a_copied_link_restores_filters_gamma_and_sample(run, visit):
 
 
 def test_a_link_restores_a_tables_order_and_the_precision(run, visit):
-    names = visit("evaluate", panel="labels", sort="-Label").dataframe[0].value["Label"].tolist()
+    names = columns(visit("evaluate", panel="labels", sort="-Label"))["Label"]
     assert names == sorted(names, reverse=True) and len(names) == 8
     app = visit("evaluate", panel="confidence", precision="0.95")
     assert app.segmented_control(key="precision_choice").value == "0.95"

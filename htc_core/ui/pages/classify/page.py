@@ -1,5 +1,7 @@
 """The Classify page: a file's rows with their predicted paths."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -7,6 +9,7 @@ import streamlit as st
 
 from htc_core.domain.documents import file_stem
 from htc_core.domain.prediction import Prediction, Requirement
+from htc_core.domain.taxonomy import LabelPath
 from htc_core.files.write import result_tables
 from htc_core.runs.layout import PREDICTIONS
 from htc_core.runs.tasks import Task
@@ -14,14 +17,18 @@ from htc_core.scoring.familiarity import LEAST_FAMILIARITY
 from htc_core.storage import atomic
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach import handoff
-from htc_core.ui.shell import frame
+from htc_core.ui.shell import frame, messages
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.shell.state import ClassifyState
 from htc_core.ui.uploads import file_task
-from htc_core.ui.widgets import downloads, links, lists, precision
-from htc_core.ui.widgets.text import literal, path_ends, shorten
+from htc_core.ui.widgets import bars, data_table, downloads, labels, links, precision
+from htc_core.ui.widgets.text import literal, shorten
 
-_PAGE = 500
+_HINTS = {
+    "Familiarity": "A percentile. 0.10 means that 90% of ordinary texts are closer to the training data than "
+    f"this one is. Under {LEAST_FAMILIARITY}, the text may fit no label."
+}
+_CANDIDATES = 3  # in the table; a download has them all
 _FOREIGN, _INDEXED = "May fit no label", "From the index"
 
 
@@ -37,6 +44,8 @@ def draw(view: RunView) -> None:
         return
     if file_task.attend(task, bar):
         _results(view, task)
+        for notice in task.status().notices:
+            st.caption(f":material/info: {messages.markdown(notice)}")
     else:
         st.caption("It goes on if you reload or close this tab.")
 
@@ -95,22 +104,14 @@ def _results(view: RunView, task: Task) -> None:
     if not groups[shown]:
         st.caption("There is no such row.")
         return
-    styles = {
-        "Text": st.column_config.TextColumn(width=300),
-        "Probability": st.column_config.NumberColumn(format="%.2f"),
-        "Familiarity": st.column_config.ProgressColumn(
-            format="%.2f",
-            min_value=0,
-            max_value=1,
-            width=110,
-            help="The share of fitting texts that are less like those that the model knows. Under "
-            f"{LEAST_FAMILIARITY}, the text may fit no label.",
-        ),
+    listed = partial(labels.listed, view.taxonomy)
+    formats: data_table.Formats = {
+        "Predicted": lambda cell: listed(cell[0]) + cell[1],
+        "Best guess": listed,
+        "Other candidates": partial(_candidates, view),
+        "Familiarity": data_table.share_bar,
     }
-    height = min(520, 38 + 35 * len(groups[shown]))
-    picked = lists.table(
-        table.iloc[groups[shown]], "results", per_page=_PAGE, height=height, column_config=styles
-    )
+    picked = data_table.draw(table.iloc[groups[shown]], "results", formats=formats, hints=_HINTS)
     download = "" if policy.read_only() else " A download has every row, with all its own columns."
     st.caption(f"Click a row to see why.{download}")
     handoff.send_rows(view.run, task.order.source, [rows[index] for index in groups[shown]])
@@ -118,25 +119,32 @@ def _results(view: RunView, task: Task) -> None:
         links.place(view, picked, task).go(frame.DOCUMENT_PAGE)
 
 
+def _candidates(view: RunView, others: Sequence[tuple[LabelPath, float]]) -> str:
+    return "".join(
+        f'<div class="htc-cut">{bars.percent_html(probability)} {labels.html(view.taxonomy, path)}</div>'
+        for path, probability in others[:_CANDIDATES]
+    )
+
+
+def _flag(prediction: Prediction) -> str:
+    if not prediction.paths:
+        return "⚑ needs review"
+    return "⚑ may fit no label" if prediction.out_of_scope else ""
+
+
 def _cells(index: int, prediction: Prediction) -> dict[str, object]:
     cells: dict[str, object] = {
         "No.": index + 1,
-        "Text": shorten(prediction.text, 300),
-        "Predicted": "⚑ may fit no label · " * (prediction.out_of_scope and bool(prediction.paths))
-        + (path_ends(prediction.labels) or "⚑ needs review"),
+        "Text": shorten(prediction.text, 160),
+        "Predicted": (tuple(prediction.labels), _flag(prediction)),
         "Probability": prediction.paths[0].probability if prediction.paths else None,
         "Keywords": f"Index: {entry}"
         if (entry := prediction.index_entry)
         else ", ".join(prediction.keywords or ()),
     }
-    if codes := [answer.code for answer in prediction.paths if answer.code]:
-        cells["Code"] = "; ".join(dict.fromkeys(codes))
     if prediction.best_guess is not None and prediction.candidates is None:  # or they show it
-        cells["Best guess"] = path_ends(entry.path for entry in prediction.best_guess)
+        cells["Best guess"] = tuple(entry.path for entry in prediction.best_guess)
     if prediction.candidates is not None:
         others = (entry for entry in prediction.candidates if entry.path not in prediction.labels)
-        cells["Other candidates"] = [
-            " ".join(filter(None, [code, path[-1], f"{probability:.0%}"]))
-            for path, code, probability in others
-        ]
+        cells["Other candidates"] = tuple((entry.path, entry.probability) for entry in others)
     return cells | {"Familiarity": prediction.familiarity}

@@ -46,7 +46,7 @@ def draw(view: RunView) -> None:
     if data.documents["train"]:
         with bar:
             handoff.suspects_link(view.run)
-    frame.warnings(scored.result.warnings)
+    frame.warnings([*dict.fromkeys([*(task.status().notices if task else ()), *scored.result.warnings])])
     if scored.sample.split == "train":
         st.caption(CROSS_VALIDATED)
     panels = {

@@ -1,5 +1,6 @@
 """Verdicts on keywords, each with what it would change."""
 
+from functools import partial
 from typing import cast
 
 import streamlit as st
@@ -14,7 +15,8 @@ from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach.open_collection import OpenCollection
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.state import TeachState
-from htc_core.ui.widgets.text import literal, path_ends, shorten
+from htc_core.ui.widgets import data_table, labels
+from htc_core.ui.widgets.text import literal, shorten
 
 _OUTCOMES = {1: "better", 0: "as good", -1: "worse"}
 STORE = "Store this verdict"
@@ -31,8 +33,9 @@ def draw(collection: OpenCollection) -> None:
         "A verdict removes a shortcut, or helps a label that has few examples. It seldom lifts the score "
         "otherwise. Clicking a word in a text brings it here."
     )
-    with st.container(horizontal=True):
-        phrase = TeachState.control(st.text_input, "Word or phrase", "phrase")
+    left, right = st.columns(2)
+    phrase = TeachState.control(left.text_input, "Word or phrase", "phrase")
+    with right:
         label = collection.choose_label("Label", "Choose a label")
     kind = TeachState.control(
         st.radio, "Verdict", "verdict", options=list(KINDS), format_func=KINDS.get, horizontal=True
@@ -66,28 +69,26 @@ def standing_on(collection: OpenCollection, verdict: Verdict) -> Verdict | None:
 def preview(collection: OpenCollection, verdict: Verdict) -> None:
     if (standing := standing_on(collection, verdict)) and standing.kind != verdict.kind:
         st.warning(literal(f"This would replace a verdict that stands: {standing}."))
+    with frame.progress("Reading the collection's labelled texts, to try it on them…") as tick:
+        fitted = collection.refitter.wholly_fitted(tick)
     with st.spinner("Trying it…"):
-        effect = effect_of(verdict, fitted := collection.refitter.freshly_fitted())
+        effect = effect_of(verdict, fitted)
     st.markdown(f"**{effect}**")
+    by_heart = " The model has learned its examples by heart, so “worse” can mean that a shortcut is gone."
     st.caption(
-        f"It is in {count(effect.holding, 'text')}. Tried on {effect.tried:,}: those, and labelled ones. The "
-        "model has learned its examples by heart, shortcuts too, so “worse” can mean that one is gone."
+        f"The phrase is in {count(effect.holding, 'text')}. The verdict was tried on {effect.tried:,}: texts "
+        f"with the phrase, and labelled ones without it.{by_heart if effect.worse else ''}"
     )
-    if not fitted.is_whole:
-        st.caption(
-            f"Texts are still being encoded, so this model has {count(len(fitted.examples), 'example')}."
-        )
     rows = [
         {
             "Outcome": "no label" if gain is None else _OUTCOMES[(gain > 0) - (gain < 0)],
             "Text": shorten(text, 200),
-            "Now": path_ends(before),
-            "Then": path_ends(after),
+            "Now": before,
+            "Then": after,
         }
         for _, text, before, after, gain in effect.shifts
     ]
-    if rows:
-        st.dataframe(rows, hide_index=True, height=min(320, 38 + 35 * len(rows)))
+    data_table.plain(rows, dict.fromkeys(("Now", "Then"), partial(labels.listed, fitted.state.taxonomy)))
 
 
 def _standing(collection: OpenCollection) -> None:

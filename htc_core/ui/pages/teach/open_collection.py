@@ -3,7 +3,6 @@
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +10,14 @@ import streamlit as st
 
 from htc_core.collection.store import Store
 from htc_core.collection.tree import StoredTree
-from htc_core.domain.taxonomy import LabelPath, show_path
+from htc_core.domain.taxonomy import LabelPath
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.refitter import Refitter
 from htc_core.services.train import demo
 from htc_core.ui.auth import policy
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.state import TeachState
+from htc_core.ui.widgets import labels
 from htc_core.ui.widgets.text import literal
 
 
@@ -66,24 +66,15 @@ class OpenCollection:
 
         return frame.callback(act)
 
-    def name_of(self, path: LabelPath) -> str:
-        """Its own name first, as a narrow box cuts the end off."""
-        above = f" ({show_path(path[:-1])})" if path[:-1] else ""
-        return f"{self._codes.get(path, '')} {path[-1]}{above}".lstrip()
-
-    @cached_property
-    def _codes(self) -> dict[LabelPath, str]:
-        return self.tree.taxonomy.codes
-
     def choose_label(self, title: str, placeholder: str, field: str = "label") -> LabelPath:
-        """None is the empty path."""
-        chosen = TeachState.control(
-            st.selectbox,
-            title,
-            field,
-            options=self.tree.taxonomy.paths,
-            index=None,
-            format_func=self.name_of,
-            placeholder=placeholder,
-        )
-        return chosen or ()
+        """The empty path where none is chosen."""
+        taxonomy, wanted = self.tree.taxonomy, getattr(TeachState.read(), field)
+        chosen = wanted if wanted in taxonomy else ()
+
+        def picked(label: LabelPath) -> None:
+            TeachState.change(**{field: label})
+
+        labels.picker(taxonomy, title, field, chosen, picked, placeholder)
+        if wanted != chosen:
+            st.caption(literal(f"The collection has no label {taxonomy.names.full(wanted)} now."))
+        return chosen

@@ -14,7 +14,8 @@ from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach import revision
 from htc_core.ui.pages.teach.open_collection import OpenCollection
 from htc_core.ui.shell.state import TeachState
-from htc_core.ui.widgets.text import literal, path_ends, shorten
+from htc_core.ui.widgets import data_table, labels
+from htc_core.ui.widgets.text import literal, shorten
 
 _EDITS = {name: name.capitalize() for name in ("add", "rename", "describe", "move", "merge", "remove")}
 _SHOWN = 200
@@ -91,10 +92,48 @@ def _describe(collection: OpenCollection, label: LabelPath, key: str) -> None:
     _form(collection, key, "Store it", describe, "about")
 
 
+def _bold(collection: OpenCollection, label: LabelPath) -> str:
+    return f"<b>{labels.html(collection.tree.taxonomy, label)}</b>" if label else "the top of the tree"
+
+
+def _move(collection: OpenCollection, label: LabelPath) -> None:
+    parent = collection.choose_label("New parent", "The top of the tree", "target")
+    moved = (*parent, label[-1])
+    if parent != TeachState.read().target:  # it has gone, and the top of the tree was not asked for
+        return
+    if is_within(parent, label):
+        st.caption("A label cannot stand under itself. Choose a parent outside its branch.")
+    elif moved == label:
+        st.caption("It stands there now. To move it, choose another parent.")
+    elif moved in collection.tree.ids:
+        st.caption("A label of this name stands there already. Merge the two, or rename one.")
+    else:
+        name, old, new = (_bold(collection, path) for path in (label, label[:-1], parent))
+        st.html(f"{name} will move from {old} to {new}, with its texts and any labels under it.")
+        move = collection.doing(collection.editor.move, label, parent, label=moved, target=parent)
+        st.button("Move it", key="edit_tree", type="primary", on_click=move)
+
+
+def _merge(collection: OpenCollection, label: LabelPath) -> None:
+    heir = collection.choose_label("Into", "Choose a label", "target")
+    if is_within(heir, label):
+        st.caption("A label cannot be merged into itself or its descendant. Merge the other way round.")
+    elif heir:
+        sizes = label_counts(collection.store.state().labelled.values())
+        st.html(
+            f"{_bold(collection, label)} will leave the tree. Its {count(sizes[label], 'text')}, its "
+            f"verdicts and any labels under it will go to {_bold(collection, heir)}, which has "
+            f"{count(sizes[heir], 'text')} now."
+        )
+        merge = collection.doing(collection.editor.merge, label, heir, label=heir, target=None)
+        with st.container(horizontal=True):
+            st.button("Merge it", key="edit_tree", type="primary", on_click=merge)
+            swap = partial(TeachState.change, label=heir, target=label)
+            st.button("Swap the two", key="swap", icon=":material/swap_horiz:", on_click=swap)
+
+
 def _edit(collection: OpenCollection, label: LabelPath, edit: str) -> None:
-    editor, taxonomy, key = collection.editor, collection.tree.taxonomy, f"{edit}_{label!r}"
-    others = [path for path in taxonomy if not is_within(path, label)]
-    choice: dict[str, Any] = {"index": None, "format_func": collection.name_of, "key": f"{key}_other"}
+    editor, key = collection.editor, f"{edit}_{label!r}"
 
     def rename(name: str) -> str:
         said = editor.rename(label, name)
@@ -102,6 +141,9 @@ def _edit(collection: OpenCollection, label: LabelPath, edit: str) -> None:
         return said
 
     _rescue(key)
+    if edit in ("move", "merge"):
+        (_move if edit == "move" else _merge)(collection, label)
+        return
     with st.form(key, border=False):
         if edit == "add":
             st.text_input(literal(f"New label under {label[-1] if label else 'the top'}"), key=f"{key}_name")
@@ -114,14 +156,6 @@ def _edit(collection: OpenCollection, label: LabelPath, edit: str) -> None:
             _form(collection, key, "Rename it", rename, "name")
         elif edit == "describe":
             _describe(collection, label, key)
-        elif edit == "move":
-            st.selectbox("New parent", others, placeholder="The top of the tree", **choice)
-            _form(collection, key, "Move it", partial(editor.move, label), "other", label=None)
-        elif edit == "merge":
-            st.selectbox("Into", others, help="It takes the documents, children and verdicts.", **choice)
-            _form(
-                collection, key, "Merge it", lambda into: editor.merge(label, into or ()), "other", label=None
-            )
         else:
             st.caption("All labels below it go too. Their texts stay, to be labelled again.")
             for verdict in collection.store.state().verdicts:
@@ -133,17 +167,13 @@ def _edit(collection: OpenCollection, label: LabelPath, edit: str) -> None:
 def _affected(collection: OpenCollection, label: LabelPath) -> None:
     state = collection.store.state()
     within = [d for d in state.labelled.values() if any(is_within(path, label) for path in d.labels)]
-    labels = sum(is_within(path, label) for path in state.taxonomy)
-    where = f"An edit of {label[-1]} affects" if label else "The tree has"
-    st.markdown(
-        f"**{literal(where)} {count(labels, 'label')} and {count(len(within), 'labelled document')}**"
-    )
+    size = sum(is_within(path, label) for path in state.taxonomy)
+    where = f"An edit of {state.taxonomy.names.short(label)} affects" if label else "The tree has"
+    st.markdown(f"**{literal(where)} {count(size, 'label')} and {count(len(within), 'labelled document')}**")
     if label:
-        rows: list[dict[str, Any]] = [
-            {"Text": shorten(d.text, 200), "Labels": path_ends(d.labels)} for d in within[:_SHOWN]
-        ]
-    else:
-        sizes = label_counts(within)
-        rows = [{"Documents": sizes[path], "Label": collection.name_of(path)} for path in state.taxonomy]
-    if rows:
-        st.dataframe(rows, hide_index=True, height=min(360, 38 + 35 * len(rows)))
+        texts = [{"Text": shorten(d.text, 200), "Labels": d.labels} for d in within[:_SHOWN]]
+        data_table.plain(texts, {"Labels": partial(labels.listed, state.taxonomy)})
+        return
+    sizes = label_counts(within)
+    rows = [{"Documents": sizes[path], "Label": state.taxonomy.names.full(path)} for path in state.taxonomy]
+    st.dataframe(rows, hide_index=True, height=min(360, 38 + 35 * len(rows)))

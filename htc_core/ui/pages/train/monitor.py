@@ -4,7 +4,6 @@ import streamlit as st
 
 from htc_core.datasets.splits import FEWEST_SCORED
 from htc_core.domain.errors import UserError
-from htc_core.domain.taxonomy import show_path
 from htc_core.jobs.status import Status, duration
 from htc_core.runs import lineage, pretraining
 from htc_core.runs.layout import LINEAGE
@@ -15,6 +14,7 @@ from htc_core.ui.auth import policy
 from htc_core.ui.pages.train import curves, forecasts
 from htc_core.ui.shell import frame, messages
 from htc_core.ui.shell.state import DocumentState
+from htc_core.ui.widgets import charts
 from htc_core.ui.widgets.tasks import stoppable
 from htc_core.ui.widgets.text import literal
 
@@ -67,7 +67,8 @@ def _lineage(run: Run) -> None:
     st.caption(literal(f"{descent}{since}"))
     with st.expander("Which labels were carried over"):
         kinds = {"Carried over": descent.carried, "New": descent.added, "Dropped": descent.dropped}
-        rows = [{"Label": show_path(path), "Is": kind} for kind, paths in kinds.items() for path in paths]
+        name = run.taxonomy.names.full
+        rows = [{"Is": kind, "Label": name(path)} for kind, paths in kinds.items() for path in paths]
         st.dataframe(rows, hide_index=True)
 
 
@@ -85,6 +86,13 @@ def _follow(run: Run, state: str) -> None:
     _curves(run, status)
 
 
+def _kept(epoch: int, epochs: int) -> str:
+    if epoch:
+        return f"The run has kept the model of **epoch {epoch}** of {epochs}."
+    why = "No joint epoch did better on dev." if epochs else "It has had no joint epoch."
+    return f"The run has kept the model of **the warm start**. {why}"
+
+
 def _curves(run: Run, status: Status) -> None:
     for notice in status.notices:
         st.caption(messages.markdown(notice))
@@ -95,20 +103,26 @@ def _curves(run: Run, status: Status) -> None:
             forecasts.draw(earlier)
     if not (points := run.job.metrics()):
         return
+    scored = [point for point in points if "dev_micro_f1" in point]
+    epoch = run.model_card().epoch if run.has_results else None
+    if epoch is not None:
+        st.markdown(_kept(epoch, max((point["epoch"] for point in scored), default=0)))
     losses, f1, kept = st.columns([4, 3, 3], gap="medium")
     with losses:
-        st.markdown("**Loss terms**")
-        frame.chart(
-            curves.by_step(points, curves.LOSSES, type="log", dtick=1, exponentformat="none"), "losses"
+        figure = curves.by_step(
+            points, curves.LOSSES, type="log", exponentformat="none", minorloglabels="complete"
         )
+        if step := next((point["step"] for point in scored if epoch and point["epoch"] == epoch), None):
+            curves.mark_kept(figure, step)
         contrast = " The contrastive term is shown before its weight." if run.settings.second_pass else ""
-        st.caption(f"Lower is better, on a log scale.{contrast}")
+        charts.titled("Loss terms", figure, "losses", f"Lower is better, on a log scale.{contrast}")
     with f1:
         st.markdown("**Scores on dev**")
         if 0 < (size := run.manifest.data.documents["dev"]) < FEWEST_SCORED:
             st.caption(f"A score takes {FEWEST_SCORED} texts, and dev has {size}.")
-        elif any("dev_micro_f1" in point for point in points):
-            frame.chart(curves.dev_f1(points), "dev_f1")
+        elif scored:
+            figure = curves.dev_f1(points)
+            frame.chart(figure if epoch is None else curves.mark_kept(figure, epoch), "dev_f1")
             tie = ", or the last in a near tie. Epoch 0 is the warm start"
             st.caption(f"The best epoch is kept{tie if run.settings.recipe.warm_start else ''}.")
         else:
@@ -120,4 +134,4 @@ def _curves(run: Run, status: Status) -> None:
         frame.chart(
             curves.by_step(points, {"share_kept": "Kept"}, tickformat=".0%", rangemode="tozero"), "kept"
         )
-        st.caption("What the generator keeps of a training text, for its gold labels.")
+        st.caption("The share of a training text's tokens that the generator keeps for its gold labels.")

@@ -5,7 +5,6 @@ import streamlit as st
 
 from htc_core.domain.documents import Dataset
 from htc_core.domain.errors import count
-from htc_core.domain.taxonomy import show_path, show_paths
 from htc_core.services.train.planning import TrainingPlan
 from htc_core.ui.shell import frame, messages
 from htc_core.ui.widgets import tree_figures
@@ -40,7 +39,9 @@ def draw(plan: TrainingPlan) -> None:
             tree,
             check.counts,
             outline_colours(tree),
-            lambda label: f"{chart_text(show_path(label))}<br>{count(check.counts[label], 'document')}",
+            lambda label: (
+                f"{chart_text(tree.names.short(label))}<br>{count(check.counts[label], 'document')}"
+            ),
         )
         frame.chart(tree_figures.boxes(look, height=_HEIGHT), "preview_tree")
         size = "documents" if data.documents else "labels"
@@ -56,7 +57,7 @@ def _documents(data: Dataset) -> None:
     shown = data.documents[:_ROWS]
     table = {
         "Text": [shorten(document.text, 400) for document in shown],
-        "Labels": [show_paths(document.labels) for document in shown],
+        "Labels": [data.taxonomy.names.listed(document.labels) for document in shown],
     }
     index = pd.Index(data.rows[:_ROWS] or range(1, len(shown) + 1), name="Row")
     widths = {

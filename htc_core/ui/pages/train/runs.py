@@ -18,7 +18,7 @@ from htc_core.ui.pages.train import monitor
 from htc_core.ui.pages.train.sections import ANY_RUN
 from htc_core.ui.shell import frame, run_picker
 from htc_core.ui.shell.state import TrainState
-from htc_core.ui.widgets import lists
+from htc_core.ui.widgets import data_table
 from htc_core.ui.widgets.text import literal
 
 
@@ -35,10 +35,10 @@ def draw() -> None:
         with st.container(border=True):
             _watch(runs, runs.get(name), workspace)
         st.subheader("All runs", anchor=False)
-        scores = {column: st.column_config.NumberColumn(format="%.3f") for column in ("Micro-F1", "Macro-F1")}
-        scores["Exactly right"] = st.column_config.NumberColumn(format="percent", step=0.001)
+        formats = dict.fromkeys(("Micro-F1", "Macro-F1"), "{:.3f}".format)
+        formats |= {"Exactly right": "{:.1%}".format, "Scored texts": "{:,.0f}".format}
         table = pd.DataFrame(map(_row, runs.values()), index=list(runs))
-        lists.table(table, "runs", lambda new: TrainState.change(job=new), name, column_config=scores)
+        data_table.draw(table, "runs", lambda new: TrainState.change(job=new), name, formats)
     else:
         st.info("There are no runs.")
     if not policy.read_only():
