@@ -15,13 +15,27 @@ from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import Taxonomy, show_path
 from htc_core.domain.verdicts import VerdictKind
 from htc_core.runs.workspace import Workspace
-from htc_core.services.collections import lifecycle, queries, revision
+from htc_core.scoring.precision import MinDepth
+from htc_core.services.collections import handouts, lifecycle, queries, revision
 from htc_core.services.collections.correspondence import Correspondence
 from htc_core.services.collections.editor import Editor
+from htc_core.services.collections.final_file import FillRequest
 from htc_core.services.collections.incoming_files import AddRequest
+from htc_core.services.inspect.classify import Answering
 from htc_core.services.requests import Texts
 from htc_core.services.train.planning import TrainRequest
 from htc_core.teaching.verdict_effect import VerdictEffect
+
+
+def _fill_request(
+    run: str | Path | None,
+    precision: float | None,
+    overall: float | None,
+    depth: MinDepth | None,
+    device: str,
+) -> FillRequest:
+    answering = Answering(precision=precision, overall_precision=overall, min_depth=depth)
+    return FillRequest(run=Path(run) if run else None, answering=answering, device=device)
 
 
 class Collection:
@@ -80,27 +94,41 @@ class Collection:
 
     def next(
         self,
-        count: int = 50,
+        count: int | None = None,
         *,
         label: Named | None = None,
         search: str | None = None,
         suspects: bool = False,
         split: bool = False,
+        sent: bool = False,
         device: str = "auto",
+        out: str | Path | None = None,
+        run: str | Path | None = None,
+        precision: float | None = None,
+        overall_precision: float | None = None,
+        min_depth: MinDepth | None = None,
     ) -> list[dict[str, Any]]:
-        """What to label next, each with `id`, `text` and `candidates`."""
+        """What to label next, each with `id`, `text` and `candidates`: 50 texts, unless `count` is given.
+
+        With a `run`, all texts for which its answer needs review. `out` is a new sheet for colleagues.
+        """
         request = queries.NextRequest(
-            count=count, label=label, search=search, suspects=suspects, split=split, device=device
+            count=count, label=label, search=search, suspects=suspects, split=split, sent=sent, device=device
         )
-        return queries.next_texts(self._editor, request)
+        review = _fill_request(run, precision, overall_precision, min_depth, device)
+        return handouts.batch(self._editor, request, review, Path(out) if out else None)
 
     def score(self, device: str = "auto") -> dict[str, Any]:
         """The fast fit's micro-F1 on the held-out texts, and its learning curve."""
         return queries.score(self._editor.store, device, WARN)
 
-    def label(self, rows: str | Path | Iterable[dict[str, Any]]) -> str:
-        """Rows of `id` and `labels`, or a file of them: all, or none."""
-        return self._editor.label(Path(rows) if isinstance(rows, str) else rows)
+    def label(self, rows: str | Path | Iterable[dict[str, Any]], options: ReadOptions | None = None) -> str:
+        """Rows of `id` and `labels`, a file of them, or a sheet from `next`: all, or none."""
+        return self._editor.label(Path(rows) if isinstance(rows, str) else rows, options)
+
+    def index(self, source: Texts | None, replace: bool = False, options: ReadOptions | None = None) -> str:
+        """Add a table of phrases that always get their code, or `replace` the coding index with it."""
+        return self._editor.index(source, options or ReadOptions(), replace)
 
     def keyword(self, phrase: str, kind: VerdictKind | None, label: Named | None = None) -> str:
         """Say that a phrase speaks "for" or "against" a label, or "ignore" it. None withdraws the verdict."""
@@ -183,13 +211,43 @@ class Collection:
         """The latest changes, newest first."""
         return self._editor.store.history(count)
 
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(
+        self,
+        *,
+        fill: bool = False,
+        run: str | Path | None = None,
+        precision: float | None = None,
+        overall_precision: float | None = None,
+        min_depth: MinDepth | None = None,
+        device: str = "auto",
+    ) -> list[dict[str, Any]]:
         """What `export` writes as JSON Lines."""
+        request = _fill_request(run, precision, overall_precision, min_depth, device)
+        if handouts.wants_filling(fill, False, request):
+            return list(handouts.final_lines(self._editor, request))
         return list(export.lines(self._editor.store))
 
-    def export(self, out: str | Path, tree: bool = False) -> None:
-        """Write the texts with their labels, or the tree. A .sqlite file gets the whole collection."""
-        self._editor.export(Path(out), tree)
+    def export(
+        self,
+        out: str | Path,
+        tree: bool = False,
+        *,
+        fill: bool = False,
+        run: str | Path | None = None,
+        precision: float | None = None,
+        overall_precision: float | None = None,
+        min_depth: MinDepth | None = None,
+        device: str = "auto",
+    ) -> None:
+        """Write the texts with their labels, or the tree. A .sqlite file gets the whole collection.
+
+        With `fill`, the index answers where no person has, or else the `run` or the collection's own model.
+        """
+        request = _fill_request(run, precision, overall_precision, min_depth, device)
+        if handouts.wants_filling(fill, tree, request):
+            handouts.write_final(self._editor, request, Path(out))
+        else:
+            self._editor.export(Path(out), tree)
 
     def delete(self) -> None:
         """Delete the collection, with all its labels. Its runs stay."""

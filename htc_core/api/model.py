@@ -222,10 +222,12 @@ def train(
     taxonomy: str | Path | Taxonomy | None = None,
     options: ReadOptions | None = None,
     pool: Texts | None = None,
+    index: Texts | None = None,
 ) -> Model:
     """Train in this process, into `out` or else into the workspace, and load the best model.
 
     With a `taxonomy`, `data` may be left out. A `pool` is unlabelled texts like those to classify.
+    An `index` is a table of phrases that always get their code.
     Ctrl-C saves a checkpoint for `resume`, and then raises KeyboardInterrupt.
     """
     request = TrainRequest(
@@ -234,6 +236,7 @@ def train(
         test=test,
         unlabelled=unlabelled,
         pool=pool,
+        index=index,
         taxonomy=Path(taxonomy) if isinstance(taxonomy, str) else taxonomy,
         options=options or ReadOptions(),
         settings=settings or Settings(),

@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from htc_core.cli.flags import READ_FLAGS, DeviceOption, TaxonomyOption, setting_flags, with_flags
+from htc_core.cli.predict import MinDepthOption, OverallPrecision, PrecisionOption
 from htc_core.cli.terminal import Terminal, print_json, print_json_lines, print_text, say
 from htc_core.collection import export as exporting
 from htc_core.collection.store import Store
@@ -15,9 +16,11 @@ from htc_core.domain.errors import UserError
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.verdicts import VerdictKind
 from htc_core.runs.workspace import Workspace
-from htc_core.services.collections import lifecycle, queries
+from htc_core.services.collections import handouts, lifecycle, queries
 from htc_core.services.collections.editor import Editor
+from htc_core.services.collections.final_file import FillRequest
 from htc_core.services.collections.incoming_files import AddRequest
+from htc_core.services.inspect.classify import Answering
 
 AUTHOR = "terminal"
 
@@ -68,20 +71,35 @@ def add(
 @app.command("next")
 def next_texts(
     name: Name,
-    count: Annotated[int, Option(help="How many.")] = 50,
+    count: Annotated[int | None, Option(help="How many. Default: 50, or with --run all.")] = None,
+    out: Annotated[
+        Path | None, Option(help="A new .xlsx or .csv sheet for colleagues, which label takes back.")
+    ] = None,
     label: Annotated[str | None, Option(help=f"This label's likely texts. {_PATH}")] = None,
     search: Annotated[str | None, Option(help="Texts that hold this.")] = None,
     split: Annotated[bool, Option("--split", help="Texts whose label was split by a revision.")] = False,
     suspects: Annotated[bool, Option("--suspects", help="Labelled texts that are likely wrong.")] = False,
+    sent: Annotated[bool, Option("--sent", help="Rows that were sent from the Classify page.")] = False,
+    run: Annotated[Path | None, Option(help="The texts for which this run's answer needs review.")] = None,
+    precision: PrecisionOption = None,
+    overall_precision: OverallPrecision = None,
+    min_depth: MinDepthOption = None,
     device: DeviceOption = "auto",
 ) -> None:
     """Print what to label next, as JSON Lines. A text that is held out for the score has no candidates."""
     request = queries.NextRequest(
-        count=count, label=label, search=search, suspects=suspects, split=split, device=device
+        count=count, label=label, search=search, suspects=suspects, split=split, sent=sent, device=device
     )
+    answering = Answering(precision=precision, overall_precision=overall_precision, min_depth=min_depth)
+    review = FillRequest(run=run, answering=answering, device=device)
     with Terminal() as terminal:
-        rows = queries.next_texts(editor_of(name, terminal), request)
-    print_json_lines(rows)
+        rows = handouts.batch(editor_of(name, terminal), request, review, out)
+    if not out:
+        print_json_lines(rows)
+    elif rows:
+        say(f"Wrote {out}, with {len(rows):,} to label. Send it back with htc collection label.")
+    else:
+        say(f"There is no such text, so {out} was not written.")
 
 
 @app.command()
@@ -93,11 +111,30 @@ def score(name: Name, device: DeviceOption = "auto") -> None:
 
 
 @app.command()
+@with_flags(options=READ_FLAGS)
 def label(
-    name: Name, file: Annotated[Path, Argument(help="JSON Lines of id and labels, or an export.")]
+    name: Name,
+    file: Annotated[Path, Argument(help="A sheet from next, an export, or JSON Lines of id and labels.")],
+    *,
+    options: ReadOptions,
 ) -> None:
     """Store labels: all of the file's, or none."""
-    say(editor_of(name).label(file))
+    say(editor_of(name).label(file, options))
+
+
+@app.command()
+@with_flags(options=READ_FLAGS)
+def index(
+    name: Name,
+    file: Annotated[Path | None, Argument(help="A phrase and its code or label in each row.")] = None,
+    replace: Annotated[bool, Option("--replace", help="Remove the phrases that FILE lacks.")] = False,
+    *,
+    options: ReadOptions,
+) -> None:
+    """Add phrases that always get their code. They also teach the model."""
+    if not (file or replace):
+        raise UserError("Name a file of phrases and codes. To remove the whole index, give --replace alone.")
+    say(editor_of(name).index(file, options, replace))
 
 
 @app.command()
@@ -189,8 +226,27 @@ def export(
     name: Name,
     out: Annotated[Path | None, Option(help=".csv, .xlsx or .jsonl; .sqlite for all of it.")] = None,
     tree: Annotated[bool, Option("--tree", help="Write the tree to --out, and not the labels.")] = False,
+    fill: Annotated[
+        bool, Option("--fill", help="The final file: the index or the model answers where no person has.")
+    ] = False,
+    run: Annotated[
+        Path | None, Option(help="The run that fills it in. Default: the collection's own model.")
+    ] = None,
+    precision: PrecisionOption = None,
+    overall_precision: OverallPrecision = None,
+    min_depth: MinDepthOption = None,
+    device: DeviceOption = "auto",
 ) -> None:
     """Write every text with its id and labels, as JSON Lines unless --out says otherwise."""
+    answering = Answering(precision=precision, overall_precision=overall_precision, min_depth=min_depth)
+    request = FillRequest(run=run, answering=answering, device=device)
+    if handouts.wants_filling(fill, tree, request):
+        with Terminal(bar=bool(out) or not sys.stdout.isatty()) as terminal:
+            if out:
+                say(handouts.write_final(editor_of(name, terminal), request, out))
+            else:
+                print_json_lines(handouts.final_lines(editor_of(name, terminal), request))
+        return
     editor = editor_of(name)
     if out:
         editor.export(out, tree)

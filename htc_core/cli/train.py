@@ -47,6 +47,9 @@ def train(
     pool: Annotated[
         Path | None, Option(help="Unlabelled texts like those to classify, to learn from.")
     ] = None,
+    index: Annotated[
+        Path | None, Option(help="A coding index: phrases that always get their code, and teach the model.")
+    ] = None,
     collection: Annotated[str | None, Option(help="Train on its present state, in place of DATA.")] = None,
     *,
     values: dict[str, Any],
@@ -60,6 +63,7 @@ def train(
         taxonomy=taxonomy,
         unlabelled=unlabelled,
         pool=pool,
+        index=index,
         options=options,
         settings=Settings(**values),
         from_run=from_run,

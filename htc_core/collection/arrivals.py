@@ -12,6 +12,7 @@ from htc_core.collection.text_edits import HELD_OUT_ONE_IN, write_answer
 from htc_core.datasets.fingerprints import fingerprint
 from htc_core.datasets.near_copies import copy_groups
 from htc_core.datasets.splits import SplitName
+from htc_core.domain.documents import Document
 from htc_core.domain.errors import count, some
 from htc_core.files.source.table import cell_text
 from htc_core.files.write.spreadsheets import flat
@@ -164,6 +165,8 @@ def add_texts(
             write_answer(change, number, before, outcome, new.labels)
         elif outcome != "skipped":
             differing.append(new.row)
+    labelled = (Document(new.text, change.tree.paths_of(new.labels)) for new in arrivals if new.labels)
+    change.warnings += change.tree.index.contradictions(labelled, change.tree.taxonomy)
     change.summary = f"Added {count(done['new'], 'text')} from {source}, and labels for {done['labelled']:,}."
     if known_rows := done["known"] + len(spoken_for):
         change.summary += f" The collection already had {known_rows:,}."

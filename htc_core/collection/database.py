@@ -47,6 +47,7 @@ _STEPS = [
     _FORMAT_1,
     """
 ALTER TABLE documents ADD COLUMN successors TEXT;
+ALTER TABLE labels ADD COLUMN phrases TEXT;
 ALTER TABLE changes ADD COLUMN undoes INTEGER;
 ALTER TABLE changes ADD COLUMN redone INTEGER;
 CREATE TABLE empty_changes (

@@ -1,6 +1,5 @@
-"""A label in a spreadsheet's cell: as we write it, and as a person may type it."""
+"""The label that a spreadsheet's cell stands for, as we wrote it or as a person has typed it."""
 
-import json
 import re
 from functools import cached_property
 
@@ -23,19 +22,12 @@ class LabelCells:
     def __init__(self, tree: StoredTree) -> None:
         self.tree, self._codes = tree, tree.taxonomy.codes
 
-    def spelled(self, path: LabelPath) -> str:
-        """Its code and its own name. One without a code takes its whole path."""
-        if code := self._codes.get(path):
-            return path[-1] if path[-1].split()[0] == code else f"{code} {path[-1]}"
-        if any(mark in name for name in path for mark in ">;["):
-            return json.dumps(path, ensure_ascii=False)
-        return " > ".join(path)
-
     @cached_property
     def _by_cell(self) -> dict[str, list[LabelPath]]:
-        found: dict[str, list[LabelPath]] = {}
+        names, found = self.tree.taxonomy.names, dict[str, list[LabelPath]]()
         for path in self.tree.taxonomy:
-            found.setdefault(spelling_key(self.spelled(path)), []).append(path)
+            for cell in {names.short(path), names.full(path), names.title(path)} - {path[-1]}:
+                found.setdefault(spelling_key(cell), []).append(path)
         return found
 
     @cached_property
@@ -49,8 +41,8 @@ class LabelCells:
     def matches(self, cell: str) -> list[LabelPath]:
         """Of a parent and a child of one name, the child is meant. A code may have lost its zeros."""
         cell = cell.strip().replace(" › ", " > ")
-        found = self._by_cell.get(spelling_key(cell)) or self.tree.matches(cell)
-        if found and all(is_within(max(found, key=len), path) for path in found):
+        found = self.tree.matches(cell) or self._by_cell.get(spelling_key(cell))
+        if found and " > " not in cell and all(is_within(max(found, key=len), path) for path in found):
             return [max(found, key=len)]
         return found or ([] if re.match("0[0-9]", cell) else self.by_number.get(as_number(cell), []))
 
@@ -59,6 +51,8 @@ class LabelCells:
         if not (found := self.matches(cell)):
             raise UserError(f"{clipped(cell, 60)!r} is no code, name or path of the tree")
         if len({self.tree.taxonomy.concepts.get(path, path) for path in found}) > 1:
-            first, last = (clipped(self.spelled(path), 60) for path in (found[0], found[-1]))
+            first, last = (
+                clipped(self.tree.taxonomy.names.short(path), 60) for path in (found[0], found[-1])
+            )
             raise UserError(f"{clipped(cell, 60)!r} could be {first!r} or {last!r}")
         return found[0]

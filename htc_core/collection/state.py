@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from htc_core.collection.database import Db
 from htc_core.collection.tree import StoredTree
-from htc_core.datasets.near_copies import has_copy
+from htc_core.datasets.near_copies import copy_key, has_copy
 from htc_core.datasets.splits import SplitName
 from htc_core.domain.documents import Document
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
@@ -22,7 +22,7 @@ class Text(NamedTuple):
     text: str
     split: SplitName
     fingerprint: str  # shared by duplicates; sorting by it gives a fixed random order
-    sent: bool  # from the Classify page
+    sent: bool  # chosen by a model's doubt, as on the Classify page
     successors: tuple[int, ...] = ()  # of its label, which was split. A person is to choose among them.
 
     @property
@@ -33,6 +33,10 @@ class Text(NamedTuple):
 
 class StoredTexts(dict[int, Text]):
     """By id, in their fixed random order."""
+
+    @cached_property
+    def copy_keys(self) -> dict[int, str]:
+        return {number: copy_key(text.text) for number, text in self.items()}
 
     @cached_property
     def copied(self) -> frozenset[int]:
@@ -84,9 +88,35 @@ class CollectionState:
         return held_out and held_out & self.texts.copied
 
     @cached_property
+    def scored(self) -> dict[int, Document]:
+        """The held-out texts that stand for the model's own work on a random sample.
+
+        One that was chosen for being doubtful counts only once the random order has reached it.
+        """
+        done = {self.texts[number].fingerprint for number in self.answers}
+        due = (text.fingerprint for text in self.waiting if text.held_out and text.fingerprint not in done)
+        reached = next(due, "~")  # which sorts after every fingerprint
+        return {
+            number: document
+            for number, document in self.labelled_in("test").items()
+            if number not in self.left_out and number not in self.indexed
+            if not (self.texts[number].sent and self.texts[number].fingerprint > reached)
+        }
+
+    @cached_property
+    def indexed(self) -> frozenset[int]:
+        """The texts that the coding index matches."""
+        phrases = self.tree.index.phrases
+        return (
+            frozenset(n for n, key in self.texts.copy_keys.items() if key in phrases)
+            if phrases
+            else frozenset()
+        )
+
+    @cached_property
     def waiting(self) -> list[Text]:
-        """Those with no answer."""
-        return [text for text in self.texts.values() if text.id not in self.answers]
+        """Those with no answer from a person or the index."""
+        return [text for n, text in self.texts.items() if n not in self.answers and n not in self.indexed]
 
     def successors(self, text: Text) -> list[LabelPath]:
         """Those that the tree still has."""

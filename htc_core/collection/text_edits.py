@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from htc_core.collection.changes import Change, Conflict
 from htc_core.collection.state import OPEN, Answer, Outcome, read_answers
+from htc_core.domain.documents import Document
 from htc_core.domain.errors import UserError, clipped, count, some
 from htc_core.domain.taxonomy import show_paths
 
@@ -34,6 +35,14 @@ def write_answer(
         change.insert("assignments", document=number, label=label)
 
 
+def mark_chosen(change: Change, numbers: Iterable[int]) -> None:
+    """A person was given these because of the model's answer, so the held-out ones are no random draw."""
+    query = "SELECT 1 FROM documents WHERE id = ? AND split = 'test' AND NOT sent"
+    for number in numbers:
+        if change.db.execute(query, (number,)).fetchone():
+            change.update("documents", number, sent=True)
+
+
 def _is_own(change: Change, answer: Answer) -> bool:
     query = "SELECT 1 FROM changes WHERE revision = ? AND author = ?"
     return bool(change.db.execute(query, (answer.revision, change.author)).fetchone())
@@ -51,7 +60,8 @@ def check_reply(change: Change, reply: Reply) -> str:
 
 def answer(change: Change, replies: Sequence[Reply], on_page: bool = False) -> None:
     """`on_page`, the author's own later answer is no conflict, and keeping the labels shown is recorded."""
-    texts = [clipped(" ".join(check_reply(change, reply).split()), 60) for reply in replies]
+    whole = [check_reply(change, reply) for reply in replies]
+    texts = [clipped(" ".join(text.split()), 60) for text in whole]
     answers, changed, replaced = read_answers(change.db, (reply.document for reply in replies)), 0, []
     for (number, outcome, labels, seen), text in zip(replies, texts, strict=True):
         before = answers.get(number, OPEN)
@@ -76,6 +86,12 @@ def answer(change: Change, replies: Sequence[Reply], on_page: bool = False) -> N
         write_answer(change, number, before, outcome, labels)
         changed += 1
         replaced += [number] * (decided and seen is None)
+    if index := change.tree.index:
+        decided_now = (
+            pair for pair in zip(replies, whole, strict=True) if pair[0].outcome in ("labelled", "none")
+        )
+        documents = (Document(text, change.tree.paths_of(reply.labels)) for reply, text in decided_now)
+        change.warnings += index.contradictions(documents, change.tree.taxonomy)
     change.summary = f"Stored answers for {count(changed, 'text')}."
     if len(replies) == changed == 1:
         said = {"none": "fits none", "skipped": "skipped", "open": "no label"}.get(replies[0].outcome)

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from htc_core.collection.database import Db
+from htc_core.datasets.coding_index import CodingIndex
 from htc_core.domain.errors import UserError, clipped, some
 from htc_core.domain.taxonomy import LabelPath, Taxonomy, deepest, is_within, show_path
 from htc_core.files.labels.name_index import NameIndex
@@ -26,6 +27,7 @@ class Label(NamedTuple):
     synonyms: str | None  # a JSON list
     concept: int | None  # shared by the places of a concept with several parents
     revision: int
+    phrases: str | None = None  # its entries in the coding index: JSON, each phrase under its `copy_key`
 
 
 class StoredTree:
@@ -73,6 +75,14 @@ class StoredTree:
         return Taxonomy(self.ids, given("description"), given("code"), synonyms, concepts, given("uri"))
 
     @cached_property
+    def index(self) -> CodingIndex:
+        phrases, labels = dict[str, str](), dict[str, LabelPath]()
+        for label in self.labels.values():
+            phrases |= (entries := json.loads(label.phrases or "{}"))
+            labels |= dict.fromkeys(entries, self.paths[label.id])
+        return CodingIndex(phrases, labels)
+
+    @cached_property
     def digest(self) -> str:
         """Of what each code stands for."""
         return hashlib.sha256(json.dumps(sorted(self.taxonomy.codes.items())).encode()).hexdigest()[:4]
@@ -85,7 +95,7 @@ class StoredTree:
         return tuple(deepest(self.paths[label] for label in labels))
 
     @cached_property
-    def _index(self) -> NameIndex:
+    def _names(self) -> NameIndex:
         return NameIndex(self.taxonomy)
 
     @cached_property
@@ -100,7 +110,7 @@ class StoredTree:
         path = (named,) if isinstance(named, str) and (named,) in self.ids else as_path(named)
         if path in self.ids:
             return [path]
-        found = self._index.find(path[0]) if len(path) == 1 else []
+        found = self._names.find(path[0]) if len(path) == 1 else []
         return found or self._by_spelling.get(tuple(map(spelling_key, path)), [])
 
     def find(self, named: Named) -> int:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Container, Mapping, Sequence
 
+from htc_core.collection import index_edits
 from htc_core.collection.changes import Change
 from htc_core.collection.database import Db
 from htc_core.collection.state import read_answers, read_verdicts
@@ -105,6 +106,7 @@ def retire(change: Change, heirs: Mapping[int, Sequence[int]]) -> int:
             change.update("verdicts", row, label=going[label])
         elif label in going:
             change.delete("verdicts", row)
+    index_edits.hand_on(change, heirs)
     for label in going:
         change.delete("labels", label)
     return len(answers)

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice, zip_longest
+from functools import cached_property
+from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
 from htc_core.datasets.fingerprints import fingerprint
@@ -51,10 +52,14 @@ class CodingIndex:
 
     def examples(self, most: int) -> list[Document]:
         """To learn from. Of too many, each label gives some in turn, whatever their order in the file."""
-        by_label = defaultdict[LabelPath, list[Document]](list)
+        return [Document(self.phrases[key], (self.labels[key],)) for key in self._in_turn[:most]]
+
+    @cached_property
+    def _in_turn(self) -> list[str]:
+        by_label = defaultdict[LabelPath, list[str]](list)
         for key in sorted(self.phrases, key=fingerprint):
-            by_label[self.labels[key]].append(Document(self.phrases[key], (self.labels[key],)))
-        return list(islice(filter(None, chain.from_iterable(zip_longest(*by_label.values()))), most))
+            by_label[self.labels[key]].append(key)
+        return list(filter(None, chain.from_iterable(zip_longest(*by_label.values()))))
 
     def overruling(self, prediction: Prediction, taxonomy: Taxonomy) -> Prediction:
         """With the index's answer, where it has one. The model's keywords had no part in that."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Literal
 
+from htc_core.datasets.coding_index import NO_INDEX, CodingIndex
 from htc_core.datasets.fingerprints import SeenTexts, fingerprint
 from htc_core.datasets.near_copies import copy_groups, copy_key, has_copy
 from htc_core.domain.documents import Dataset, Document, text_key
@@ -23,6 +24,7 @@ FOLDS = 5
 FEWEST_SCORED = 10  # held-out texts; with fewer, a score means nothing
 _SAMPLE = 500
 MOST_POOL = 15_000  # each must be encoded, and more would add little
+MOST_PHRASES = 15_000  # of a coding index, that teach the model. All of them still match.
 
 SplitName = Literal["train", "dev", "test"]
 
@@ -37,6 +39,12 @@ class Splits:
     warnings: list[str] = field(default_factory=list, compare=False)
     pool: list[str] = field(default_factory=list)  # unlabelled texts, none of which is in a split
     learned: int = 0  # texts that stay out of the score, as the model learns them or near-copies of them
+    index: CodingIndex = NO_INDEX
+
+    @property
+    def examples(self) -> list[Document]:
+        """What the model learns from: the training documents, and then the index's phrases."""
+        return [*self.train, *self.index.examples(MOST_PHRASES)]
 
     @property
     def held_out(self) -> SplitName:
@@ -65,6 +73,8 @@ class Splits:
         notes = [self.paths_note] if self.train else []
         if self.pool:
             notes.append(f"Pool: {count(len(self.pool), 'unlabelled text')}")
+        if self.index and not self.train:
+            return [*notes, "With no labelled texts, the model goes by the index and the labels' names."]
         if not self.train:
             return [*notes, "With no examples, the model goes by the labels' names and descriptions."]
         if not self.dev:
@@ -124,12 +134,16 @@ def make_splits(
     settings: Settings,
     history: History = NO_HISTORY,
     pool: Dataset | None = None,
+    index: CodingIndex = NO_INDEX,
 ) -> Splits:
     """Carve dev where it is not given, and test too where neither is.
 
     Neither holds a text that is learned, nor a near-copy of one, and dev gives up those that test has.
     Of few documents none is carved: all train, and cross-validation judges them.
+    The phrases of an `index` count as learned.
     """
+    phrases = [*history.learned.texts, *index.phrases.values()]
+    history = replace(history, learned=replace(history.learned, texts=phrases))
     learned, warnings = history.learning(data.documents), list[str]()
     reporting = _unlearned(test, "test", learned, warnings)
     tuning = _unlearned(dev, "dev", learned, warnings)
@@ -147,6 +161,7 @@ def make_splits(
     given = _texts(test.documents) if test and reporting else []
     train, *carved = carve(data.documents, shares, settings.seed, history, given)
     taxonomy = (data.given_taxonomy or Taxonomy([])).extended({p for d in train for p in d.labels})
+    taxonomy = taxonomy.extended(set(index.labels.values()))
     learned = history.learning(train)
     if carved:  # where a long chain of near-copies was cut, its two ends may lie in two splits
         tuning = _without(carved[0], learned)
@@ -174,7 +189,7 @@ def make_splits(
         left_out = len(given) - len(reporting)
     elif not tuning:
         left_out = sum(history.learned.cover(_texts(train)))
-    splits = Splits(train, tuning, reporting, taxonomy, several, warnings, learned=left_out)
+    splits = Splits(train, tuning, reporting, taxonomy, several, warnings, learned=left_out, index=index)
     return with_pool(splits, pool) if pool else splits
 
 

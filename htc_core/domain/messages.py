@@ -31,6 +31,7 @@ Argument = Literal[
     "overwrite",
     "new_labels",
     "index",
+    "fill",
     "run",
 ]
 Action = Literal["train", "resume", "doctor"]

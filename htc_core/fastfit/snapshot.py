@@ -71,8 +71,8 @@ class Snapshot:
 
     @classmethod
     def of(cls, splits: Splits, tokenizer: Tokenizer, examples: Sequence[Tokens]) -> "Snapshot":
-        """`examples` are the training documents' tokens."""
-        wordings, labels = Wordings.of(splits.taxonomy, tokenizer), [d.labels for d in splits.train]
+        """`examples` are the tokens of `splits.examples`."""
+        wordings, labels = Wordings.of(splits.taxonomy, tokenizer), [d.labels for d in splits.examples]
         return cls(splits.taxonomy, wordings, examples, labels, tokenizer(splits.pool), splits.several_paths)
 
     @property

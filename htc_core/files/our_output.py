@@ -28,7 +28,7 @@ def _headings(table: Table) -> dict[str, str]:
 def sheet_columns(table: Table) -> dict[str, str]:
     """In a sheet for colleagues, the heading of each of our columns. Empty for any other table."""
     found = _headings(table)
-    if not {"id", "answer", "as_sent"} <= found.keys():
+    if not ({"id", "answer"} <= found.keys() and {"as_sent", "candidate_1", "candidate_a"} & found.keys()):
         return {}
     return {name: heading for name, heading in found.items() if _OF_SHEET.fullmatch(name)}
 
@@ -56,17 +56,18 @@ def export_columns(table: Table) -> dict[str, str]:
 
 def without_filled(table: Table, labels: list[Paths]) -> list[Paths]:
     """Each row's labels, less those that a final file says are the model's or the index's."""
-    if not {"source", "needs_review"} <= (found := _headings(table)).keys():
+    found = _headings(table)
+    teller = found.get("source" if {"source", "needs_review"} <= found.keys() else "as_exported")
+    if teller is None or teller in model_columns(table):
         return labels
-    place = table.columns.index(found["source"])
-    filled = [cell_text(row[place]).strip() in FILLED_IN for row in table.rows()]
-    if any(filled) and not model_columns(table) & {found["source"]}:
+    place = table.columns.index(teller)
+    filled = [cell_text(row[place]).strip().endswith(FILLED_IN) for row in table.rows()]
+    if any(filled):
         table.warnings.append(
             f"{table.name}: the answers in {count(sum(filled), 'row')} are the model's or the index's, and "
             "are not taken for labels. Where a person has checked one, change its source to person."
         )
-        return [() if is_filled else paths for paths, is_filled in zip(labels, filled, strict=True)]
-    return labels
+    return [() if is_filled else paths for paths, is_filled in zip(labels, filled, strict=True)]
 
 
 def model_columns(table: Table) -> set[str]:

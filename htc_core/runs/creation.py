@@ -41,6 +41,8 @@ def _fingerprint(splits: Splits) -> str:
             digest.update(atomic.json_line(document.to_json()).encode())
     for text in splits.pool:
         digest.update(atomic.json_line(text).encode())
+    if splits.index:
+        digest.update(atomic.json_line(splits.index.to_json()).encode())
     return digest.hexdigest()
 
 
@@ -54,6 +56,7 @@ def make_manifest(data: Dataset, splits: Splits, settings: Settings, started_fro
         documents={name: len(documents) for name, documents in splits.by_name().items()},
         held_out=splits.held_out,
         pool=len(splits.pool),
+        index=len(splits.index),
         learned=splits.learned,
         several_paths=splits.several_paths,
         options=data.options,
@@ -106,6 +109,8 @@ def create(run: Run, blueprint: Blueprint) -> Run:
                 atomic.write_lines(new.folder / layout.split_file(name), (d.to_json() for d in documents))
             if splits.pool:
                 atomic.write_lines(new.folder / layout.POOL, ({"text": text} for text in splits.pool))
+            if splits.index:
+                atomic.write_text(new.folder / layout.INDEX, atomic.json_line(splits.index.to_json()))
             atomic.write_text(new.folder / layout.TAXONOMY, atomic.json_line(splits.taxonomy.to_json()))
             if corpus:
                 Pretraining.within(new).prepare(corpus, pretraining_settings(manifest.settings))

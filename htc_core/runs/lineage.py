@@ -45,12 +45,12 @@ def find_parent(run: Run) -> Run | None:
 
 
 def learned_texts(run: Run, cross_validated: bool = False) -> SeenTexts:
-    """What the run or an ancestor was trained on. An ancestor that is gone has left only fingerprints.
+    """What the run or an ancestor learned, or has in its index. One that is gone has left fingerprints.
 
     Predictions that are `cross_validated` come from fits that had not learned the run's own.
     """
     documents, stored = [] if cross_validated else run.documents("train"), _stored(run)
-    texts = [document.text for document in documents]
+    texts = [*(document.text for document in documents), *run.index.phrases.values()]
     with suppress(UserError):  # a damaged ancestor counts as gone
         if (parent := find_parent(run)) and parent.manifest.created < run.manifest.created:
             texts += learned_texts(parent).texts

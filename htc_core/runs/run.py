@@ -96,7 +96,15 @@ class Run(RecordFolder):
 
     def splits(self) -> Splits:
         train, dev, test = self.documents("train"), self.documents("dev"), self.documents("test")
-        return Splits(train, dev, test, self.taxonomy, self.manifest.data.several_paths, pool=self.pool())
+        return Splits(
+            train,
+            dev,
+            test,
+            self.taxonomy,
+            self.manifest.data.several_paths,
+            pool=self.pool(),
+            index=self.index,
+        )
 
     # The best model, and what was worked out from it
 

@@ -53,7 +53,7 @@ def initial_rule(
 
 def starting_rule(splits: Splits, settings: Settings, vote_weight: float | None) -> Rule:
     """A run's own. After a fast fit, the rule that it was made for stands unless dev finds a better one."""
-    train, votes = splits.train, settings.votes
+    train, votes = splits.examples, settings.votes
     rule = initial_rule(
         train, splits.taxonomy, splits.several_paths, settings.recipe, votes, settings.keeps_to_seen
     )

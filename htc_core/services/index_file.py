@@ -115,7 +115,8 @@ def _columns(table: Table, cells: LabelCells, options: ReadOptions) -> tuple[str
         )
 
     def as_phrases(column: Profile) -> tuple[bool, float]:
-        lettered = sum(2 * sum(map(str.isalpha, value)) > len(value) for value in set(column.values))
-        return column.name in (options.text_columns or ()), lettered + column.distinct / 100
+        worded = [value for value in set(column.values) if 2 * sum(map(str.isalpha, value)) > len(value)]
+        names = sum(bool(cells.matches(value)) for value in worded)
+        return column.name in (options.text_columns or ()), len(worded) - names / 2 + column.distinct / 100
 
     return max(words, key=as_phrases).name, labels

@@ -16,6 +16,7 @@ from htc_core.teaching.fitted_model import FittedModel
 
 # A refit learns from, and chooses among, a random sample of the pool. That bounds its time.
 _MOST_TEXTS, _MOST_SCORES, _MOST_CHARACTERS = 4000, 3_000_000, 1_000_000
+_MOST_PHRASES = 2000  # of the coding index
 _FRESH_TEXTS = 4  # by which it moves on with each answer, or soon only what was passed over would be left
 _RESCORED = 1000  # of a label's likely texts, by the whole model
 _ALIKE, _MOST_ALIKE = 0.9, 50  # the cosine of near-duplicates
@@ -40,7 +41,8 @@ class FittedCollection:
         self.examples = {n: d for n, d in state.labelled_in("train", "dev").items() if self._has(n)}
         self.sample = _sample([text for text in state.pool if self._has(text.id)], state)
         texts = [text.text for text in self.sample]
-        self.fit = FittedModel(reader, state.taxonomy, list(self.examples.values()), texts, tick)
+        phrases = state.tree.index.examples(_MOST_PHRASES)
+        self.fit = FittedModel(reader, state.taxonomy, list(self.examples.values()), texts, tick, phrases)
 
     @property
     def is_whole(self) -> bool:
@@ -69,7 +71,11 @@ class FittedCollection:
         """Of the waiting texts."""
         state = self.state
         pile = [text for text in state.texts.values() if not text.held_out and self._has(text.id)]
-        rows = [row for row, text in enumerate(pile) if text.id not in state.answers]
+        rows = [
+            row
+            for row, text in enumerate(pile)
+            if text.id not in state.answers and text.id not in state.indexed
+        ]
         return self.fit.reader.directions([text.text for text in pile], state.verdicts)[rows]
 
     def likely(self, label: LabelPath, count: int) -> list[Text]:

@@ -45,9 +45,12 @@ class FittedModel:
         examples: Sequence[Document],
         pool: Sequence[str],
         tick: Tick = no_tick,
+        phrases: Sequence[Document] = (),
     ) -> None:
+        """The `phrases` of a coding index teach every fit, whichever examples it goes without."""
         self.reader, self.taxonomy, self.examples, self.pool = reader, taxonomy, examples, pool
         verdicts, several = taxonomy.verdicts, wants_several_paths(examples)
+        self.phrases, examples = phrases, [*examples, *phrases]
         snapshot = Snapshot(
             taxonomy,
             Wordings.of(taxonomy, reader.tokenizer.obeying(verdicts)),
@@ -64,10 +67,12 @@ class FittedModel:
             self.predictor = Predictor(model, taxonomy, rule, model.label_vectors())
 
     def with_examples(self, examples: Sequence[Document], tick: Tick = no_tick) -> "FittedModel":
-        return FittedModel(self.reader, self.taxonomy, examples, self.pool, tick)
+        return FittedModel(self.reader, self.taxonomy, examples, self.pool, tick, self.phrases)
 
     def obeying(self, verdicts: Sequence[Verdict]) -> "FittedModel":
-        return FittedModel(self.reader, self.taxonomy.obeying(verdicts), self.examples, self.pool)
+        return FittedModel(
+            self.reader, self.taxonomy.obeying(verdicts), self.examples, self.pool, phrases=self.phrases
+        )
 
     def vectors(self, texts: Sequence[str]) -> torch.Tensor:
         return self.reader.vectors(self.reader.tokens(texts, self.taxonomy.verdicts))

@@ -29,8 +29,7 @@ class Curve(NamedTuple):
 
 
 def _held_out(fitted: FittedCollection) -> tuple[list[str], list[tuple[LabelPath, ...]]]:
-    state = fitted.state
-    documents = [d for number, d in state.labelled_in("test").items() if number not in state.left_out]
+    documents = list(fitted.state.scored.values())
     documents = documents[:: 1 + len(documents) // _MOST_SCORED]
     return [d.text for d in documents], [d.labels for d in documents]
 

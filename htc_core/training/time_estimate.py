@@ -110,7 +110,7 @@ def plan_seconds(
         _windows(settings, shape, lengths),
         _layer_flops(shape),
     )
-    documents, dev, test = len(splits.train), len(splits.dev), len(splits.test or splits.dev)
+    documents, dev, test = len(splits.examples), len(splits.dev), len(splits.test or splits.dev)
     pool, fits = len(splits.pool), 1 + FOLDS * (bool(documents) and not dev)
     labels, width = len(splits.taxonomy), shape.width
     one = text_seconds(settings, shape, lengths, labels, device)

@@ -33,7 +33,7 @@ def fit(run: Run, group: ProcessGroup, progress: Progress) -> LowerStates | None
     saved = source.model_folder / layout.ENCODER if source else cpc.folder if cpc.has_encoder else None
     encoder = load_encoder(settings, saved)
     progress.set(device=_describe(encoder, group))
-    examples = Examples(splits.train, splits.taxonomy, encoder.tokenizer)
+    examples = Examples(splits.examples, splits.taxonomy, encoder.tokenizer)
     due = cpc.exists and not cpc.has_encoder
     sentences = sentences_read(cpc.documents(), settings.pretrain_epochs) if due else 0
     lengths = np.array([len(text) for text in encoder.tokenizer(splits.sample_texts)])
@@ -71,7 +71,7 @@ def fit(run: Run, group: ProcessGroup, progress: Progress) -> LowerStates | None
             # In the warm start's batches, so that a resumed job goes on exactly.
             progress.set(phase="joint", detail="reading the texts again")
             encode(model.eval().encoder, examples.tokens, lambda _: checkpoints.pause_point(lambda: start))
-        group.share((settings, encoder.own_pooling, splits.taxonomy, splits.train, start))
+        group.share((settings, encoder.own_pooling, splits.taxonomy, splits.examples, start))
         fine_tuning.lead(fine_tuning.FineTuner(model, examples, group, start), best, progress, checkpoints)
     checkpoints.save(Checkpoint("results", 0))
     return encoder.remembered

@@ -75,7 +75,11 @@ class WarmStart:
             best.accept(unseen)
         train, pool, _ = snapshot.parts(vectors())
         labels = label_wordings(snapshot, vectors())
-        return {"train": train.numpy(), "pool": pool.numpy(), "labels": labels.numpy()}
+        return {
+            "train": train[: len(self.splits.train)].numpy(),
+            "pool": pool.numpy(),
+            "labels": labels.numpy(),
+        }
 
     def _inherit(self) -> None:
         if self.earlier and self.earlier.manifest.data.documents["train"]:  # or it has nothing to pass on
@@ -83,10 +87,10 @@ class WarmStart:
 
     def _cross_validate(self, vectors: Tensor, tick: Tick) -> Logits:
         """Each training document's logits, from a fit that has not seen it."""
-        model = self.model
+        model, phrases = self.model, range(len(self.splits.train), len(self.examples))
 
         def predict(seen: list[int], unseen: list[int], stage: Tick) -> np.ndarray:
-            snapshot, rows = self.snapshot.with_examples(seen)
+            snapshot, rows = self.snapshot.with_examples([*seen, *phrases])
             fit(model, snapshot, lambda: vectors[rows], self._inherit, _watching(stage))
             with torch.no_grad():
                 logits = text_logits(model, self.examples.texts(unseen), vectors[unseen], model.keys())

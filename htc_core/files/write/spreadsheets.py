@@ -6,7 +6,7 @@ import io
 import json
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -63,13 +63,16 @@ class _NeverClosed(io.BytesIO):
         pass
 
 
-def write_xlsx(rows: Iterable[list[Any]], path: Path) -> None:
+LayOut = Callable[[Any, Any], None]  # is given XlsxWriter's workbook and sheet, once the rows are written
+
+
+def write_xlsx(rows: Iterable[list[Any]], path: Path, lay_out: LayOut = lambda *_: None) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        _pack(rows, packed := _NeverClosed(), folder)
+        _pack(rows, packed := _NeverClosed(), folder, lay_out)
     path.write_bytes(packed.getbuffer())
 
 
-def _pack(rows: Iterable[list[Any]], file: io.BytesIO, folder: str) -> None:
+def _pack(rows: Iterable[list[Any]], file: io.BytesIO, folder: str, lay_out: LayOut) -> None:
     import xlsxwriter
 
     with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder}) as workbook:
@@ -87,6 +90,7 @@ def _pack(rows: Iterable[list[Any]], file: io.BytesIO, folder: str) -> None:
                     _write_cell(sheet, number, column, _value(cell.value), style(cell.number_format))
                 else:
                     _write_cell(sheet, number, column, cell, None if number else bold)
+        lay_out(workbook, sheet)
 
 
 def _value(cell: Any) -> Any:

@@ -4,16 +4,20 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from htc_core.collection import database, export, tree_edits, undo
+from htc_core.collection import database, export, index_edits, tree_edits, undo
+from htc_core.collection.changes import Change
 from htc_core.collection.store import ENDING, Store
 from htc_core.collection.tree import Named
+from htc_core.datasets.coding_index import NO_INDEX
 from htc_core.domain.errors import UserError
 from htc_core.domain.progress import SILENT, Listener
+from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.verdicts import VerdictKind
 from htc_core.runs.workspace import Workspace
 from htc_core.services.collections import incoming_files, returned_rows
 from htc_core.services.collections.incoming_files import AddRequest
-from htc_core.services.requests import check_output
+from htc_core.services.index_file import read_index
+from htc_core.services.requests import Texts, check_output
 from htc_core.storage import atomic
 
 
@@ -42,8 +46,20 @@ class Editor:
     def add(self, request: AddRequest) -> str:
         return self.apply(incoming_files.add_file, request, self.store.facts.options, self.listener)
 
-    def label(self, source: Path | Iterable[dict[str, Any]]) -> str:
-        return self.apply(returned_rows.label_from, source)
+    def label(self, source: Path | Iterable[dict[str, Any]], options: ReadOptions | None = None) -> str:
+        return self.apply(returned_rows.label_from, source, options)
+
+    def index(self, source: Texts | None, options: ReadOptions, replace: bool = False) -> str:
+        """With no `source`, replacing takes the whole index away."""
+
+        def edit(change: Change) -> None:
+            index = NO_INDEX
+            if source is not None:
+                index, reading, change.warnings = read_index(source, change.tree.taxonomy, options)
+                self.listener.note(reading)
+            index_edits.set_index(change, index, replace)
+
+        return self.apply(edit)
 
     def keyword(self, phrase: str, kind: VerdictKind | None, label: Named | None = None) -> str:
         return self.apply(tree_edits.judge, phrase, kind, label)
@@ -72,11 +88,14 @@ class Editor:
     def redo(self) -> str:
         return self.apply(undo.redo)
 
-    def export(self, out: Path, tree: bool = False) -> None:
-        """The labels or the tree, as the ending says; or for .sqlite, the whole collection."""
+    def check_output(self, out: Path) -> None:
         check_output(out)
         if out.resolve().parent == self.store.file.parent.resolve():
             raise UserError(f"{out} lies among the collections' own files. Choose another folder.")
+
+    def export(self, out: Path, tree: bool = False) -> None:
+        """The labels or the tree, as the ending says; or for .sqlite, the whole collection."""
+        self.check_output(out)
         if out.suffix.lower() == ENDING:
             with atomic.replacing(out) as temporary:
                 database.copy(self.store.file, temporary)

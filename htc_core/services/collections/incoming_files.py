@@ -18,6 +18,7 @@ from htc_core.files.read import read_rows
 from htc_core.files.source.table import Table
 from htc_core.files.write.input_cells import amount_columns, input_cells
 from htc_core.services.collections.returned_rows import ReturnedRow, at_row, from_cells, store_answers
+from htc_core.services.collections.returned_sheet import store_sheet
 from htc_core.services.requests import Request, Texts
 
 
@@ -31,6 +32,9 @@ class AddRequest(Request):
 def add_file(change: Change, request: AddRequest, remembered: ReadOptions, listener: Listener) -> None:
     known = change.tree.taxonomy
     table, data = read_rows(request.source, known if request.labels else None, request.options, remembered)
+    if headings := our_output.sheet_columns(table):
+        store_sheet(change, table, headings)
+        return
     for line in data.reading:
         listener.note(line)
     listener.warn(*data.warnings)

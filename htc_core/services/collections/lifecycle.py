@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock
 from pydantic import ConfigDict
 
-from htc_core.collection import database, revised_tree, tree_edits
+from htc_core.collection import database, index_edits, revised_tree, tree_edits
 from htc_core.collection.arrivals import Arrival, add_texts
 from htc_core.collection.changes import Change
 from htc_core.collection.store import Facts, Store, names
@@ -102,7 +102,7 @@ def create(request: CreateRequest, workspace: Workspace, author: str, listener: 
 
 
 def _take_over(change: Change, run: Run) -> None:
-    """Its tree, verdicts and documents. What it was scored on stays so."""
+    """Its tree, verdicts, index and documents. What it was scored on stays so."""
     splits = run.splits()
     parts: dict[SplitName, list[Document]] = {"train": splits.train}
     parts |= {"dev": splits.dev, "test": splits.test} if splits.test else {"test": splits.dev}
@@ -111,6 +111,7 @@ def _take_over(change: Change, run: Run) -> None:
     revised_tree.plant(change, splits.taxonomy.extended(paths), ids)
     for verdict in splits.taxonomy.verdicts:
         tree_edits.judge(change, *verdict)
+    index_edits.set_index(change, run.index)
     labelled = [
         Arrival(0, document.text, tuple(ids[path] for path in document.labels), split=split)
         for split, documents in parts.items()

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from htc_core.collection.export import answer_digest
-from htc_core.collection.state import CollectionState
+from htc_core.collection.state import Answer, CollectionState, Text
 from htc_core.collection.store import Store
 from htc_core.collection.tree import Named
 from htc_core.collection.tree_edits import checked_verdict
 from htc_core.domain.errors import UserError
+from htc_core.domain.prediction import Candidate
 from htc_core.domain.progress import Listener
 from htc_core.domain.verdicts import VerdictKind
 from htc_core.services.collections.editor import Editor
@@ -27,12 +28,22 @@ JUDGING = "Judging each label by the other texts"
 
 
 class NextRequest(Request):
-    count: int = 50
+    count: int | None = None
     label: str | Sequence[str] | None = None
     search: str | None = None
     suspects: bool = False
     split: bool = False
+    sent: bool = False
     device: str = "auto"
+
+    def size(self, usual: int = 50) -> int:
+        if self.count is not None and not 1 <= self.count <= MOST_NEXT:
+            raise UserError(f"The count cannot be {self.count}. Ask for 1 to {MOST_NEXT:,} texts.")
+        return self.count or usual
+
+    def queues(self) -> int:
+        """How many were asked for."""
+        return sum(map(bool, (self.label, self.search, self.suspects, self.split, self.sent)))
 
 
 def open_encoder(
@@ -53,16 +64,16 @@ def fit_now(store: Store, device: str, listener: Listener, saved: Path | None = 
 
 def next_texts(editor: Editor, request: NextRequest) -> list[dict[str, Any]]:
     store, listener = editor.store, editor.listener
-    count, state = request.count, store.state()
-    if not 1 <= count <= MOST_NEXT:
-        raise UserError(f"The count cannot be {count}. Ask for 1 to {MOST_NEXT:,} texts.")
-    if sum(map(bool, (request.label, request.search, request.suspects, request.split))) > 1:
-        raise UserError("Choose one queue: a label's texts, a search, the suspects, or the split labels.")
+    count, state = request.size(), store.state()
+    if request.queues() > 1:
+        raise UserError(
+            "Choose one queue: a label's texts, a search, the suspects, the split labels, or the sent rows."
+        )
     queue = Queue("search", search=request.search) if request.search else Queue()
     if request.label:
         queue = Queue("likely", state.tree.paths[state.tree.find(request.label)])
-    elif request.split:
-        queue = Queue("split")
+    elif request.split or request.sent:
+        queue = Queue("split" if request.split else "sent")
     elif request.suspects:
         queue = Queue("suspects")
         take_over_decisions(editor)
@@ -70,21 +81,28 @@ def next_texts(editor: Editor, request: NextRequest) -> list[dict[str, Any]]:
         listener.note("No text is waiting for a label. Add a file of texts.")
         return []
     fitted = fit_now(store, request.device, listener)
-    return [_row(fitted.state, card) for card in deal(fitted, queue, count, listener.tick(JUDGING))]
+    return card_rows(fitted.state, deal(fitted, queue, count, listener.tick(JUDGING)))
 
 
-def _row(state: CollectionState, card: Card) -> dict[str, Any]:
-    listed = card.suggestion.candidates if card.suggestion else []
-    labels, successors = state.tree.paths_of(card.answer.labels), state.successors(card.text)
+def card_rows(state: CollectionState, cards: Sequence[Card]) -> list[dict[str, Any]]:
+    return [
+        batch_row(state, c.text, c.answer, c.suggestion.candidates if c.suggestion else []) for c in cards
+    ]
+
+
+def batch_row(
+    state: CollectionState, text: Text, answer: Answer, listed: Sequence[Candidate]
+) -> dict[str, Any]:
+    labels, successors = state.tree.paths_of(answer.labels), state.successors(text)
     return {
-        "id": card.text.id,
-        "text": card.text.text,
+        "id": text.id,
+        "text": text.text,
         "candidates": [entry._asdict() | {"path": list(entry.path)} for entry in listed],
-        "held_out": card.text.held_out,
+        "held_out": text.held_out,
         "labels": [list(path) for path in labels],
-        "state": card.answer.outcome,
-        "revision": card.answer.revision,
-        "as_exported": answer_digest(card.answer.outcome, labels),
+        "state": answer.outcome,
+        "revision": answer.revision,
+        "as_exported": answer_digest(answer.outcome, labels),
     } | ({"successors": [list(path) for path in successors]} if successors else {})
 
 

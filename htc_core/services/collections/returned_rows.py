@@ -16,15 +16,18 @@ from htc_core.collection.text_edits import Reply
 from htc_core.collection.tree import Named, as_path
 from htc_core.domain.documents import text_key
 from htc_core.domain.errors import UserError, clipped, some
+from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.taxonomy import show_paths
 from htc_core.files import our_output
+from htc_core.files.our_output import FILLED_IN
 from htc_core.files.read import read_cells, read_lines
 from htc_core.files.source.table import Table, cell_text, is_blank
 from htc_core.files.write.input_cells import input_cell
+from htc_core.services.collections.returned_sheet import store_sheet
 
 _EXAMPLE = '{"id": 7, "labels": [["Billing", "Refund"]]}'
 _UNKNOWN_REVISION = -1  # which clashes with any answer
-_TABLES = (".csv", ".tsv", ".xlsx")
+_TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
 class ReturnedRow(BaseModel):
@@ -38,11 +41,28 @@ class ReturnedRow(BaseModel):
     held_out: bool | None = None
     revision: int | None = None
     as_exported: str = ""
+    source: str | None = None  # in a final file
+    chosen: bool = False  # whether a person was given the text because of the model's answer
     has_labels: bool = True  # False where their column has been deleted, so that its codes stand for them
 
     def digest(self, part: int) -> str:
-        """Of its answer, its codes or its tree, as they went out."""
-        return [*self.as_exported.split("-"), "", ""][part]
+        """Of its answer, its codes or its tree, as they went out; or fourth, who filled its answer in."""
+        return [*self.as_exported.split("-"), "", "", ""][part]
+
+    def without_filled(self) -> "ReturnedRow":
+        """What a final file had filled in counts only where a person has edited or confirmed it."""
+        if not (
+            filled_by := self.digest(3) if self.as_exported else self.source in FILLED_IN and self.source
+        ):
+            return self
+        shown = self.model_copy(update={"state": None, "chosen": True})
+        confirmed = self.state == "labelled" or self.source == "person" != filled_by
+        if self.as_exported and self.state != "none" and (confirmed or shown.edited):
+            return shown
+        state = self.state if self.state in ("none", "skipped") else "open"
+        digest = answer_digest("open" if state == "none" else state, ())
+        bare = {"labels": [], "codes": [], "has_labels": True, "state": state, "as_exported": digest}
+        return self.model_copy(update=bare)
 
     def _was(self, outcome: str) -> bool:
         if outcome == "labelled" and not self.has_labels:
@@ -106,7 +126,7 @@ def from_cells(record: dict[str, Any], headings: dict[str, str]) -> ReturnedRow:
     """From a row of a table in any format. A row that somebody has added may have no id, and gets 0."""
     cells = {name: input_cell(record[heading])[0] for name, heading in headings.items()}
     values = {name: cell_text(cell).strip() for name, cell in cells.items()}
-    row: dict[str, Any] = {name: values.get(name) or None for name in ("state", "revision")}
+    row: dict[str, Any] = {name: values.get(name) or None for name in ("state", "revision", "source")}
     row["id"] = int(values["id"]) if values["id"].isdecimal() and len(values["id"]) < 20 else 0
     labels, row["has_labels"] = cells.get("labels", []), "labels" in cells
     row["labels"] = labels if isinstance(labels, list) else _paths(values["labels"])
@@ -120,7 +140,7 @@ def from_cells(record: dict[str, Any], headings: dict[str, str]) -> ReturnedRow:
         raise UserError(
             f"Its state cannot be {clipped(row['state'])!r}. Use labelled, none, skipped or open."
         )
-    return ReturnedRow(**row | {"state": row["state"] and row["state"].casefold()})
+    return ReturnedRow(**row | {"state": row["state"] and row["state"].casefold()}).without_filled()
 
 
 def _pieces(cell: str, separator: str) -> list[str]:
@@ -167,6 +187,9 @@ def store_answers(change: Change, rows: Iterable[tuple[str, ReturnedRow]]) -> No
                 unheeded.append(row.id)
             if replies.setdefault(row.id, reply) != reply:
                 raise UserError(f"An earlier row gives the id {row.id} other labels. Keep one of the two.")
+    text_edits.mark_chosen(
+        change, (row.id for _, row in rows if row.chosen and row.named and row.id in replies)
+    )
     text_edits.answer(change, list(replies.values()))
     if unheeded:
         change.warnings.append(
@@ -179,12 +202,17 @@ def _is_as_exported(change: Change, row: ReturnedRow, answer: Answer) -> bool:
     return row.digest(0) == digest
 
 
-def label_from(change: Change, source: Path | Iterable[dict[str, Any]]) -> None:
-    """Rows of `id` and `labels`. With no labels, `state` may say "none" or "skipped"."""
+def label_from(
+    change: Change, source: Path | Iterable[dict[str, Any]], options: ReadOptions | None = None
+) -> None:
+    """A sheet, an export, or rows of `id` and `labels`. With no labels, `state` may be none or skipped."""
     if not isinstance(source, Path):
         store_answers(change, _validated((f"Row {number}", row) for number, row in enumerate(source, 1)))
     elif source.suffix.lower() in _TABLES:
-        store_answers(change, _table_rows(change, read_cells(source)))
+        if headings := our_output.sheet_columns(table := read_cells(source, options)):
+            store_sheet(change, table, headings)
+        else:
+            store_answers(change, _table_rows(change, table))
     else:
         store_answers(change, _validated(read_lines(source)))
 
@@ -193,13 +221,16 @@ def _validated(rows: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, ReturnedR
     for place, row in rows:
         with at_row(place):
             validate = ReturnedRow.model_validate_json if isinstance(row, str) else ReturnedRow.model_validate
-            found = validate(row)
+            found = validate(row).without_filled()
         yield place, found
 
 
 def _table_rows(change: Change, table: Table) -> Iterator[tuple[str, ReturnedRow]]:
     if not (headings := our_output.export_columns(table)):
-        raise UserError(f"{table.name} is not an export of a collection. Add it to the collection instead.")
+        raise UserError(
+            f"{table.name} is not an export of a collection, nor a sheet with the columns id, answer "
+            "and as_sent. Add it to the collection instead."
+        )
     for number, record in table.records():
         if is_blank(record.values()):
             continue

@@ -1,11 +1,13 @@
 """Reading the files to train on, and finding what is wrong with them."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import ConfigDict
 
 from htc_core.datasets.checks import Check, check_data
+from htc_core.datasets.coding_index import NO_INDEX, CodingIndex
 from htc_core.datasets.splits import require_labels
 from htc_core.domain.documents import Dataset
 from htc_core.domain.read_options import ReadOptions
@@ -13,7 +15,8 @@ from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import Taxonomy
 from htc_core.files.read import read_dataset, read_like, read_splits, read_texts
 from htc_core.files.source.named_splits import Role
-from htc_core.services.requests import Labelled, Request
+from htc_core.services.index_file import read_index
+from htc_core.services.requests import Labelled, Request, Texts
 
 _HELD_OUT: tuple[Role, ...] = ("dev", "test")
 
@@ -27,6 +30,7 @@ class DataRequest(Request):
     taxonomy: Path | Taxonomy | None = None
     unlabelled: Labelled | None = None  # to pre-train on
     pool: Labelled | None = None  # unlabelled texts for the fast fit
+    index: Texts | None = None  # phrases that always get their code
     options: ReadOptions = ReadOptions()
     demo: bool = False  # the demo corpus, in place of `data`
 
@@ -37,6 +41,7 @@ class TrainingInputs(NamedTuple):
     test: Dataset | None = None
     unlabelled: Dataset | None = None
     pool: Dataset | None = None
+    coding_index: CodingIndex = NO_INDEX
 
 
 def read_inputs(request: DataRequest, remembered: ReadOptions | None = None) -> TrainingInputs:
@@ -74,9 +79,13 @@ def read_inputs(request: DataRequest, remembered: ReadOptions | None = None) -> 
     inputs = TrainingInputs(
         data, held_out(request.dev, "dev"), held_out(request.test, "test"), unlabelled, pool
     )
-    for labelled in filter(None, inputs[source is None : 3]):
+    for labelled in filter(None, inputs[:3][source is None :]):
         require_labels(labelled)
-    return inputs
+    if request.index is None:
+        return inputs
+    index, reading, warnings = read_index(request.index, data.taxonomy, options.for_any_file())
+    data = replace(data, reading=[*data.reading, reading], warnings=data.warnings + warnings)
+    return inputs._replace(data=data, coding_index=index)
 
 
 def _kind(source: Labelled) -> object:

@@ -22,7 +22,7 @@ def settings_for(store: Store, settings: Settings) -> Settings:
 def read_collection(store: Store, settings: Settings) -> TrainingInputs:
     """Every run is scored on the held-out texts. Dev is set aside only once there are examples to spare."""
     state = store.state()
-    if not (state.labelled or state.waiting):
+    if not (state.labelled or state.waiting or state.tree.index):
         raise UserError(
             f"The collection {store.name!r} has no text to learn from. Add texts, with or without labels."
         )
@@ -33,7 +33,11 @@ def read_collection(store: Store, settings: Settings) -> TrainingInputs:
     def part(name: str, members: list[Document]) -> Dataset | None:
         return Dataset(f"{store.name} ({name})", members, state.taxonomy) if members else None
 
-    train, dev, test = documents("train", "dev"), [], documents("test")
+    train, dev, test = (
+        documents("train", "dev"),
+        [],
+        [d for n, d in state.labelled_in("test").items() if n in state.scored or n in state.left_out],
+    )
     if not (too_few_to_hold_out(train) and settings.recipe.warm_start):
         train, dev = documents("train"), documents("dev")
     few = f"Only {count(len(test), 'held-out text')} can score this run, so the score is rough. Label more."
@@ -51,9 +55,16 @@ def read_collection(store: Store, settings: Settings) -> TrainingInputs:
         reading=[
             f"Collection: {store.name}, at revision {state.revision}",
             *(f"Keyword: {verdict}" for verdict in state.verdicts),
+            *[f"Coding index: {count(len(state.tree.index), 'phrase')}"] * bool(state.tree.index),
         ],
         warnings=[few] if train and len(test) < _FEW_HELD_OUT else [],
         origin=Origin(store.name, store.facts.id, state.revision),
     )
     pool = [Document(text.text) for text in state.pool[:MOST_POOL] if settings.recipe.warm_start]
-    return TrainingInputs(data, part("dev", dev), part("held out", test), pool=part("unlabelled", pool))
+    return TrainingInputs(
+        data,
+        part("dev", dev),
+        part("held out", test),
+        pool=part("unlabelled", pool),
+        coding_index=state.tree.index,
+    )

@@ -33,7 +33,12 @@ def train_arguments(request: TrainRequest, out: Path) -> list[str]:
     return [
         *(["demo"] if request.demo else ["train"]),
         *([] if request.data is None else [str(request.data)]),
-        *_flags({name: getattr(request, name) for name in ("dev", "test", "taxonomy", "pool", "unlabelled")}),
+        *_flags(
+            {
+                name: getattr(request, name)
+                for name in ("dev", "test", "taxonomy", "index", "pool", "unlabelled")
+            }
+        ),
         *_flags(asdict(request.options) | settings | {"from_run": request.from_run, "out": out}),
     ]
 

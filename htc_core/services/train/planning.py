@@ -36,7 +36,10 @@ class TrainRequest(DataRequest):
     def store(self) -> Store | None:
         if self.collection is None:
             return None
-        if any(source is not None for source in (self.data, self.dev, self.test, self.taxonomy, self.pool)):
+        if any(
+            source is not None
+            for source in (self.data, self.dev, self.test, self.taxonomy, self.pool, self.index)
+        ):
             raise UserError("A collection brings its own texts and tree. Add other files to it first.")
         return Store.find(self.collection, Workspace())
 
@@ -67,7 +70,7 @@ class TrainingPlan(NamedTuple):
 
 
 def plan(inputs: TrainingInputs, settings: Settings, parent: Run | None) -> TrainingPlan:
-    data, dev, test, unlabelled, pool = inputs
+    data, dev, test, unlabelled, pool, index = inputs
     if not data.documents and (settings.flat or settings.seen_labels_only or not settings.name_encoding):
         raise UserError(
             "With no examples the model has only the labels' names to go by, and these settings rule that "
@@ -76,7 +79,9 @@ def plan(inputs: TrainingInputs, settings: Settings, parent: Run | None) -> Trai
     if pool and not settings.recipe.warm_start:
         raise UserError(f"The {settings.preset} preset cannot use a pool. Leave {argument('pool')} out.")
     history = lineage.history(parent) if parent else NO_HISTORY
-    splits = make_splits(data, dev, test, settings, history, pool)
+    if parent and not (index or data.origin):
+        index = parent.index.within(data.taxonomy)
+    splits = make_splits(data, dev, test, settings, history, pool, index)
     if parent and not data.given_taxonomy:
         splits = replace(splits, taxonomy=splits.taxonomy.described_by(parent.taxonomy))
     if not splits.trains_by_steps and not (
@@ -89,6 +94,8 @@ def plan(inputs: TrainingInputs, settings: Settings, parent: Run | None) -> Trai
     corpus = make_corpus(unlabelled, splits.held_out_texts) if unlabelled else None
     check = with_coverage(check_data(data, dev, test, settings), splits.sample_texts, settings)
     warnings = check.warnings + splits.warnings + leak_warnings(settings.encoder, splits.held_out_texts)
+    labelled = (document for part in (data, dev, test) if part for document in part.documents)
+    warnings += index.contradictions(labelled, splits.taxonomy)
     descent = (parent, lineage.descent(parent, splits.taxonomy, history.learned)) if parent else None
     return TrainingPlan(check, splits, corpus, descent, warnings + (corpus.warnings if corpus else []))
 

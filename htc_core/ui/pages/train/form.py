@@ -105,12 +105,14 @@ def _choose_files(draft: Draft) -> TrainRequest | None:
         lines.code(_EXAMPLE_LINE, language="json", wrap_lines=True)
         return None
     extras = {
+        "index": "Coding index: phrases and their codes",
         "dev": "Dev split, to tune on",
         "test": "Test split, to report on",
         "unlabelled": "Unlabelled text, to pre-train on",
     }
     with st.expander(
-        "Add your own splits, or text to pre-train on (optional)", expanded=any(map(draft.get, extras))
+        "Add a coding index, your own splits, or text to pre-train on (optional)",
+        expanded=any(map(draft.get, extras)),
     ):
         paths: dict[str, Any] = {}
         for column, (name, label) in zip(st.columns(len(extras)), extras.items(), strict=True):
