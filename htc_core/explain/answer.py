@@ -1,4 +1,4 @@
-"""What the model answers for one text, and the real cause of each difference from the gold labels."""
+"""What the model answers for one text, and how that compares with the gold labels."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,26 +7,18 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from htc_core.domain.prediction import Prediction
-from htc_core.domain.taxonomy import LabelPath, Taxonomy, is_within, lineage, with_ancestors
+from htc_core.domain.taxonomy import LabelPath, Taxonomy, with_ancestors
 from htc_core.scoring.decoding import Logits, Rule, decode
 
-CauseKind = Literal[
-    "unknown",  # the tree lacks the label
-    "unreachable",  # no path that the model may give passes through it
-    "one_path",  # another gold path took the only answer
-    "lost",  # to a sibling, the `other`
-    "stopped",  # the answer ends at its parent, the `other`
-    "overshot",  # the answer goes on below the gold label, the `other`
-    "under",  # its cut-off
-    "over",  # its cut-off
-    "filled",  # it is the likeliest way to end a path under `other`, the deepest label over its cut-off
-]
+Outcome = Literal["right", "missed", "extra", "predicted"]  # the last is for a text without gold labels
+
+_LEAST_RIVAL = 0.01
+_LEAST_RIVAL_PATH = 0.05
 
 
-class Cause(NamedTuple):
-    kind: CauseKind
-    label: LabelPath
-    other: LabelPath = ()
+class Figures(NamedTuple):
+    probabilities: np.ndarray  # (labels,)
+    cut_offs: np.ndarray  # (labels,), for a rule that has them
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +38,27 @@ class ModelAnswer:
     def gold(self) -> tuple[LabelPath, ...]:
         return self.taxonomy.gold_for(self.labelled, self.paths)
 
+    @property
+    def is_right(self) -> bool:
+        return bool(self.gold) and set(self.gold) == set(self.paths)
+
+    def gives(self, label: LabelPath) -> bool:
+        return label in with_ancestors(self.paths)
+
+    def outcome(self, label: LabelPath) -> Outcome | None:
+        """None for a label that is on no gold and no predicted path."""
+        wanted = label in with_ancestors(self.gold)
+        if self.gives(label):
+            return "right" if wanted else "extra" if self.gold else "predicted"
+        return "missed" if wanted else None
+
+    @cached_property
+    def outcomes(self) -> dict[LabelPath, Outcome]:
+        """Of every gold and predicted path: the right ones, the missed ones and then the extra ones."""
+        order = ("right", "predicted", "missed", "extra")
+        paths = sorted({*self.gold, *self.paths}, key=lambda path: (-self.probability(path), path))
+        return {path: kind for kind in order for path in paths if self.outcome(path) == kind}
+
     def probability(self, label: LabelPath) -> float:
         return float(self.probabilities[self.taxonomy.index(label)]) if label in self.taxonomy else 0.0
 
@@ -59,61 +72,41 @@ class ModelAnswer:
         """Its children, the likeliest first."""
         return sorted(self.taxonomy.children(parent), key=self.probability, reverse=True)
 
+    def likely_children(self, parent: LabelPath) -> list[LabelPath]:
+        """Those with 1% or more."""
+        return [child for child in self.likeliest(parent) if self.probability(child) >= _LEAST_RIVAL]
+
     def runners_up(self, labels: set[LabelPath], most: int) -> set[LabelPath]:
         """The likeliest other children of each one's parent."""
         families = (self.likeliest(parent) for parent in {label[:-1] for label in labels})
         return {rival for family in families for rival in [c for c in family if c not in labels][:most]}
 
-    @cached_property
-    def _thresholds(self) -> np.ndarray:
-        given = self.rule.threshold if self.rule.mode == "paper" else self.rule.thresholds()
-        return np.broadcast_to(given, (1, len(self.taxonomy)))
+    def rivals(self, labels: set[LabelPath], most: int) -> set[LabelPath]:
+        """The runners-up that have a chance, and the likeliest other whole paths that have a fair one."""
+        endings = np.array(self.rule.endings, dtype=int)
+        likely = endings[self.probabilities[endings] >= _LEAST_RIVAL_PATH]
+        others = {self.taxonomy.paths[index] for index in likely} - labels
+        siblings = (
+            rival for rival in self.runners_up(labels, most) if self.probability(rival) >= _LEAST_RIVAL
+        )
+        return {*sorted(others, key=self.probability, reverse=True)[:most], *siblings}
 
     @cached_property
-    def _cut_offs(self) -> np.ndarray:
-        calibration = self.rule.calibration
-        return calibration.scaled(self._thresholds, self.taxonomy) if calibration else self._thresholds
+    def deciding(self) -> Figures:
+        """What the decoder compared."""
+        given = self.rule.threshold if self.rule.mode == "paper" else self.rule.thresholds()
+        raw = decode(self.logits, self.taxonomy, self.rule.model_copy(update={"calibration": None}))
+        return Figures(raw.probabilities[0], np.broadcast_to(given, len(self.taxonomy)))
+
+    @cached_property
+    def shown(self) -> Figures:
+        """The same after calibration."""
+        cut_offs, calibration = self.deciding.cut_offs, self.rule.calibration
+        scaled = calibration.scaled(cut_offs[None], self.taxonomy)[0] if calibration else cut_offs
+        return Figures(self.probabilities, scaled)
 
     def cut_off(self, label: LabelPath) -> float | None:
         """On the scale of the probabilities. None where labels compete for one path instead."""
         if self.rule.mode == "best_path" or label not in self.taxonomy:
             return None
-        return float(self._cut_offs[0, self.taxonomy.index(label)])
-
-    @cached_property
-    def _passed(self) -> np.ndarray:
-        raw = decode(self.logits, self.taxonomy, self.rule.model_copy(update={"calibration": None}))
-        return (raw.probabilities > self._thresholds)[0]
-
-    def why_not(self, label: LabelPath) -> Cause:
-        """For a label on no predicted path. The cause lies at the first level where it is left out."""
-        if label not in self.taxonomy:
-            return Cause("unknown", label)
-        endings = (self.taxonomy.paths[index] for index in self.rule.endings)
-        if self.rule.mode != "paper" and not any(is_within(ending, label) for ending in endings):
-            return Cause("unreachable", label)
-        fork = next(step for step in lineage(label) if step not in with_ancestors(self.paths))
-        if self.rule.mode != "best_path":
-            return Cause("under", fork)
-        (path,) = self.paths
-        return Cause("stopped", fork, path) if path == fork[:-1] else Cause("lost", fork, path[: len(fork)])
-
-    def why(self, path: LabelPath) -> Cause:
-        """For a predicted path, where each label has its own cut-off."""
-        passed = max((s for s in lineage(path) if self._passed[self.taxonomy.index(s)]), key=len, default=())
-        return Cause("over", path) if passed == path else Cause("filled", path, passed)
-
-    @cached_property
-    def mistakes(self) -> list[Cause]:
-        """The missed paths, and then the extra ones."""
-        if not (self.gold and self.paths):
-            return []
-        predicted, gold = with_ancestors(self.paths), with_ancestors(self.gold)
-        missed = [path for path in self.gold if path not in predicted]
-        extra = [path for path in self.paths if path not in gold]
-        if self.rule.mode != "best_path":
-            return list(dict.fromkeys([*map(self.why_not, missed), *map(self.why, extra)]))
-        if self.paths[0] in self.gold:
-            return [Cause("one_path", path) for path in missed]
-        overshot = [Cause("overshot", p, g) for p in extra for g in self.gold if is_within(p, g)]
-        return list(dict.fromkeys([*map(self.why_not, missed), *overshot]))
+        return float(self.shown.cut_offs[self.taxonomy.index(label)])

@@ -17,14 +17,23 @@ from htc_core.inference.predictor import Predictor
 from htc_core.model.generator import CONTEXT_LIFT, with_neighbours
 from htc_core.model.graphormer import Graphormer
 
+_NOTABLE = 0.1  # of the label's own part
+
 
 class Lending(NamedTuple):
+    label: int  # its index
     parts: np.ndarray  # (labels,); the label's own includes what it gets by attending to itself
     constant: float  # the biases, in which no label's features take part
 
     @property
     def logit(self) -> float:
         return float(self.parts.sum()) + self.constant
+
+    @property
+    def lender(self) -> int | None:
+        """The other label that lends most, if that is enough to matter."""
+        others = np.where(np.arange(len(self.parts)) == self.label, 0, self.parts)
+        return int(others.argmax()) if others.max() > _NOTABLE * abs(self.parts[self.label]) else None
 
 
 def _readings(predictor: Predictor, ids: np.ndarray, column: int) -> tuple[Tensor, Tensor, Tensor]:
@@ -61,4 +70,4 @@ def lending(predictor: Predictor, ids: np.ndarray, tokens: np.ndarray, label: La
     gained = query * norm.weight
     direction = (gained - gained.mean()) / (terms.sum(0).var(correction=0) + norm.eps).sqrt()
     constant = query @ norm.bias + predictor.keys.bias[column] + lifts[token]
-    return Lending((terms @ direction).cpu().numpy(), float(constant))
+    return Lending(column, (terms @ direction).cpu().numpy(), float(constant))

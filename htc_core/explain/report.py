@@ -12,6 +12,7 @@ from htc_core.domain.progress import Tick, no_tick
 from htc_core.domain.taxonomy import LabelPath, with_ancestors
 from htc_core.explain.answer import ModelAnswer
 from htc_core.explain.attribution import integrated_gradients
+from htc_core.explain.function_words import is_function_word
 from htc_core.explain.keywords import Reading, WordScores, read_words, score_readings
 from htc_core.explain.lending import Lending, lending
 from htc_core.explain.results import Draw, Explanation, LabelWords, Word
@@ -49,6 +50,7 @@ class DocumentReport:
         self.spans = self._reading.words.spans
         self._batch = max(1, _BATCH_TOKENS // max(1, len(self._reading.ids)))
         self._without: dict[Positions, ModelAnswer] = {}
+        self._lendings: dict[tuple[int, LabelPath], Lending] = {}
 
     def _answer(self, scores: Scores, row: int) -> ModelAnswer:
         return ModelAnswer(
@@ -64,6 +66,15 @@ class DocumentReport:
     def places(self) -> dict[str, Positions]:
         """Where each different word stands."""
         return {word: tuple(where) for word, where in occurrences(self.text, self.spans).items()}
+
+    @cached_property
+    def different_words(self) -> list[str]:
+        """Without punctuation."""
+        return [word for word in self.places if any(map(str.isalnum, word))]
+
+    @cached_property
+    def function_words(self) -> set[str]:
+        return {word for word in self.different_words if is_function_word(word, self.text)}
 
     def words(self, paths: Iterable[LabelPath], draw: Draw | None = None, lift: bool = True) -> WordScores:
         return score_readings(self.predictor, [self.text], [self._reading], [paths], draw, lift)[0]
@@ -81,13 +92,13 @@ class DocumentReport:
         for start in range(0, len(new), self._batch):
             tick(start / len(new))
             batch = new[start : start + self._batch]
-            scores = self.predictor.score([self.text_without(group) for group in batch])
+            scores = self.predictor.completed(self.predictor.score(list(map(self.text_without, batch))))
             known.update((group, self._answer(scores, row)) for row, group in enumerate(batch))
         return [known[group] for group in groups]
 
     def effects(self, paths: Sequence[LabelPath], tick: Tick = no_tick) -> list[WordEffect]:
         """For every word of a short text, and for those of a long one that are likeliest to move `paths`."""
-        words = [word for word in self.places if any(map(str.isalnum, word))]
+        words = self.different_words
         most = int(np.clip(_EFFECT_TOKENS // max(1, len(self._reading.ids)), *_EFFECT_WORDS))
         if len(words) > most:
             scores = self._promise(paths)
@@ -97,6 +108,11 @@ class DocumentReport:
             words = [words[index] for index in np.argsort(ranks.min(1), kind="stable")[:most]]
         groups = [self.places[word] for word in words]
         return list(map(WordEffect, words, groups, self.without(groups, tick)))
+
+    def telling(self, effects: Iterable[WordEffect], label: LabelPath) -> list[WordEffect]:
+        """Without the function words, unless deleting one decides whether the label is given."""
+        given = self.answer.gives(label)
+        return [e for e in effects if e.word not in self.function_words or e.without.gives(label) != given]
 
     def _promise(self, paths: Sequence[LabelPath]) -> np.ndarray:
         """(words, columns): a score for each path, and then for each rival where keywords vote."""
@@ -111,8 +127,10 @@ class DocumentReport:
         return np.abs(found)[:, None]
 
     def lending(self, position: int, label: LabelPath) -> Lending:
-        tokens = np.flatnonzero(self._reading.words.token_word == position)
-        return lending(self.predictor, self._reading.ids, tokens, label)
+        if (position, label) not in self._lendings:
+            tokens = np.flatnonzero(self._reading.words.token_word == position)
+            self._lendings[position, label] = lending(self.predictor, self._reading.ids, tokens, label)
+        return self._lendings[position, label]
 
     def explanation(self, effects: bool = False) -> Explanation:
         """For the gold labels, or for the predicted ones where the document has none."""

@@ -72,9 +72,10 @@ def _evidence(result: Faithfulness) -> str:
     ours, chance = (result.methods[name].comprehensiveness[position] for name in ("generator", "random"))
     low, high = (round(100 * (result.lead + sign * 2 * result.lead_error)) for sign in (-1, 1))
     return (
-        f"Deleting the top fifth of words takes {round(100 * ours)} points off the answer's probability, and "
-        f"random words {round(100 * chance)}. Over {count(result.documents, 'held-out text')}, the lead is "
-        f"{low} to {high} points; it takes {100 * _LEAST_LEAD:.0f}."
+        f"Deleting the top fifth of the words lowers the answer's probability by {round(100 * ours)} points. "
+        f"Deleting random words lowers it by {round(100 * chance)}. Over "
+        f"{count(result.documents, 'held-out text')}, the difference lies between {low} and {high} points, "
+        f"and {100 * _LEAST_LEAD:.0f} are needed to count as clearly better."
     )
 
 
@@ -84,7 +85,7 @@ def judge(result: Faithfulness | None, settings: Settings) -> KeywordTrust:
         return KeywordTrust(False, "This run has no generator, so it keeps no words.", instead)
     paper = "" if settings.aligned else f" {_PAPER}"
     if result is None or result.documents < FEWEST_DOCUMENTS:
-        reason = f"That takes {FEWEST_DOCUMENTS} held-out documents of several words."
+        reason = f"The test needs {FEWEST_DOCUMENTS} held-out documents of several words each."
         return KeywordTrust(False, "These keywords have not been tested.", reason + paper)
     if result.lead + 2 * result.lead_error < _LEAST_LEAD:
         standing = "barely" if result.lead > 2 * result.lead_error else "no"

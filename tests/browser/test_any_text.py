@@ -33,7 +33,7 @@ def test_markup_stays_text(page, serve, encoder, tmp_path):
             expect(page.locator(".htc-root .htc-passage")).to_have_js_property("textContent", document.text)
             export.goto(download(page, "HTML", tmp_path / f"{number}.html").as_uri())
             assert export.locator(".htc-passage").text_content() == document.text
-            assert export.locator("button.htc-row .htc-sample").all_text_contents() == [top, leaf]
+            assert export.locator("button.htc-row .htc-sample").all_text_contents() == [leaf]
             assert export.locator(".htc-window-end").count() == (len(document.text) > 500)
             page.get_by_role("button", name="Next").click()
 

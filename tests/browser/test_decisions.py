@@ -40,7 +40,7 @@ def test_evaluate_mend_retrain_compare_and_classify(page, serve, encoder, worksp
         click_centre(page, page.locator(".st-key-confusions .point").first)
         expect(page.get_by_role("heading", name=re.compile("Right.*Account"))).to_be_visible()
         page.locator(".st-key-links_pair a", has_text="they said the glacier").click()
-        expect(page.locator(".htc-answer")).to_contain_text("Account lost at level 1 to Shipping")
+        expect(page.locator(".htc-answer")).to_contain_text("part at level 1, where Account has")
         page.go_back()
 
         page.get_by_role("link", name="Find wrong training labels").click()

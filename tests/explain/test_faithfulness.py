@@ -52,10 +52,10 @@ def test_one_word_texts_cannot_be_tested(run):
 @pytest.mark.parametrize(
     ("lead", "error", "words", "interval"),
     [
-        (0.3, 0.05, "clearly beat chance", "20 to 40"),
-        (0.3, 0.15, "too few documents to know", "0 to 60"),
-        (0.05, 0.01, "barely better than chance", "3 to 7"),
-        (0.01, 0.02, "no better than chance", "-3 to 5"),
+        (0.3, 0.05, "clearly beat chance", "20 and 40"),
+        (0.3, 0.15, "too few documents to know", "0 and 60"),
+        (0.05, 0.01, "barely better than chance", "3 and 7"),
+        (0.01, 0.02, "no better than chance", "-3 and 5"),
     ],
 )
 def test_a_lead_must_be_large_and_beyond_its_noise_and_is_the_figure_shown(lead, error, words, interval):
@@ -66,5 +66,5 @@ def test_a_lead_must_be_large_and_beyond_its_noise_and_is_the_figure_shown(lead,
     result = trust.Faithfulness(documents=50, shares=[0.2], methods=methods, lead=lead, lead_error=error)
     judged = trust.judge(result, Settings())
     assert result.beats_random == judged.trusted == (words == "clearly beat chance")
-    assert words in judged.headline and f"the lead is {interval} points" in judged.evidence
+    assert words in judged.headline and f"lies between {interval} points" in judged.evidence
     assert "83" not in judged.evidence

@@ -6,6 +6,7 @@ import torch
 
 from htc_core import Document
 from htc_core.encoders.tokens import in_context
+from htc_core.explain.function_words import is_function_word
 from htc_core.explain.report import DocumentReport
 from htc_core.inference.predictor import Predictor
 from htc_core.runs.run import Run
@@ -51,6 +52,26 @@ def test_in_a_long_text_the_words_for_and_against_are_among_the_few_that_are_tri
         effect.word for effect in DocumentReport(open_predictor(trained), Document(text)).effects([OTHER])
     ]
     assert len(tried) == 12 and {"walrus", "apricot"} <= set(tried)
+
+
+def test_a_function_word_is_a_reason_only_where_it_decides_the_answer(trained):
+    report = DocumentReport(open_predictor(trained), Document("the walrus was in there with them"))
+    effects = report.effects([OTHER])
+    assert len(effects) == 7 and [effect.word for effect in report.telling(effects, OTHER)] == ["walrus"]
+    deciding = effects[0]._replace(without=effects[1].without)  # as if "the" did what "walrus" does
+    assert report.telling([deciding], OTHER) == [deciding]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The van is not at MIT", {"The", "is", "at"}),
+        ("HEAD OF IT", {"OF"}),
+        ("JUS DE POMME AU RIZ", {"DE", "AU"}),
+    ],
+)
+def test_function_words_are_told_from_negations_and_abbreviations(text, expected):
+    assert {word for word in text.split() if is_function_word(word, text)} == expected
 
 
 @pytest.mark.parametrize("name", ["trained", "paper_trained"])

@@ -7,7 +7,7 @@ from pydantic import Field
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.ui.shell.url import UrlState
 
-_OF_DOCUMENT = ("label", "more", "word", "removed", "editing", "opinion", "phrase")
+_OF_DOCUMENT = ("text", "label", "more", "word", "removed", "editing", "opinion", "phrase")
 _OF_PANEL = ("sort", "row", "group", "page", "cell", "pair_page")
 _OF_DOCUMENTS = ("doc", "gold", *_OF_DOCUMENT, *_OF_PANEL)
 
@@ -60,7 +60,8 @@ class DocumentState(KeywordState):
     search: str = ""
     gold: LabelPath = ()
     outcome: Literal["All", "Right", "Wrong"] = "All"
-    labels: Literal["gold", "predicted"] = "gold"  # whose words are marked, where no label is in focus
+    text: str = Field(default="", pattern=r"^[0-9a-f]{12}$")  # the name of a typed or edited text
+    labels: Literal["", "gold", "predicted"] = ""  # only their words are marked, where no label is in focus
     more: int | None = None  # the label whose children are all listed, by its index
     word: int | None = None  # whose logit is split among the labels, by its place in the text
     gamma: float | None = Field(default=None, gt=0, lt=1)

@@ -12,6 +12,8 @@ from htc_core.domain.taxonomy import LabelPath, Taxonomy, lineage
 # Okabe and Ito's colours, which colour-blind readers can tell apart, with a violet for their black.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8C7AE6", "#C9BC1F")
 _TWINS = {PALETTE[a]: PALETTE[b] for a, b in ((0, 4), (4, 0), (1, 5), (5, 1))}  # alike as pale marks
+COOL = tuple(PALETTE[place] for place in (0, 2, 6, 4))
+WARM = tuple(PALETTE[place] for place in (1, 3, 7, 5))
 GREY = "#98A0B0"
 _PLAIN = ("#E4E8F0", "#C9CFDB")
 LINE = "rgba(128, 138, 158, 0.45)"

@@ -1,13 +1,12 @@
-"""The labels on one screen: no two share a colour or a name."""
+"""The colours of the labels on one screen. No two paths share one."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from html import escape
-from itertools import chain
+from collections.abc import Collection, Iterable, Mapping
+from itertools import chain, cycle
 
-from htc_core.domain.taxonomy import LabelPath, show_path
-from htc_core.ui.widgets.colours import GREY, apart
-from htc_core.ui.widgets.text import isolated
+from htc_core.domain.taxonomy import LabelPath, Taxonomy, lineage
+from htc_core.ui.widgets import labels
+from htc_core.ui.widgets.colours import COOL, GREY, WARM, apart
 
 _LINES = ("solid", "dotted", "double", "dashed", "wavy")  # so that colour is never the only signal
 
@@ -31,30 +30,45 @@ def distinct_names(
 
 class Legend:
     def __init__(
-        self,
-        coloured: Iterable[LabelPath],
-        usual: Callable[[LabelPath], str],
-        plain: Iterable[LabelPath] = (),
-        codes: Mapping[LabelPath, str] | None = None,
+        self, taxonomy: Taxonomy, wanted: Mapping[LabelPath, str], paths: Collection[LabelPath] = ()
     ) -> None:
-        """A label keeps its `usual` colour unless an earlier one's is like it. `plain` ones are grey."""
-        labels = list(dict.fromkeys(coloured))
-        self.colours = dict(zip(labels, apart([usual(label) for label in labels]), strict=True))
-        self._lines = {label: _LINES[place % len(_LINES)] for place, label in enumerate(labels)}
-        self._names = distinct_names([*labels, *plain], codes)
+        """A label gets its `wanted` colour unless an earlier one's is like it. Any other label is grey.
+
+        Those among them that are `paths` share their look with the ancestors that are theirs alone.
+        """
+        self.taxonomy = taxonomy
+        self.colours = dict(zip(wanted, apart(list(wanted.values())), strict=True))
+        self._lines = dict(zip(wanted, cycle(_LINES)))
+        self._through = Counter(label for path in paths for label in lineage(path))
+        self._owners = {label: path for path in paths for label in lineage(path) if self._through[label] == 1}
+
+    def is_shared(self, label: LabelPath) -> bool:
+        """Whether it is grey for lying on several paths."""
+        return self._through[label] > 1 and label not in self.colours
 
     def colour(self, label: LabelPath) -> str:
-        return self.colours.get(label, GREY)
+        return self.colours.get(self._owners.get(label, label), GREY)
 
     def style(self, label: LabelPath) -> str:
-        return f"--colour: {self.colour(label)}; --line: {self._lines.get(label, _LINES[0])}"
+        line = self._lines.get(self._owners.get(label, label), _LINES[0])
+        return f"--colour: {self.colour(label)}; --line: {line}"
 
     def name(self, label: LabelPath) -> str:
-        return show_path(self._names.get(label, label))
+        return self.taxonomy.names.short(label)
 
-    def html(self, label: LabelPath, sample: bool = False, whole: bool = False) -> str:
-        """Its name, or its `whole` path. A `sample` is marked like its words."""
-        *above, last = label if whole else self._names.get(label, label)
-        before = f'<span class="htc-muted">{isolated(show_path(above))} › </span>' if above else ""
-        look = f' class="htc-sample" style="{self.style(label)}"' if sample else ""
-        return f"{before}<bdi{look}>{escape(last)}</bdi>"
+    def sample(self, content: str, label: LabelPath) -> str:
+        """HTML, marked like the label's words."""
+        return f'<span class="htc-sample" style="{self.style(label)}">{content}</span>'
+
+    def html(self, label: LabelPath) -> str:
+        """Its name, marked like its words."""
+        return self.sample(labels.html(self.taxonomy, label), label)
+
+
+def answer_legend(
+    taxonomy: Taxonomy, gold: Collection[LabelPath], paths: Iterable[LabelPath], rival: LabelPath = ()
+) -> Legend:
+    """One colour for each path: a cool one, unless it is predicted against the gold labels."""
+    cool, warm = cycle(COOL), cycle(WARM)
+    wanted = {path: next(warm if gold and path not in gold else cool) for path in dict.fromkeys(paths)}
+    return Legend(taxonomy, wanted | ({rival: next(warm)} if rival else {}), wanted)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
+from itertools import groupby
 
 import streamlit as st
 
@@ -25,16 +27,26 @@ def _plain(text: str) -> str:
 class MarkedText:
     text: str
     spans: Sequence[Sequence[int]]  # each word's start and end
-    marks: Sequence[Mark]
+    marks: Sequence[Mark]  # in text order; a word may have a second, weaker one
     legend: Legend
     window_end: int | None = None  # the character at which the encoder stops reading
     reads_on: bool = False  # whether the keywords past it still vote
+    faint: Sequence[Mark] = ()  # the strongest words of labels that keep none
+
+    @cached_property
+    def _keepers(self) -> dict[int, list[Mark]]:
+        return {position: list(marks) for position, marks in groupby(self.marks, lambda mark: mark.position)}
+
+    def _style(self, position: int) -> str:
+        first, *others = self._keepers[position]
+        second = "".join(f"; --second: {self.legend.colour(mark.label)}" for mark in others)
+        return self.legend.style(first.label) + second
 
     def phrases(self) -> list[list[Mark]]:
-        """Neighbours of one label, with a space or a hyphen between them at most."""
+        """Neighbours that look alike, with a space or a hyphen between them at most."""
         phrases: list[list[Mark]] = []
-        for mark in self.marks:
-            if phrases and (last := phrases[-1][-1]).label == mark.label:
+        for mark, *_ in self._keepers.values():
+            if phrases and self._style((last := phrases[-1][-1]).position) == self._style(mark.position):
                 gap = self.text[self.spans[last.position][1] : self.spans[mark.position][0]]
                 if gap.strip(" ") in ("", *_HYPHENS):
                     phrases[-1].append(mark)
@@ -42,12 +54,28 @@ class MarkedText:
             phrases.append([mark])
         return phrases
 
+    def _attributes(self) -> dict[int, str]:
+        """Of the words that have a tooltip."""
+
+        def said(mark: Mark) -> str:
+            return escape(f"for {self.legend.name(mark.label)}, score {mark.score:.2g}")
+
+        faint = {
+            mark.position: f' class="htc-faint" style="{self.legend.style(mark.label)}"'
+            f' title="Too faint to be kept {said(mark)}"'
+            for mark in self.faint
+        }
+        return faint | {
+            position: f' title="Kept {", and ".join(map(said, marks))}"'
+            for position, marks in self._keepers.items()
+        }
+
     def html(self, pressed: Collection[int] = ()) -> str:
-        tips = {m.position: f"Kept for {self.legend.name(m.label)}, score {m.score:.2f}" for m in self.marks}
+        attributes = self._attributes()
         opening, closing = {}, set()
         for phrase in self.phrases():
             shade = 16 + 34 * max(mark.score for mark in phrase) ** 0.5
-            style = f"{self.legend.style(phrase[0].label)}; --shade: {shade:.0f}%"
+            style = f"{self._style(phrase[0].position)}; --shade: {shade:.0f}%"
             opening[phrase[0].position] = f'<mark style="{style}">'
             closing.add(phrase[-1].position)
         note = "Keywords below still vote." if self.reads_on else "The rest is unread."
@@ -57,7 +85,7 @@ class MarkedText:
         parts, done = [], 0
         for position, (start, end) in enumerate(self.spans):
             word = self.text[start:end]
-            more = f' title="{escape(tips[position])}"' if position in tips else ""
+            more = attributes.get(position, "")
             if position in pressed:
                 more += ' aria-pressed="true"'
             same = first.setdefault(word.casefold(), position)

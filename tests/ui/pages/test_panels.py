@@ -11,12 +11,12 @@ from tests.ui.reading import answer, captions, html, plain
 PANELS = {
     "document": {
         "what-if": "Which words did it",
-        "kept-only-text": "words and marks",
+        "kept-only-text": "words and punctuation marks",
         "logits": "Keyword vote",
-        "words-by-label": "strongest different words",
+        "words-by-label": "strongest words",
         "second-opinion": "two slower methods",
-        "similar-documents": "nearest to this one",
-        "faithfulness": "quick check",
+        "similar-documents": "most similar to this one",
+        "faithfulness": "full measurement",
     },
     "hierarchy": {"what-attention-is-made-of": "what training changed", "label-map": "similar vectors"},
     "evaluate": {

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.ui.reading import captions, columns, html, plain
+from tests.ui.reading import captions, columns, html, pickers, plain
 
 
 def test_a_copied_link_restores_filters_gamma_and_sample(run, visit):
@@ -12,11 +12,11 @@ def test_a_copied_link_restores_filters_gamma_and_sample(run, visit):
         boxes = (*app.text_input, *app.selectbox, *app.select_slider, *app.toggle)
         return {box.key: box.value for box in (*boxes, *app.segmented_control, *app.number_input)}, html(app)
 
-    app = visit(run="planted", panel="logits")
+    app = visit(run="planted", panel="logits", gold="Billing")
+    assert pickers(app) == {"gold": "Billing"}
     before = shown(app)
     app.text_input(key="search").set_value("007").run()
     app.text_input(key="search").set_value("the").run()
-    app.selectbox(key="label_filter_planted_Held-out").set_value(("Billing",)).run()
     app.segmented_control(key="outcome").set_value("Right").run()
     app.button(key="next").click().run()
     app.select_slider(key="gamma_planted").set_value(0.3).run()
@@ -43,7 +43,7 @@ def test_a_filter_never_swaps_the_linked_document(run, visit):
 def test_a_link_to_a_missing_document_says_so(run, visit, number):
     app = visit(doc=number)
     assert f"There is no document {number} in the test split" in plain(app.warning)
-    assert not app.get("bidi_component")
+    assert 'htc-passage"' not in html(app)
 
 
 def test_a_value_that_a_parameter_cannot_take_is_passed_over(run, visit):

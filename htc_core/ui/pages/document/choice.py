@@ -7,7 +7,7 @@ import streamlit as st
 from htc_core.datasets.demo import DEMO_NAME
 from htc_core.domain.documents import Document
 from htc_core.domain.errors import count
-from htc_core.domain.taxonomy import is_within, show_path, show_paths, with_ancestors
+from htc_core.domain.taxonomy import LabelPath, is_within
 from htc_core.evaluation.predicted_documents import PredictedDocuments
 from htc_core.runs.records import Decision
 from htc_core.runs.tasks import find_task
@@ -19,7 +19,7 @@ from htc_core.ui.pages.document import editor
 from htc_core.ui.shell import first_paint, frame
 from htc_core.ui.shell.run_view import RunView, open_scored
 from htc_core.ui.shell.state import DocumentState
-from htc_core.ui.widgets import tasks
+from htc_core.ui.widgets import labels, tasks
 from htc_core.ui.widgets.lists import switch
 from htc_core.ui.widgets.text import literal, shorten
 
@@ -43,7 +43,7 @@ def choose_document(view: RunView, bar: frame.Container) -> Document | None:
     documents = sample.documents if sample else view.documents("train")
     judged = sample if documents[0].labels else None
     where = task.order.source if task else f"the {view.held_out if sample else 'train'} split"
-    matches = _filter(documents, judged, where, f"{view.name}_{current}")
+    matches = _filter(view, documents, judged, where)
     if isinstance(state.doc, int) and 1 <= state.doc <= len(documents):
         index = state.doc - 1
     elif state.doc is not None:
@@ -64,9 +64,9 @@ def choose_document(view: RunView, bar: frame.Container) -> Document | None:
     if current == TRAINING:
         _say_decision(view, index + 1)
         if sample:
-            guess = show_paths(sample.predictions[index].labels)
-            said = f"In cross-validation, without it, it answered {guess}."
-            st.caption(literal(f"The model has learned from this text. {said}"))
+            guess = view.taxonomy.names.listed(sample.predictions[index].labels)
+            said = f"In cross-validation, a model that had not seen it answered {guess}."
+            st.caption(literal(f"The model was trained on this text. {said}"))
     if not task and view.run.manifest.data.name == DEMO_NAME:
         st.caption(
             "The demo's texts are Python docstrings, labelled by the part of the library that they come from."
@@ -85,7 +85,8 @@ def _choose_source(view: RunView, state: DocumentState, bar: frame.Container) ->
     current = FILE if state.task else next((s for s in sources if _SPLITS[s] == state.split), sources[0])
 
     def choose(source: str) -> None:
-        DocumentState.change(split=_SPLITS[source], task=None)
+        text = editor.last_typed() if source == TYPED else None
+        DocumentState.change(split=_SPLITS[source], task=None, text=text)
 
     with bar:
         frame.controlled(switch, "Document", "source", current, choose, options=sources)
@@ -93,7 +94,7 @@ def _choose_source(view: RunView, state: DocumentState, bar: frame.Container) ->
 
 
 def _typed(view: RunView) -> Document | None:
-    if not (document := editor.typed()):
+    if not (text := editor.current_text()):
         examples = view.documents(view.held_out)
         if not examples:
             st.caption(
@@ -104,17 +105,16 @@ def _typed(view: RunView) -> Document | None:
         editor.draw(example[: editor.MOST_CHARACTERS], can_cancel=False)
         first_paint.wait()
         view.predictor()  # while the visitor types
-    return document
+    return Document(text) if text else None
 
 
 def _say_decision(view: RunView, line: int) -> None:
     if store := lifecycle.of_run(view.run, workspace := policy.workspace()):
         texts = RunTexts(view.run, Editor(store, workspace, ""))
         if decision := _decisions(texts, view.card.id, store.facts.key, store.revision()).get(line):
-            said = (
-                f"is now labelled {show_paths(decision.labels)}" if decision.labels else "now fits no label"
-            )
-            st.caption(literal(f"In the collection {store.name}, it {said}."))
+            given = view.taxonomy.names.listed(decision.labels)
+            said = f"is now labelled {given}" if given else "now fits no label"
+            st.caption(literal(f"In the collection {store.name}, this text {said}."))
 
 
 @st.cache_resource(max_entries=2, show_spinner=False)
@@ -123,24 +123,21 @@ def _decisions(_texts: RunTexts, model_id: str, collection: str, revision: int) 
 
 
 def _filter(
-    documents: Sequence[Document], judged: PredictedDocuments | None, where: str, key: str
+    view: RunView, documents: Sequence[Document], judged: PredictedDocuments | None, where: str
 ) -> list[int]:
-    label, outcome = None, "All"
+    label: LabelPath = ()
+    outcome = "All"
     with st.sidebar:
         st.subheader("Find a document")
         words = DocumentState.control(st.text_input, "Search", "search", placeholder="Words in the text")
         words = words.casefold().split()
         if documents[0].labels:
-            label = DocumentState.control(
-                st.selectbox,
-                "Gold label",
-                "gold",
-                options=sorted(with_ancestors({path for document in documents for path in document.labels})),
-                index=None,
-                format_func=show_path,
-                placeholder="Any label",
-                filter_mode="contains",
-                key=f"label_filter_{key}",
+            tree, label = view.taxonomy, DocumentState.read().gold
+            if unknown := {path for document in documents for path in document.labels if path not in tree}:
+                tree = tree.extended(unknown)
+            label = label if label in tree else ()
+            labels.picker(
+                tree, "Gold label", "gold", label, lambda new: DocumentState.change(gold=new), "Any label"
             )
         if judged:
             outcome = DocumentState.control(
@@ -150,16 +147,17 @@ def _filter(
                 "All",
                 options=["All", "Right", "Wrong"],
                 required=True,
-                help="Right means that the predicted paths are exactly the gold ones.",
+                help="Gold labels are those that the data gives a text. Right means that the model gives "
+                "exactly those.",
             )
         matches = [
             index
             for index, document in enumerate(documents)
-            if (label is None or any(is_within(path, label) for path in document.labels))
+            if (not label or any(is_within(path, label) for path in document.labels))
             and (not judged or outcome == "All" or judged.is_right(index) == (outcome == "Right"))
             and all(word in document.text.casefold() for word in words)
         ]
-        seen = " The model has learned from these." if documents[0].labels and not judged else ""
+        seen = " The model was trained on these." if documents[0].labels and not judged else ""
         st.caption(literal(f"{len(matches):,} of {count(len(documents), 'document')} in {where}.{seen}"))
     return matches
 

@@ -1,26 +1,34 @@
-"""Typing a text, or editing a document's. Neither is in the URL."""
+"""Typing a text, or editing a document's."""
 
 import streamlit as st
 
-from htc_core.domain.documents import Document
+from htc_core.ui.pages.document import typed_texts
 from htc_core.ui.shell.state import DocumentState
 
 MOST_CHARACTERS = 100_000
+_OF_WORDS = dict.fromkeys(("removed", "word", "phrase", "opinion"))  # these go by a word's place in the text
 
 
-def typed() -> Document | None:
-    return Document(text) if (text := st.session_state.get("typed")) else None
+def current_text() -> str | None:
+    """The typed or edited text that the URL names. If it is gone, so are the choices that were made in it."""
+    if not (name := DocumentState.read().text):
+        return None
+    if (text := typed_texts.read(name)) is None:
+        st.warning(typed_texts.GONE)
+        DocumentState.settle(afresh=False, text=None, **_OF_WORDS)
+    elif not typed_texts.is_in_link(name):
+        st.caption(typed_texts.NOT_IN_LINK)
+    return text
 
 
-def edited(document: Document) -> Document:
-    """The document with the visitor's edit, if it has one."""
-    original, text = st.session_state.get("edit", (None, ""))
-    return Document(text, document.labels) if original == document else document
+def last_typed() -> str | None:
+    """The name of this tab's latest typed text."""
+    return st.session_state.get("typed")
 
 
 def restore() -> None:
-    st.session_state.pop("edit", None)
-    DocumentState.change(removed=None, word=None, phrase=None)
+    state = DocumentState.read()
+    DocumentState.change(text=state.text if state.split == "typed" else None, **_OF_WORDS)
 
 
 def _problem(text: str) -> str:
@@ -29,19 +37,19 @@ def _problem(text: str) -> str:
     return "" if text.strip() else "Type or paste a text first."
 
 
-def draw(text: str, original: Document | None = None, can_cancel: bool = True) -> None:
-    """Starts from `text`. What is submitted is an edit of the `original`, or else the new typed text."""
+def draw(text: str, can_cancel: bool = True) -> None:
+    """Starts from `text`. What is submitted is an edit of the open document, or else a new typed text."""
     key = f"text_{hash(text)}"
 
     def submit() -> None:
         if _problem(new := st.session_state[key]):
             return
-        if original:
-            st.session_state["edit"] = (original, new)
-            DocumentState.change(editing=None, removed=None, word=None, opinion=None, phrase=None)
+        name = typed_texts.store(new)
+        if DocumentState.read().split == "typed":
+            st.session_state["typed"] = name
+            DocumentState.change(**dict.fromkeys(DocumentState.outdates["doc"]) | {"text": name})
         else:
-            st.session_state["typed"] = new
-            DocumentState.change(**dict.fromkeys(DocumentState.outdates["doc"]))
+            DocumentState.change(text=name, editing=None, **_OF_WORDS)
 
     with st.form("editor", border=False):
         given = st.text_area("Your text", text, key=key, height=220, placeholder="Type or paste a text")

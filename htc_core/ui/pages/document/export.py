@@ -12,16 +12,17 @@ def document_html(case: ShownDocument) -> str:
     def note(*sentences: object) -> str:
         return f'<p class="htc-muted">{escape(" ".join(map(str, sentences)))}</p>'
 
-    view = case.view
+    view, effects = case.view, case.report.effects(case.questioned)
+    gamma = [f"A word is marked if it scores above {case.gamma} (gamma)."] * view.settings.has_generator
+    marked = case.marked.html(case.removed) + text.wordless_html(case)
     sections = {
-        text.title(case): case.marked.html(case.removed) + note(*text.notes(case), trust.of_run(view.run)),
-        "Labels": tree.html(case) + note(tree.caption(case)),
-        reasons.TITLE: reasons.html(case) + note(reasons.caption(case)),
+        text.title(case): marked + note(*gamma, *text.key(case), trust.of_run(view.run)),
+        "Labels": tree.html(case) + note(tree.caption(case)) + lending.html(case),
+        reasons.TITLE: reasons.html(case, effects) + note(reasons.caption(case, effects)),
     }
-    if lending.choices(case):
-        sections[lending.TITLE] = lending.html(case) + note(lending.CAPTION)
     if view.settings.has_generator:
         sections["The kept words alone"] = paper.kept_html(case)
     sections["Logits"] = paper.logits_html(case) + note(paper.logits_caption(case))
     body = "".join(f"<h2>{escape(title)}</h2>{content}" for title, content in sections.items())
-    return standalone(f"A document, as {view.name} reads it", summary.html(case) + body, "document.css")
+    answer = summary.html(case, every_reason=True)
+    return standalone(f"A document, as {view.name} reads it", answer + body, "document.css")

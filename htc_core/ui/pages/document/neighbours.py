@@ -2,12 +2,11 @@
 
 import streamlit as st
 
-from htc_core.domain.taxonomy import show_path
+from htc_core.domain.documents import Document
 from htc_core.explain import similar
 from htc_core.inference.vectors import has_vectors
 from htc_core.ui.pages.document.shown_document import ShownDocument
-from htc_core.ui.widgets import bars, links
-from htc_core.ui.widgets.legend import Legend
+from htc_core.ui.widgets import labels, links
 
 _SHOWN = 5
 
@@ -18,20 +17,20 @@ def draw(case: ShownDocument) -> None:
         st.info("These are worked out when training finishes. Resume the run on the Train page.")
         return
     documents = view.documents("train")
-    nearest = similar.nearest(view.vectors, case.report.vector, _SHOWN)
-    legend = Legend(
-        [*case.leading, *(path for index, _ in nearest for path in documents[index].labels)], view.colour
-    )
+    struck = Document(case.report.text_without(case.removed))
+    vector = view.report(struck).vector if case.removed else case.report.vector
     with st.container(key="links_similar", gap="xsmall"):
-        for index, cosine in nearest:
-            text, labels, nearness = st.columns([10, 8, 1], vertical_alignment="center")
+        for index, cosine in similar.nearest(view.vectors, vector, _SHOWN):
+            text, gold, nearness = st.columns([10, 8, 1], vertical_alignment="center")
             with text:
                 links.link(documents[index].text, "article", links.place(view, index, training=True), 190)
-            labels.html(
-                "".join(bars.label_row(show_path(p), legend.colour(p)) for p in documents[index].labels)
+            names = (
+                case.legend.html(path) if path in case.legend.colours else labels.html(view.taxonomy, path)
+                for path in documents[index].labels
             )
+            gold.html("".join(f'<p class="htc-note">{name}</p>' for name in names))
             nearness.text(f"{cosine:.2f}")
     st.caption(
-        "The training documents nearest to this one by the encoder's vectors, "
-        "with their gold labels and cosine."
+        "These training texts are the most similar to this one. Each has its gold labels, and the cosine "
+        "between the two texts' vectors."
     )

@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from htc_core.domain.taxonomy import show_path
 from htc_core.explain.trust import METHOD_NAMES
 from htc_core.ui.pages.document.shown_document import ShownDocument
 from htc_core.ui.shell import frame
@@ -14,7 +13,7 @@ from htc_core.ui.widgets import bars
 from htc_core.ui.widgets.text import literal
 
 _ABOUT = {
-    "generator": "The highlights' scores, added up for each word.",
+    "generator": "Each word's keyword scores, added up over its occurrences.",
     "integrated_gradients": "Each word's part in the logit, traced through the whole model.",
     "occlusion": "How far the logit falls when the word is deleted.",
 }
@@ -24,16 +23,16 @@ def draw(case: ShownDocument) -> None:
     from htc_core.explain.attribution import TOP_WORDS, second_opinions
 
     path, text = case.questioned[0], case.report.text
-    st.caption(f"Do two slower methods pick the same words for **{literal(show_path(path))}**?")
+    st.caption(f"Do two slower methods pick the same words for **{literal(case.legend.name(path))}**?")
     if not DocumentState.read().opinion:
         ask = partial(DocumentState.change, opinion=True)
         st.button("Ask for a second opinion", key="ask_opinion", icon=":material/play_arrow:", on_click=ask)
         return
     asked, found = st.session_state.get("opinions", (None, None))
-    if asked != (case.view.name, text, path):
-        with frame.progress("Running the model once for each different word…") as tick:
+    if asked != (case.view.card.id, text, path):
+        with frame.progress("Deleting each word and asking the model…") as tick:
             found = second_opinions(case.view.predictor(), text, path, tick)
-        st.session_state["opinions"] = ((case.view.name, text, path), found)
+        st.session_state["opinions"] = ((case.view.card.id, text, path), found)
     columns, first = st.columns(len(found.scores), gap="large"), next(iter(found.scores))
     for column, (method, scores) in zip(columns, found.scores.items(), strict=True):
         strongest = np.argsort(-scores)[:TOP_WORDS]

@@ -22,12 +22,12 @@ from htc_core.ui.shell import first_paint, frame
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.shell.state import DocumentState
 from htc_core.ui.widgets import html_buttons, verdicts
-from htc_core.ui.widgets.text import literal
 
 
 def draw(view: RunView, document: Document, toolbar: frame.Container) -> None:
-    state, shown = DocumentState.read(), editor.edited(document)
-    typed = document == editor.typed()
+    typed = DocumentState.read().split == "typed"
+    edit = None if typed else editor.current_text()
+    state, shown = DocumentState.read(), Document(edit, document.labels) if edit else document
     top = st.empty()
     if not view.loaded:
         with top.container():
@@ -40,9 +40,10 @@ def draw(view: RunView, document: Document, toolbar: frame.Container) -> None:
         top.info("This text has nothing that the model can read.")
     if state.editing or (not readable and (typed or case.edited)):
         with top.container() if readable else st.container():
-            editor.draw(case.report.text_without(case.removed), None if typed else document, bool(readable))
+            editor.draw(case.report.text_without(case.removed), can_cancel=bool(readable))
     elif readable:
-        top.html(summary.html(case))
+        with top:
+            html_buttons.draw(summary.html(case), "answer", DocumentState.change)
         _report(case, toolbar)
 
 
@@ -59,19 +60,14 @@ def _report(case: ShownDocument, toolbar: frame.Container) -> None:
     )
     with st.container(key="report"):  # assets/document.css lays these out
         with st.container(key="report_text", gap="xsmall"):
-            st.subheader(literal(text.title(case)), anchor=False)
             offer = text.draw(case)
         with st.container(key="report_tree", gap="xsmall"):
             st.subheader("Labels", anchor=False)
             html_buttons.draw(tree.html(case), "labels", DocumentState.change)
-            st.caption(f"{tree.caption(case)} Click one for its words and reasons.")
+            st.caption(f"{tree.caption(case)} Click a label for its own words and reasons.")
+            html_buttons.draw(lending.html(case), "lending", DocumentState.change)
         effects = st.container(key="report_reasons", gap="xsmall")
         effects.subheader(reasons.TITLE, anchor=False)
-        if lending.choices(case):
-            with st.container(key="report_lending", gap="xsmall"):
-                st.subheader(lending.TITLE, anchor=False)
-                html_buttons.draw(lending.html(case), "lending", DocumentState.change)
-                st.caption(lending.CAPTION)
     folds = st.container()
     with effects:  # after the rest, as they take longest
         _reasons(case)
@@ -89,12 +85,13 @@ def _reasons(case: ShownDocument) -> None:
     slot, caption = st.container(), st.empty()
 
     def tick(share: float) -> None:
-        caption.progress(share, "Deleting each word and asking again…")
+        caption.progress(share, "Deleting words and asking the model…")
 
-    cards = reasons.html(case, tick)
+    effects = case.report.effects(case.questioned, tick)
+    cards = reasons.html(case, effects, tick)
     with slot:
         html_buttons.draw(cards, "reasons", DocumentState.change)
-    caption.caption(f"{reasons.caption(case)} Click one to strike it out.")
+    caption.caption(f"{reasons.caption(case, effects)} Click a row to strike out its word.")
 
 
 def _fold(title: str, panels: tuple[str, ...], content: Callable[[], None]) -> None:

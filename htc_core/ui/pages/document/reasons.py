@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from htc_core.domain.errors import count
 from htc_core.domain.progress import Tick, no_tick
-from htc_core.domain.taxonomy import LabelPath, with_ancestors
+from htc_core.domain.taxonomy import LabelPath
 from htc_core.ui.pages.document.shown_document import ShownDocument
 from htc_core.ui.widgets import html_buttons
 from htc_core.ui.widgets.bars import percent_html
@@ -14,9 +14,13 @@ if TYPE_CHECKING:
     from htc_core.explain.report import WordEffect
 
 TITLE = "Which words did it"
-_FOR, _AGAINST = 5, 2
+_FOR, _AGAINST, _CULPRITS = 5, 2, 3
 _LEAST_MOVE = 0.01
 _LEAST_SHARE = 0.1  # of the largest move
+
+
+def _word(word: str) -> str:
+    return f"<i>{isolated(shorten(word, 40))}</i>"
 
 
 def _row(
@@ -43,42 +47,60 @@ def _card(case: ShownDocument, label: LabelPath, effects: list["WordEffect"], ti
     def fall(effect: "WordEffect") -> float:
         return before - effect.without.probability(label)
 
-    answer = case.report.answer
-    before = answer.probability(label)
-    effects = sorted(effects, key=lambda effect: effect.without.probability(label))
-    largest = max((abs(fall(effect)) for effect in effects), default=0)
+    before = case.report.answer.probability(label)
+    listed = sorted(case.report.telling(effects, label), key=fall, reverse=True)
+    largest = max((abs(fall(effect)) for effect in listed), default=0)
     top, least = max(0.2, largest), max(_LEAST_MOVE, _LEAST_SHARE * largest)
-    falls = [effect for effect in effects if fall(effect) >= least][:_FOR]
-    rises = [effect for effect in reversed(effects) if -fall(effect) >= least][:_AGAINST]
+    falls = [effect for effect in listed if fall(effect) >= least][:_FOR]
+    rises = [effect for effect in reversed(listed) if -fall(effect) >= least][:_AGAINST]
     parts = []
-    for title, some in (("Speak for it", falls), ("Speak against it", rises)):
+    for title, some in (("Words for it", falls), ("Words against it", rises)):
         if some:
             parts.append(f"<h4>{title}</h4>")
         for word, positions, without in some:
             times = f" <small>×{len(positions)}</small>" if len(positions) > 1 else ""
-            name = f"<i>{isolated(shorten(word, 40))}</i>{times}"
-            parts.append(_row(case, label, name, positions, without.probability(label), top))
+            parts.append(_row(case, label, _word(word) + times, positions, without.probability(label), top))
     if not parts:
-        parts.append('<p class="htc-muted">No single word moves it by a point.</p>')
-    kept = tuple(mark.position for mark in case.report.words([label]).marks(case.gamma))
-    if len(kept) > 1 and not falls and before >= _LEAST_MOVE:
-        (together,) = case.report.without([kept], tick)
-        name = f"its path's {count(len(kept), 'keyword')}"
-        parts.append(_row(case, label, name, kept, together.probability(label), 1))
-    roles = {"predicted": answer.paths, "gold": answer.gold}
-    role = " and ".join(name for name, paths in roles.items() if label in with_ancestors(paths))
+        only = "Only function words move" if any(abs(fall(e)) >= _LEAST_MOVE for e in effects) else ""
+        said = f"{only or 'None of the words tried moves'} its {percent_html(before)} by a point."
+        parts.append(f'<p class="htc-muted">{said}</p>')
+    if not falls and before >= _LEAST_MOVE:
+        kept = tuple(mark.position for mark in case.report.words([label]).marks(case.gamma))
+        if len(kept) > 1:
+            (together,) = case.report.without([kept], tick)
+            name = f"its path's {count(len(kept), 'keyword')}"
+            parts.append(_row(case, label, name, kept, together.probability(label), 1))
     return (
-        f'<section style="{case.legend.style(label)}"><header><b>{case.legend.html(label, sample=True)}</b> '
-        f'<span class="htc-muted">{role}</span></header>{"".join(parts)}</section>'
+        f'<section style="{case.legend.style(label)}"><header><b>{case.legend.html(label)}</b> '
+        f'<span class="htc-muted">{case.role(label)}</span></header>{"".join(parts)}</section>'
     )
 
 
-def html(case: ShownDocument, tick: Tick = no_tick) -> str:
-    effects = case.report.effects(case.questioned, tick)
+def _culprits(case: ShownDocument, effects: list["WordEffect"]) -> str:
+    """The words without any one of which a wrong answer is right."""
+    if case.removed or case.focus or case.answer.is_right:
+        return ""
+    mending = [effect for effect in effects if effect.without.is_right]
+    mending.sort(key=lambda effect: -sum(map(effect.without.probability, effect.without.paths)))
+    words = ", or without ".join(f"<b>{_word(effect.word)}</b>" for effect in mending[:_CULPRITS])
+    return f'<p class="htc-note">Without {words}, the answer would be right.</p>' if words else ""
+
+
+def html(case: ShownDocument, effects: list["WordEffect"], tick: Tick = no_tick) -> str:
     cards = "".join(_card(case, label, effects, tick) for label in case.questioned)
-    return f'<div class="htc-cards">{cards}</div>'
+    return f'{_culprits(case, effects)}<div class="htc-cards">{cards}</div>'
 
 
-def caption(case: ShownDocument) -> str:
-    whole = " These are for the text with nothing struck out." if case.removed else ""
-    return f"Each word was deleted in turn, and the whole model asked again.{whole}"
+def caption(case: ShownDocument, effects: list["WordEffect"]) -> str:
+    words = len(case.report.different_words)
+    said = ["Each word was deleted in turn, and the model read the text again."]
+    if len(effects) < words:
+        said = [
+            f"Of the text's {words:,} different words, the {len(effects)} likeliest to matter were deleted "
+            "in turn, and the model read the text again."
+        ]
+    if any(effect.word in case.report.function_words for effect in effects):
+        said.append("A function word is listed only if it decides the answer.")
+    if case.removed:
+        said.append("The figures start from the text with nothing struck out.")
+    return " ".join(said)

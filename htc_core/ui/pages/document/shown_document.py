@@ -4,23 +4,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from htc_core.domain.taxonomy import ROOT, LabelPath, deepest, is_within, lineage, with_ancestors
+from htc_core.domain.taxonomy import ROOT, LabelPath, deepest, is_within, with_ancestors
 from htc_core.domain.verdicts import finder
 from htc_core.explain.answer import ModelAnswer
+from htc_core.explain.path_marks import near_misses, path_marks
 from htc_core.explain.results import Draw, Mark
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.shell.state import DocumentState
-from htc_core.ui.widgets.legend import Legend
+from htc_core.ui.widgets.legend import Legend, answer_legend
 from htc_core.ui.widgets.marked_text import MarkedText
 
 if TYPE_CHECKING:
     from htc_core.explain.keywords import WordScores
     from htc_core.explain.report import DocumentReport
 
-_RUNNERS_UP = 2  # beside each label on a path; one where there are several paths
-_CHILDREN = 3  # under the label in focus
 _MOST_OPENED = 300
-_MOST_QUESTIONED = 4
+_MOST_QUESTIONED = 4  # unless more labels than that are missed
 _MOST_PHRASES = 2
 
 
@@ -54,10 +53,6 @@ class ShownDocument:
         return label if label in self.view.taxonomy or label in with_ancestors(self.original.gold) else ()
 
     @property
-    def source(self) -> str:
-        return "gold" if self.original.gold and self.state.labels != "predicted" else "predicted"
-
-    @property
     def gamma(self) -> float:
         return self.state.gamma or self.view.settings.gamma
 
@@ -66,31 +61,57 @@ class ShownDocument:
         temperature = self.state.temperature or self.view.settings.gumbel_temperature
         return Draw(temperature, self.state.seed) if self.state.sample else None
 
+    def role(self, label: LabelPath) -> str:
+        """Such as "gold and predicted", for the text as it now stands. Empty for any other label."""
+        roles = ["gold"] if label in with_ancestors(self.answer.gold) else []
+        if label in with_ancestors(self.answer.paths):
+            roles.append("predicted")
+        elif label in with_ancestors([*self.report.answer.paths, *self.original.paths]):
+            roles.append("predicted before the change")
+        return " and ".join(roles)
+
+    @cached_property
+    def marked_paths(self) -> list[LabelPath]:
+        """Whose words are marked. An answer that a strike has ended keeps its marks, as they show why."""
+        if self.focus:
+            return [self.focus]
+        sides = {"gold": self.answer.gold, "predicted": self.answer.paths}
+        every = [*self.answer.gold, *self.answer.paths, *self.report.answer.paths]
+        return list(dict.fromkeys(sides.get(self.state.labels) or every))
+
     @cached_property
     def words(self) -> "WordScores":
-        """For the gold or the predicted paths, whichever hold the label in focus, or else for it alone."""
-        gold, predicted = self.report.answer.gold, self.report.answer.paths
-        sides = (gold, predicted) if self.source == "gold" else (predicted, gold)
-        paths = next((side for side in sides if any(is_within(path, self.focus) for path in side)), None)
-        return self.report.words(paths or [self.focus], self.draw)
+        return self.report.words(self.marked_paths, self.draw)
 
     @cached_property
     def marks(self) -> list[Mark]:
-        return self.words.marks(self.gamma, self.focus)
+        if self.focus:
+            return self.words.marks(self.gamma, self.focus)
+        return path_marks(self.words, self.gamma)
+
+    @cached_property
+    def wordless(self) -> dict[LabelPath, list[Mark]]:
+        """The marked labels that keep no word, each with its strongest ones."""
+        known = (path for path in self.marked_paths if path in self.view.taxonomy)
+        found = {path: near_misses(self.words, path, self.gamma) for path in known}
+        return {path: marks for path, marks in found.items() if marks is not None}
 
     @property
     def marked(self) -> MarkedText:
-        spans, votes = self.report.spans.tolist(), self.view.settings.votes
-        return MarkedText(self.report.text, spans, self.marks, self.legend, self.words.window_end, votes)
+        report, faint = self.report, [mark for marks in self.wordless.values() for mark in marks]
+        reading = self.words.window_end, self.view.settings.votes
+        return MarkedText(report.text, report.spans.tolist(), self.marks, self.legend, *reading, faint)
 
     @cached_property
     def questioned(self) -> list[LabelPath]:
-        """The labels to give reasons for: the one in focus, or else the predicted ones and then the gold."""
-        answer = self.report.answer
-        paths = [self.focus] if self.focus else list(dict.fromkeys([*answer.paths, *answer.gold]))
-        paths.sort(key=lambda path: (path not in answer.paths, -answer.probability(path)))
-        known = [path for path in paths if path in self.view.taxonomy]
-        return known[:_MOST_QUESTIONED] or list(answer.paths[:1])
+        """The labels to give reasons for: the one in focus, or else the mistakes before the right ones."""
+        answer, taxonomy = self.report.answer, self.view.taxonomy
+        if self.focus in taxonomy:
+            return [self.focus]
+        missed = [path for path in answer.gold if path in taxonomy and path not in answer.paths]
+        given = sorted(dict.fromkeys([*answer.paths, *self.answer.paths]), key=answer.gold.__contains__)
+        given = [path for path in given if path not in missed][: max(1, _MOST_QUESTIONED - len(missed))]
+        return sorted([*given, *missed], key=lambda path: path in answer.gold and path not in missed)
 
     @cached_property
     def _judged_marks(self) -> dict[str, LabelPath]:
@@ -107,9 +128,7 @@ class ShownDocument:
     @property
     def judged_label(self) -> LabelPath:
         """For a verdict: the label in focus, or else the phrase's own, or else the first that is marked."""
-        answer = self.report.answer
-        side = answer.gold if self.source == "gold" else answer.paths
-        labels = (self.focus, *self._judged_marks.values(), *side, *answer.paths)
+        labels = (self.focus, *self._judged_marks.values(), *self.marked_paths, *self.report.answer.paths)
         return next(label for label in labels if label in self.view.taxonomy)
 
     @property
@@ -118,21 +137,24 @@ class ShownDocument:
         return list({phrase.casefold(): phrase for phrase in longer}.values())[:_MOST_PHRASES]
 
     @cached_property
-    def leading(self) -> list[LabelPath]:
-        """The labels that have a colour. Those that a click cannot change come first, and so keep theirs."""
-        paths = [*self.original.gold, *self.original.paths, *self.report.answer.paths, *self.answer.gold]
-        return [label for path in (*paths, *self.answer.paths, self.focus) for label in lineage(path)]
+    def _paths(self) -> list[LabelPath]:
+        """Gold and predicted. Those that a click cannot change come first, and so keep their colours."""
+        answers = (self.original, self.report.answer, self.answer)
+        return list(dict.fromkeys(path for answer in answers for path in (*answer.gold, *answer.paths)))
 
     @cached_property
     def tree(self) -> set[LabelPath]:
-        labels, answer, opened = set(self.leading), self.original, self.state.more
-        shown = labels | answer.runners_up(labels, _RUNNERS_UP if len(deepest(labels)) < 3 else 1)
-        shown.update(answer.likeliest(self.focus)[:_CHILDREN] if self.focus else ())
+        shown, opened = with_ancestors([*self._paths, self.focus]), self.state.more
+        most = 2 if len(deepest(self._paths)) < 3 else 1
+        shown |= self.original.rivals(shown, most) | self.answer.rivals(shown, most)
+        if self.focus:
+            shown.update(self.answer.likely_children(self.focus)[:3])
         if opened is not None and ROOT <= opened < len(self.view.taxonomy):
             parent = () if opened == ROOT else self.view.taxonomy.paths[opened]
-            shown.update(answer.likeliest(parent)[:_MOST_OPENED])
+            shown.update(self.original.likeliest(parent)[:_MOST_OPENED])
         return with_ancestors(shown)
 
     @cached_property
     def legend(self) -> Legend:
-        return Legend(self.leading, self.view.colour, self.tree, self.view.taxonomy.codes)
+        rival = not any(is_within(path, self.focus) for path in self._paths)
+        return answer_legend(self.view.taxonomy, self.original.gold, self._paths, self.focus if rival else ())

@@ -19,9 +19,9 @@ _MEASURES = {
     ),
     "comprehensiveness": (
         "Comprehensiveness",
-        "The label's fall in probability without the top words. Higher is better.",
+        "How far the answer's probability falls without the top words. Higher is better.",
     ),
-    "sufficiency": ("Sufficiency", "Its fall with only the top words left. Lower is better."),
+    "sufficiency": ("Sufficiency", "How far it falls when only the top words are left. Lower is better."),
 }
 _LINES = {
     "generator": {"color": PALETTE[0], "dash": "solid"},
@@ -34,9 +34,9 @@ def draw(view: RunView) -> None:
     result = view.run.read_record(view.run.model_folder / FAITHFULNESS, trust.Faithfulness)
     if result is None:
         st.markdown(
-            "The verdict above comes from a quick check. The full measurement tries five shares of words on "
-            f"up to {trust.FULL_DOCUMENTS} held-out documents, and adds Integrated Gradients. "
-            "Long texts take a few minutes."
+            "The full measurement of faithfulness deletes the top 1% to 50% of the words from "
+            f"up to {trust.FULL_DOCUMENTS} held-out documents, and compares the keywords with "
+            "Integrated Gradients. Long texts take a few minutes."
         )
         tasks.offer(task_for(view.run, FaithfulnessRequest()), "Measure faithfulness")
         return

@@ -192,7 +192,7 @@ def _card(card: Card, state: CollectionState) -> dict[str, Any]:
     marks = [mark for mark in (found.marks if found else ()) if mark.position < len(spans)]
     candidates = found.candidates if found else ()
     shown = [*(mark.label for mark in marks), *(candidate.path for candidate in candidates)]
-    legend = Legend(shown, lambda path: _colour(tree.ids[path]))
+    legend = Legend(state.taxonomy, {path: _colour(tree.ids[path]) for path in shown})
     return {
         "id": card.text.id,
         "revision": state.revision,
