@@ -59,6 +59,8 @@ def _read_options(**values: Any) -> ReadOptions:
             given[name] = tuple(value) or None
         elif name.endswith("separator"):
             given[name] = separator_from_word(value)
+        elif name.endswith("_column") and value == "none":
+            given[name] = ""
     return ReadOptions(**given)
 
 

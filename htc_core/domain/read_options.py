@@ -1,7 +1,7 @@
 """How to read a file. Whatever is left as None is detected."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Annotated, Any, Literal
 
 from htc_core.domain.options import About
@@ -25,7 +25,7 @@ _LAYOUTS = {
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Where the command takes the word none for a separator, this takes "".
+    """Where the command takes the word none for a separator or a column, this takes "".
 
     >>> ReadOptions(text_columns=("subject", "body"), list_separator="").strict
     False
@@ -86,13 +86,45 @@ class ReadOptions:
         str | None, About("Taxonomy's sheet", "The sheet of the workbook that holds the taxonomy.")
     ] = None
     language: Annotated[
-        str | None, About("Language of the names", "Which names to take from a SKOS taxonomy, such as en.")
+        str | None, About("Language of the names", "Which of a taxonomy's languages to take, such as en.")
     ] = None
     strict: Annotated[bool, About("Strict reading", "Refuse a file that can be read in two ways.")] = False
+    subheader_rows: Annotated[
+        int | None,
+        About("Rows that continue the header", "How many rows under the header are no documents either."),
+    ] = None
+    taxonomy_header_row: Annotated[
+        int | None,
+        About("Taxonomy's header row", "The number of the row with its headings, or 0 if there is none."),
+    ] = None
+    taxonomy_code_column: Annotated[
+        str | None, About("Column of codes", "The taxonomy's column of codes, or none.")
+    ] = None
+    taxonomy_name_column: Annotated[
+        str | None, About("Column of names", "The taxonomy's column of names, or none.")
+    ] = None
+    taxonomy_parent_column: Annotated[
+        str | None,
+        About("Column of parents", "The taxonomy's column that names each label's parent, or none."),
+    ] = None
+    taxonomy_description_column: Annotated[
+        str | None, About("Column of descriptions", "The taxonomy's column of descriptions, or none.")
+    ] = None
+    taxonomy_level_columns: Annotated[
+        tuple[str, ...] | None,
+        About(
+            "Columns of levels", "The taxonomy's column of names or codes for each level, the top one first."
+        ),
+    ] = None
 
     def for_any_file(self) -> "ReadOptions":
         """Without what describes one file's format."""
         return ReadOptions(keep_spellings=self.keep_spellings, strict=self.strict)
+
+
+TAXONOMY_OPTIONS = tuple(
+    option.name for option in fields(ReadOptions) if option.name.startswith(("taxonomy_", "language"))
+)
 
 
 def separator_from_word(word: str | None) -> str | None:
@@ -110,11 +142,14 @@ def flag_name(option: str) -> str:
 
 def flag_values(options: Mapping[str, Any]) -> list[tuple[str, Any]]:
     """Options as a command takes them: each flag, with one value."""
+
+    def typed(name: str, item: Any) -> Any:
+        if name.endswith("separator") and item is not None:
+            return word_for_separator(item)
+        return "none" if name.endswith("_column") and item == "" else item
+
     return [
-        (
-            flag_name(name),
-            word_for_separator(item) if name.endswith("separator") and item is not None else item,
-        )
+        (flag_name(name), typed(name, item))
         for name, value in options.items()
         for item in (value if isinstance(value, tuple | list) else [value])
     ]

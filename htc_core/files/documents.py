@@ -93,6 +93,8 @@ def _describe_file(table: Table) -> str:
         facts.append(f"separated by {word_for_separator(options.separator)!r}")
     if options.header_row is not None:
         facts.append(f"header in row {options.header_row}" if options.header_row else "no header")
+    if options.subheader_rows:
+        facts.append(f"and {count(options.subheader_rows, 'row')} under it")
     return f"Format: {', '.join(facts)}"
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from htc_core.domain.documents import Dataset
 from htc_core.domain.errors import UserError, clipped, count, some
 from htc_core.domain.messages import argument, read_option
-from htc_core.domain.read_options import ReadOptions
+from htc_core.domain.read_options import TAXONOMY_OPTIONS, ReadOptions
 from htc_core.domain.taxonomy import Taxonomy, show_path
 from htc_core.files import limits, our_output, tools
 from htc_core.files.columns.profiles import profiles
@@ -19,7 +19,8 @@ from htc_core.files.formats import Source, read_table
 from htc_core.files.source import named_splits
 from htc_core.files.source.content import Wanted, opened
 from htc_core.files.source.table import Table
-from htc_core.files.taxonomy.shapes import read_tree
+from htc_core.files.taxonomy.file import at, clean
+from htc_core.files.taxonomy.shapes import loaded, read_tree
 
 TaxonomySource = str | Path | Taxonomy | None
 
@@ -68,9 +69,7 @@ def read_splits(
     if tree:
         data = replace(
             data,
-            options=replace(
-                data.options, taxonomy_shape=tree.options.taxonomy_shape, language=tree.options.language
-            ),
+            options=replace(data.options, **{name: getattr(tree.options, name) for name in TAXONOMY_OPTIONS}),
             reading=data.reading + tree.reading,
             warnings=tree.warnings + data.warnings,
             doubts=tree.doubts + data.doubts,
@@ -180,6 +179,15 @@ def read_top(source: Source, options: ReadOptions, labelled: bool, rows: int) ->
     first = islice(zip(table.numbers, table.rows(), strict=True), rows)
     cells = {number: ["" if cell is None else str(cell) for cell in row] for number, row in first}
     return FirstRows(table.options, table.sheets, table.columns, cells)
+
+
+def read_tree_top(path: Path, options: ReadOptions, rows: int) -> FirstRows:
+    """It has no columns unless the taxonomy is a table."""
+    with loaded(path, options) as source:
+        places = range(len(source.headings))
+        cells = {number: [clean(at(row, place)) for place in places] for number, row in source.rows[:rows]}
+    found = ReadOptions(taxonomy_sheet=source.sheet, taxonomy_header_row=source.header_row)
+    return FirstRows(found, source.sheets, source.headings, cells)
 
 
 def _table(source: Source, wanted: Wanted) -> Table:

@@ -1,9 +1,12 @@
 """A column that holds a known taxonomy's codes, whatever it is called."""
 
+from htc_core.domain.errors import clipped
 from htc_core.domain.messages import read_option
 from htc_core.domain.taxonomy import Taxonomy
+from htc_core.files.choices import Grade, Guess
 from htc_core.files.columns import known_names
 from htc_core.files.columns.profiles import Profile
+from htc_core.files.labels.name_index import NameIndex
 from htc_core.files.source.table import Table
 
 _MOSTLY = 0.9  # of its filled cells. The others are then reported as unknown labels.
@@ -31,6 +34,31 @@ def code_column(table: Table, columns: list[Profile], known: Taxonomy) -> tuple[
             f"If it does, use {read_option('label_columns', (name,))}."
         )
     return ()
+
+
+def codes_beside(
+    names: Guess[tuple[str, ...]], columns: dict[str, Profile], others: list[Profile], index: NameIndex
+) -> list[Guess[tuple[str, ...]]]:
+    """A column of codes that says what those names say. It decides, as names get reworded and repeat.
+
+    Where a row's name is that of another label, the two are rivals.
+    """
+    codes, texts = set(index.taxonomy.codes.values()), columns[names.value[0]].texts
+    if len(names.value) > 1 or codes.issuperset(filter(None, texts)):
+        return []
+    for column in others:
+        pairs = {(code, name) for code, name in zip(column.texts, texts, strict=True) if name}
+        found = {code for code, _ in pairs}
+        if not found <= codes:
+            continue
+        named = [(code, paths) for code, name in pairs if (paths := index.find(name))]
+        agree = [not set(index.find(code)).isdisjoint(paths) for code, paths in named]
+        translated = not agree and len(pairs) <= 1.2 * len(found) and _chance(found, codes) < _BY_CHANCE
+        if translated or sum(agree) > len(agree) / 2:
+            options, reason = {"label_columns": (column.name,)}, "it holds the taxonomy's codes"
+            grade, rank = (Grade.PROVEN, 0) if all(agree) else (names.grade, names.grade == Grade.HEADING)
+            return [Guess((column.name,), grade, repr(clipped(column.name, 60)), reason, options, rank)]
+    return []
 
 
 def _chance(found: set[str], codes: set[str]) -> float:

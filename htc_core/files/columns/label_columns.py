@@ -10,10 +10,11 @@ from htc_core.domain.taxonomy import show_path
 from htc_core.files import limits
 from htc_core.files.choices import SAMPLE_LINES, Grade, Guess
 from htc_core.files.columns import known_names
+from htc_core.files.columns.code_column import codes_beside
 from htc_core.files.columns.profiles import Profile, chance_of_nesting, may_lie_under
 from htc_core.files.columns.text_columns import ColumnNames, is_remembered, listed, named, only
 from htc_core.files.labels.name_index import NameIndex
-from htc_core.files.source.table import Table
+from htc_core.files.source.table import Table, first_heading
 
 _BY_CHANCE = 0.1  # above this, nesting is no evidence
 _SURELY = 0.001
@@ -36,13 +37,17 @@ def choose_label_columns(
             raise UserError(f"{table.name}: {both.pop()!r} is both text and label. Choose it as one of them.")
         return chosen
     others = [one for name, one in columns.items() if name not in texts]
-    found = list(_by_heading(others, table.classes, index))
+    firsts = [one for one in others if first_heading(one.name) == one.name]
+    found = list(_by_heading(firsts, table.classes, index))
     if required and not found:
-        found = list(_by_content(others, index))
+        found = list(_by_content(firsts, index))
+    if index and found:
+        found[:0] = codes_beside(found[0], columns, others, index)
     earlier = remembered.label_columns or ()
     if is_remembered(table, earlier, [one.value for one in found]) and not set(earlier) & set(texts):
         trained_on = [columns[name] for name in earlier]
         found.insert(0, _candidate(trained_on, Grade.PROVEN, "the run was trained on it"))
+    found = [_with_repeats(one, others) for one in found]
     if not found and required:
         raise UserError(
             f"{table.name}: cannot tell which columns hold the labels, among {some(table.columns, 12)}. "
@@ -55,7 +60,7 @@ def choose_label_columns(
         return [show_path([clipped(cell) for cell in row if cell]) for row in rows]
 
     chosen = table.choices.choose("Which columns hold the labels?", found, sample) if found else ()
-    if len(chosen) > _MOST_COMPARED:
+    if len(chosen) > _MOST_COMPARED or len(set(map(first_heading, chosen))) < len(chosen):
         return chosen
     return tuple(only(table, name, "label_columns") for name in chosen)
 
@@ -63,6 +68,14 @@ def choose_label_columns(
 def _candidate(columns: list[Profile], grade: Grade, reason: str) -> Guess[ColumnNames]:
     names = tuple(column.name for column in columns)
     return Guess(names, grade, listed(names), reason, {"label_columns": names})
+
+
+def _with_repeats(guess: Guess[ColumnNames], columns: list[Profile]) -> Guess[ColumnNames]:
+    """A helpdesk repeats a heading for each of a ticket's labels."""
+    if len(headings := set(map(first_heading, guess.value))) > 1:
+        return guess
+    repeats = [one for one in columns if first_heading(one.name) in headings]
+    return _candidate(repeats, guess.grade, guess.reason) if len(repeats) > 1 else guess
 
 
 def _by_heading(

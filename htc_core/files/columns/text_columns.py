@@ -8,7 +8,7 @@ from htc_core.domain.read_options import ReadOptions
 from htc_core.files.choices import SAMPLE_LINES, Grade, Guess
 from htc_core.files.columns import known_names
 from htc_core.files.columns.profiles import Profile
-from htc_core.files.source.table import Table
+from htc_core.files.source.table import Table, first_heading
 
 ColumnNames = tuple[str, ...]
 _SHORTEST = 12  # characters on average, in a column with no heading to go by
@@ -22,7 +22,11 @@ def choose_text_columns(table: Table, columns: dict[str, Profile], remembered: R
         return named(table, table.options.text_columns)
     labels = (*table.classes, *(table.options.label_columns or ()))
     free = [one for name, one in columns.items() if name not in labels]
-    found = list(_by_heading(free)) or _by_content(free, alone=len(columns) == 1)
+    # A helpdesk repeats a heading for each of a ticket's comments, and leaves the rest of them empty.
+    repeated = {first_heading(name) for name in columns if first_heading(name) != name}
+    single = [one for one in free if first_heading(one.name) not in repeated or _is_sure(one)]
+    found = list(_by_heading(single)) or _by_content(single, alone=len(columns) == 1)
+    found = found or list(_by_heading(free)) or _by_content(free, alone=False)
     earlier = remembered.text_columns or ()
     if is_remembered(table, earlier, [one.value for one in found]):
         found.insert(0, _candidate(earlier, Grade.PROVEN, "the run was trained on it"))
@@ -57,9 +61,7 @@ def named(table: Table, wanted: ColumnNames) -> ColumnNames:
 def only(table: Table, column: str, option: str) -> str:
     """Refuse to pick between columns of the same name."""
     key = known_names.plain(column)
-    twins = [
-        other for other in table.columns if key and known_names.plain(other.split(" (column ")[0]) == key
-    ]
+    twins = [other for other in table.columns if key and known_names.plain(first_heading(other)) == key]
     if len(twins) > 1:
         raise UserError(
             f"{table.name} has the columns {some(twins)}. Rename one, or choose with {read_option(option)}."
@@ -83,7 +85,7 @@ def _by_heading(columns: list[Profile]) -> Iterator[Guess[ColumnNames]]:
     usual, reason = known_names.TEXT_HEADINGS, "its name is the most usual for a text"
     exact = [one for one in columns if known_names.is_text_heading(one.name)]
     exact.sort(key=lambda one: usual.index(known_names.plain(one.name)))
-    if exact and known_names.plain(exact[0].name) in known_names.SURE_TEXT_HEADINGS:
+    if exact and _is_sure(exact[0]):
         yield _candidate((exact[0].name,), Grade.HEADING, "it is called so")
         return
     texts = [one for one in columns if one.may_be_text]
@@ -91,7 +93,9 @@ def _by_heading(columns: list[Profile]) -> Iterator[Guess[ColumnNames]]:
         one for one in texts if known_names.hints_at_text(one.name) and one not in exact and one.words >= 2
     ]
     hinted.sort(key=lambda one: (len(known_names.words(one.name)) > 1, -one.length))
-    found = sorted([one for one in exact if one in texts] + hinted, key=_is_title)
+    found = [one for one in exact if one in texts] + hinted
+    fullest = max((len(one.values) for one in found), default=0)
+    found.sort(key=lambda one: (len(one.values) < 0.7 * fullest, _is_title(one)))
     if not found and exact and (exact[0].words >= 3 or not any(one.words >= 3 for one in texts)):
         found = exact[:1]  # its texts repeat, as with a row for each label
     if not found:
@@ -103,6 +107,10 @@ def _by_heading(columns: list[Profile]) -> Iterator[Guess[ColumnNames]]:
         yield _candidate((one.name,), Grade.HEADING, "its cells are the longest" if one in longer else reason)
     if len(found + longer) > 1:
         yield _candidate(tuple(one.name for one in columns if one in found + longer), Grade.HEADING, "")
+
+
+def _is_sure(column: Profile) -> bool:
+    return known_names.plain(column.name) in known_names.SURE_TEXT_HEADINGS
 
 
 def _is_title(column: Profile) -> bool:

@@ -58,7 +58,7 @@ def _allowing_long_cells() -> Iterator[None]:
     csv.field_size_limit(before)
 
 
-def _split(start: str, separator: str) -> list[list[str]]:
+def split_rows(start: str, separator: str) -> list[list[str]]:
     reader = csv.reader(io.StringIO(start, newline=""), delimiter=separator or _NO_SEPARATOR)
     with _allowing_long_cells():
         return [row for row in reader if row]
@@ -68,7 +68,7 @@ def _choose_separator(file: File) -> str:
     """The one that shows a text heading, else the one with the steadiest number of fields."""
     best, best_rank, prose = "", (False, 0.6, False, 0), False
     for separator in SEPARATORS:
-        rows = _split(file.start, separator)
+        rows = split_rows(file.start, separator)
         width, steady = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
         headed = any(len(row) > 1 and any(map(is_text_heading, row)) for row in rows[:SEARCH_ROWS])
         if not headed and rows and len(rows[0]) == 1 and is_text_heading(rows[0][0]):
@@ -86,7 +86,9 @@ def _choose_separator(file: File) -> str:
         for one, words in (("", "one text on each line"), (best, f"columns with {best!r} between them"))
     ]
     return file.choices.choose(
-        "Are there columns?", candidates, lambda one: [" | ".join(row) for row in _split(file.start, one)[:5]]
+        "Are there columns?",
+        candidates,
+        lambda one: [" | ".join(row) for row in split_rows(file.start, one)[:5]],
     )
 
 
@@ -162,7 +164,7 @@ def _row_that_swallows_others(file: File, separator: str) -> tuple[int, list[str
 def _choose_quotes(file: File, separator: str, number: int, row: list[str]) -> Quotes:
     """A valid cell is one cell, unless its lines are plainly rows."""
     lines = [line.rstrip("\r").split(separator) for line in separator.join(row).split("\n")]
-    others = [other for other in _split(file.start, separator) if other != row]
+    others = [other for other in split_rows(file.start, separator) if other != row]
     known = {cell for other in others for cell in enumerate(other)} - set(enumerate(row))
     recurs = any(cell in known for line in lines for cell in enumerate(line) if cell[1].strip())
     signs = recurs + (separator == "\t") + (len(lines) > 2)

@@ -28,6 +28,18 @@ _ENCODINGS = (  # those in which people still save tables
     *(f"cp{number}" for number in (*range(1250, 1259), 850, 866, 874, 932, 949)),
     *("mac-roman", "iso8859-2", "iso8859-5", "koi8-r", "koi8-u", "gb18030", "big5hkscs", "euc_jis_2004"),
 )
+_BOM = rb"(\xef\xbb\xbf)?\s*"
+_UNREAD = {  # in which classifications are also published, by how a file begins
+    _BOM + rb"%PDF-\d": ("a PDF file", "Use the publisher's Excel or CSV file, or copy the table into one."),
+    _BOM + rb"(<[?!].*)?<(!DOCTYPE )?ClaML\b": (
+        "a ClaML file",
+        "Use the publisher's table of codes and names, as CSV or Excel.",
+    ),
+    _BOM + rb"(format-version: *\d|([\w!-][^\n]*\n\s*){0,30}\[Term\]\s+id:)": (
+        "an OBO file",
+        "Export its terms as SKOS, or as a table with the columns id, parent and name.",
+    ),
+}
 _FOREIGN_WORD = re.compile(r'[^\s,;"]{0,20}[^\x00-\x7f][^\s,;"]{0,20}')
 
 
@@ -145,6 +157,9 @@ def opened(path: Path, wanted: Wanted, most_bytes: int | None = None) -> Iterato
         file = File(path, content, wanted, choices, Path(inner).suffix)
         if not path.is_dir() and not (start := file.part(0, _BLOCK)).strip() and len(start) < _BLOCK:
             raise UserError(f"{name} is empty. Choose a file with a row for each document.")
+        for sign, (kind, remedy) in _UNREAD.items():
+            if re.match(sign, file.part(0, 2000), re.DOTALL):
+                raise UserError(f"{name} is {kind}, which cannot be read. {remedy}")
         try:
             yield file
         except MemoryError:

@@ -11,6 +11,7 @@ from htc_core.files import limits
 from htc_core.files.choices import Grade, Guess
 from htc_core.files.columns import known_names
 from htc_core.files.source.content import Wanted
+from htc_core.files.source.subheader import subheader_candidates
 from htc_core.files.source.table import Table, cell_text, distinct_names, is_blank
 
 SEARCH_ROWS = 30
@@ -35,13 +36,32 @@ def fill_table(table: Table, rows: Iterable[list[str]], wanted: Wanted) -> Table
         raise UserError(f"{table.name} has no row {header_row} to take as the header. Choose an earlier row.")
     table.options, table.named = replace(table.options, header_row=header_row), len(header)
     limits.enforce_shape(table.name, 0, len(header))
-    if repeats := _add_rows(table, enumerate(rows, header_row + 1), header):
+    below = list(islice(rows, _BELOW))
+    continued = _subheader_rows(table, below) if header else 0
+    numbered = islice(enumerate(chain(below, rows), header_row + 1), continued, None)
+    if repeats := _add_rows(table, numbered, header):
         table.warnings.append(
             f"{table.name}: left out {count(len(repeats), 'repeated header')}: row {some(repeats)}."
         )
-    cells = enumerate(header + [""] * (table.width - len(header)), 1)
-    table.columns = distinct_names([_heading(cell) or f"column {position}" for position, cell in cells])
+    table.columns = column_names(header, table.width)
     return table
+
+
+def _subheader_rows(table: Table, below: Grid) -> int:
+    if table.options.subheader_rows is not None:
+        return max(0, table.options.subheader_rows)
+    grid = [list(map(cell_text, row)) for row in below]
+    if not (candidates := subheader_candidates(grid)):
+        return 0
+    question = "Does the header go on in the next row?"
+    found = table.choices.choose(question, candidates, lambda rows: list(map(" | ".join, grid[rows:][:4])))
+    table.options = replace(table.options, subheader_rows=found)
+    return found
+
+
+def column_names(header: list[str], width: int) -> list[str]:
+    cells = enumerate(header + [""] * (width - len(header)), 1)
+    return distinct_names([_heading(cell) or f"column {position}" for position, cell in cells])
 
 
 def _heading(cell: str) -> str:
@@ -87,19 +107,45 @@ def _candidates(grid: Grid, wanted: Wanted) -> list[Guess[int]]:
     for options in (wanted.options, wanted.remembered):
         named = {name.strip().casefold() for name in options.text_columns or ()}
         for number, row in top if named else ():
-            if named <= {_heading(cell).casefold() for cell in row} and _is_full(row, grid):
+            if named <= {_heading(cell).casefold() for cell in row} and not _is_title(number, grid):
                 return [_candidate(number, Grade.PROVEN, "it has the text column's name")]
     for number, row in top:
         if any(map(known_names.is_text_heading, row)) and any(map(known_names.is_label_heading, row)):
             return [_candidate(number, Grade.HEADING, "it names a text and a label")]
     for number, row in top:
-        if _is_full(row, grid):
-            below = [later for later in grid[number:] if later != row and _filled(later)]
-            judge = _of_one_column if _usual_size(grid) == len(_filled(row)) == 1 else _of_several_columns
-            is_header, grade, reason = judge(row, below)
+        if _is_full(row, grid) or _lacks_some_headings(number, grid):
+            is_header, grade, reason = _judged(number, grid)
             first, second = (number, 0) if is_header else (0, number)
             return [_candidate(first, grade, reason), _candidate(second, Grade.FALLBACK, reason)]
     return [_candidate(0, Grade.FITS, "no row near the top is full")]
+
+
+def _judged(number: int, grid: Grid) -> tuple[bool, Grade, str]:
+    row = grid[number - 1]
+    below = [later for later in grid[number:] if later != row and _filled(later)]
+    judge = _of_one_column if _usual_size(grid) == len(_filled(row)) == 1 else _of_several_columns
+    return judge(row, below)
+
+
+def _is_title(number: int, grid: Grid) -> bool:
+    """Whether the row is short, and a full one below it is the header."""
+    if _is_full(grid[number - 1], grid):
+        return False
+    following = next((n for n in range(number + 1, len(grid) + 1) if _is_full(grid[n - 1], grid)), None)
+    if following is None:
+        return False
+    is_header, grade, _ = _judged(following, grid)
+    repeats_it = set(_filled(grid[number - 1])) <= set(grid[following - 1])
+    return repeats_it or (is_header and grade > Grade.FALLBACK)
+
+
+def _lacks_some_headings(number: int, grid: Grid) -> bool:
+    """Whether the row is a header in which some cells were left blank."""
+    cells = _filled(grid[number - 1])
+    if len(cells) < 2 and not any(map(known_names.is_text_heading, cells)):
+        return False
+    is_header, grade, _ = _judged(number, grid)
+    return is_header and grade > Grade.FALLBACK and not _is_title(number, grid)
 
 
 def _usual_size(grid: Grid) -> int:

@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -112,6 +113,11 @@ def cell_text(value: Any) -> str:
 
 def is_blank(row: Iterable[Any]) -> bool:
     return not any(cell_text(cell).strip() for cell in row)
+
+
+def first_heading(column: str) -> str:
+    """ "Labels" for the "Labels (column 4)" that `distinct_names` makes of a repeated heading."""
+    return re.sub(r" \(column \d+\)$", "", column)
 
 
 def distinct_names(headings: list[str]) -> list[str]:

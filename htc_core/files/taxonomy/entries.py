@@ -11,12 +11,10 @@ from htc_core.domain.errors import UserError, clipped, count, some
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
 from htc_core.files import limits
 from htc_core.files.choices import Grade
-from htc_core.files.taxonomy.columns import are_codes, mean_words
 from htc_core.files.taxonomy.file import TaxonomyFile, clean, listed
 
 # With no id to tell, such a name under two parents is two labels.
 _GENERIC = re.compile(r"others?|misc\w*|general|unknown|none|sonstiges?|autres?|otros", re.IGNORECASE)
-_LONGEST_TITLE = 12  # words on average
 
 
 class ShapeFit(NamedTuple):
@@ -49,25 +47,15 @@ class LabelEntry:
 
 
 def entries(source: TaxonomyFile) -> list[LabelEntry]:
-    """One for each row. With no name, the id is it, unless short descriptions are the codes' titles."""
-    titled, found = names_are_descriptions(source), []
+    """One for each row. With no name, the code is it."""
+    found = []
     for number, row in source.rows:
         name, code, uri, description = (
             clean(source.cell(row, role)) for role in ("name", "id", "uri", "description")
         )
-        name, description = (description, "") if titled else (name, description)
         uri, synonyms = uri.strip("<>"), tuple(listed(source.cell(row, "synonyms"), "|;,\n"))
         found.append(LabelEntry(number, name or code or uri, code or uri, description, synonyms, uri))
     return found
-
-
-def names_are_descriptions(source: TaxonomyFile) -> bool:
-    """As in tariff schedules, which have a code, a description of a few words and no name."""
-    if source.has("name", "path") or source.columns.levels or not are_codes(source.values("id")):
-        return False
-    titles = source.values("description")
-    sentences = sum(title.endswith(".") for title in titles)
-    return 0 < mean_words(titles) <= _LONGEST_TITLE and sentences <= len(titles) / 2
 
 
 def from_paths(file: str, labels: Iterable[tuple[Sequence[str], LabelEntry]]) -> ParsedTree:
@@ -111,9 +99,8 @@ def from_paths(file: str, labels: Iterable[tuple[Sequence[str], LabelEntry]]) ->
 class Graph:
     """Labels by key, each under any number of parents."""
 
-    def __init__(self, file: str, rename_twins: bool = False) -> None:
-        """With `rename_twins`, siblings of one name get their codes added to it, and are not refused."""
-        self._file, self._rename_twins = file, rename_twins
+    def __init__(self, file: str) -> None:
+        self._file = file
         self._parents: dict[str, dict[str, None]] = {}
         self.entries: dict[str, LabelEntry] = {}
 
@@ -162,17 +149,14 @@ class Graph:
         return ParsedTree(taxonomy, notices)
 
     def _names(self, families: Iterable[list[str]]) -> dict[str, str]:
+        """Siblings of one name get their codes added to it."""
         names = {key: self._entry(key).name for key in self._parents}
         for family in families:
             times = Counter(self._entry(key).name for key in family)
             twins = [self._entry(key) for key in family if times[self._entry(key).name] > 1]
-            if twins and not self._rename_twins:
-                one, other, *_ = (twin for twin in twins if twin.name == twins[0].name)
-                raise UserError(
-                    f"{self._file}: {clipped(one.key)!r} and {clipped(other.key)!r} are siblings that are "
-                    f"both named {clipped(one.name)!r}. Rename one of them."
-                )
-            names |= {twin.key: f"{twin.name} ({re.split('[/#]', twin.code)[-1]})" for twin in twins}
+            names |= {
+                twin.key: f"{twin.name} ({re.split('[/#]', twin.code)[-1]})" for twin in twins if twin.code
+            }
         return names
 
     def _refuse_cycle(self) -> None:

@@ -11,10 +11,26 @@ from htc_core.files.labels.cells import label_cell
 from htc_core.files.labels.name_variants import tidy
 from htc_core.files.source.content import File
 from htc_core.files.source.table import cell_text
-from htc_core.files.taxonomy.columns import TaxonomyColumns
 
 NumberedRows = list[tuple[int, list[Any]]]
 BULLET = re.compile(r"^(?:[\s│]|[|`+\\]?-+(?=\s)|[*+•·◦#]+(?=\s)|[├└]─*|\|(?=\s))*")
+NO_PARENT = ("0", "-1", "-", "null", "none", "root", "nan", "n/a", "na", "\\n", "total", "all")
+ROLE_OPTIONS = {
+    "id": "taxonomy_code_column",
+    "name": "taxonomy_name_column",
+    "parent": "taxonomy_parent_column",
+    "description": "taxonomy_description_column",
+}
+
+
+@dataclass(frozen=True)
+class TaxonomyColumns:
+    """By their places."""
+
+    roles: dict[str, int] = field(default_factory=dict)  # "key" is what parents refer to, if not the code
+    levels: list[int] = field(default_factory=list)  # top first
+    level_facts: dict[tuple[int, str], int] = field(default_factory=dict)  # a level's own id or description
+    levels_are_names: bool = True  # and not codes
 
 
 @dataclass
@@ -24,7 +40,11 @@ class TaxonomyFile:
     nested: Any = None  # JSON that is no list of rows
     lines: list[tuple[int, str]] = field(default_factory=list)  # still indented, if there are no columns
     rows: NumberedRows = field(default_factory=list)  # without the header, comments and blank rows
+    headings: list[str] = field(default_factory=list)  # "column 1" and so on, where a table has none
+    header_row: int | None = None  # 0 if a table has none; None for lines and JSON
     columns: TaxonomyColumns = field(default_factory=TaxonomyColumns)
+    sheet: str | None = None
+    sheets: list[str] = field(default_factory=list)
     by_commas: bool = False  # and not by tabs, as lists of children are
     language: str | None = None  # of the names, once it is chosen
     languages: list[str] = field(default_factory=list)
@@ -33,6 +53,11 @@ class TaxonomyFile:
     @property
     def name(self) -> str:
         return self.file.name
+
+    @property
+    def unused(self) -> list[str]:
+        used = {*self.columns.roles.values(), *self.columns.levels, *self.columns.level_facts.values()}
+        return [heading for place, heading in enumerate(self.headings) if place not in used]
 
     def has(self, *roles: str) -> bool:
         """Whether a column has any of these roles."""
@@ -48,21 +73,16 @@ class TaxonomyFile:
     def values(self, role: str) -> list[str]:
         return list(filter(None, self.column(self.columns.roles.get(role))))
 
-    def level_names(self, row: list[Any]) -> list[str]:
-        """Where no columns are known to be levels, all are."""
-        return [clean(at(row, place)) for place in self.columns.levels or range(len(row))]
-
-    def choose_language(self, names: dict[str, list[str]]) -> str | None:
+    def choose_language(self, names: dict[str, list[str]]) -> str:
         """Given each label's name in each language, or "". English wins if it is nearly the most complete."""
-        if not names:
-            return None
         counts = Counter({tag: sum(map(bool, names[tag])) for tag in names})
         self.languages = [tag for tag, _ in counts.most_common()]
         asked, earlier = (self.file.options.language or "").lower(), self.file.wanted.remembered.language
-        if asked and not any(tag.split("-")[0] == asked.split("-")[0] for tag in names):
+        akin = [tag for tag in self.languages if tag.split("-")[0] == asked.split("-")[0]]
+        if asked and not akin:
             raise UserError(f"{self.name} has no names in {asked!r}. Choose from {some(self.languages, 30)}.")
         if asked or earlier in names:
-            self.language = asked or earlier
+            self.language = (asked if asked in names else akin[0]) if asked else str(earlier)
             return self.language
         candidates = []
         for tag, times in counts.most_common():

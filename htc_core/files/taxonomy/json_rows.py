@@ -6,8 +6,8 @@ from typing import Any
 
 from htc_core.domain.errors import UserError
 from htc_core.files.source.json_values import read_values
-from htc_core.files.taxonomy.columns import TaxonomyColumns, by_content, by_heading, role_of
-from htc_core.files.taxonomy.file import TaxonomyFile, clean
+from htc_core.files.taxonomy.column import role_of
+from htc_core.files.taxonomy.file import TaxonomyColumns, TaxonomyFile
 
 _FACTS = ("meta", "metadata")
 _WRAPPERS = (
@@ -33,18 +33,18 @@ def from_json(found: TaxonomyFile) -> TaxonomyFile:
         raise UserError(
             f"{found.name} is JSON-LD, which may refer to other files. Save it as Turtle or RDF/XML."
         )
-    is_table = isinstance(content, list) and all(map(_is_row, content))
+    is_table = isinstance(content, list) and all(_is_row(record, content) for record in content)
     if records := content if is_table else list(filter(_names_its_parent, _objects(content))):
         header = list(dict.fromkeys(key for record in records for key in record))
         rows = [(number, list(map(record.get, header))) for number, record in enumerate(records, 1)]
-        return replace(found, rows=rows, columns=by_heading(header, True) or TaxonomyColumns())
+        return replace(found, rows=rows, headings=header)
     is_paths = isinstance(content, list) and all(isinstance(one, str | list) for one in content)
     if is_paths and not any(_objects(content)):
         rows = [(number, [path]) for number, path in enumerate(content, 1)]
         return replace(found, rows=rows, columns=TaxonomyColumns({"path": 0}))
     if isinstance(content, dict) and all(isinstance(one, str | None) for one in content.values()):
         rows = [(number, list(pair)) for number, pair in enumerate(content.items(), 1)]
-        return replace(found, rows=rows, columns=by_content([list(map(clean, row)) for _, row in rows]))
+        return replace(found, rows=rows, headings=["key", "value"], header_row=0)
     return replace(found, nested=content)
 
 
@@ -71,9 +71,10 @@ def _names_its_parent(record: dict[str, Any]) -> bool:
     return named and "parent" in map(role_of, record)
 
 
-def _is_row(record: Any) -> bool:
+def _is_row(record: Any, records: list[Any]) -> bool:
     """And not a node with others inside it."""
     if not isinstance(record, dict):
         return False
     inside = (key for key, value in record.items() if isinstance(value, list | dict) and value)
-    return by_heading(list(record), True) is not None and all(role_of(key) for key in inside)
+    alike = len(records) > 1 and isinstance(records[0], dict) and records[0].keys() & record.keys()
+    return bool(alike or any(map(role_of, record))) and all(map(role_of, inside))

@@ -1,19 +1,33 @@
-"""A taxonomy file's bytes to lines, or to rows whose columns have roles."""
+"""A taxonomy file's bytes to lines, or to rows under headings."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import takewhile
+from typing import Any
 
-from htc_core.domain.errors import UserError
+from htc_core.domain.errors import UserError, some
 from htc_core.files import limits
+from htc_core.files.choices import SAMPLE_LINES
+from htc_core.files.columns.known_names import is_label_heading
 from htc_core.files.formats import table_of
-from htc_core.files.formats.delimited import SEPARATORS, read_rows
+from htc_core.files.formats.delimited import SEPARATORS, read_rows, split_rows
 from htc_core.files.labels.separators import arrow_in
 from htc_core.files.source.content import ZIP_START, File
-from htc_core.files.source.header_row import SEARCH_ROWS
+from htc_core.files.source.header_row import column_names
 from htc_core.files.source.json_values import looks_like_json
 from htc_core.files.source.table import cell_text, is_blank
-from htc_core.files.taxonomy.columns import TaxonomyColumns, are_codes, by_content, by_heading, checked
-from htc_core.files.taxonomy.file import BULLET, NumberedRows, TaxonomyFile, clean
+from htc_core.files.taxonomy.column import are_codes, role_of
+from htc_core.files.taxonomy.file import (
+    BULLET,
+    ROLE_OPTIONS,
+    NumberedRows,
+    TaxonomyColumns,
+    TaxonomyFile,
+    clean,
+)
+from htc_core.files.taxonomy.header import header_candidates
 from htc_core.files.taxonomy.json_rows import from_json
 
 _BINARY = (ZIP_START, b"\xd0\xcf\x11\xe0", b"PAR1")
@@ -32,7 +46,9 @@ def load(file: File) -> TaxonomyFile:
         plain = replace(file.options, header_row=0)
         table = table_of(replace(file, wanted=replace(file.wanted, options=plain)))
         rows = list(zip(table.numbers, table.rows(), strict=True))
-        return _from_rows(found, [(0, table.columns), *rows] if table.format == "Parquet" else rows)
+        if table.format == "Parquet":
+            return replace(found, rows=rows, headings=table.columns)
+        return _from_rows(replace(found, sheet=table.options.sheet, sheets=table.sheets), rows, True)
     start = file.part(0, 20_000).decode("utf-8-sig", "replace")
     if file.ending in (".ttl", ".rdf", ".owl", ".nt") or _RDF.match(start):
         return replace(found, is_rdf=True)
@@ -58,9 +74,7 @@ def _from_text(found: TaxonomyFile) -> TaxonomyFile:
             for number, row in rows
             if row and not _is_comment(separator.join(row).replace("#\t", "#,"))
         ]
-        return _from_rows(found, kept, by_commas=separator != "\t")
-    if lines and by_heading([lines[0][1]], first=True) and not any(line[0].isspace() for _, line in lines):
-        del lines[0]
+        return _from_rows(found, kept, separator != "\t")
     quoted = found.file.ending == ".csv"
     return _from_lines(found, [(number, _unquoted(line) if quoted else line) for number, line in lines])
 
@@ -70,62 +84,93 @@ def _unquoted(line: str) -> str:
 
 
 def _separator(lines: list[str]) -> str | None:
-    """The one that shows a header; else tabs; else one that most lines have, other than as prose has it."""
+    """The one that gives the steadiest number of fields, unless the lines have it only as prose does."""
+    steadiness = {"\t": 0.7} if any("\t" in line.strip() for line in lines) else {}
     for separator in SEPARATORS:
-        rows = [[cell.strip('" ') for cell in line.split(separator)] for line in lines[:SEARCH_ROWS]]
-        if len(rows) > 1 and (header := _header(rows)) and len(rows[header[0]]) > 1:
-            return separator
-    if any("\t" in line.strip() for line in lines):
-        return "\t"
-    paths = any(map(arrow_in, lines))
-    for separator in (mark for mark in SEPARATORS if mark != "\t"):
-        tight = sum(bool(re.search(rf"{re.escape(separator)}(?! )", line)) for line in lines)
-        everywhere = len(lines) > 1 and all(separator in line for line in lines)
-        if (tight > 0.6 * len(lines) or everywhere) and (
-            not paths or are_codes([x.split(separator)[0] for x in lines])
-        ):
-            return separator
-    return None
+        every = split_rows("\n".join(lines), separator)
+        rows = [row for row in every if len(row) > 1 and (separator != "\t" or any(row[:-1]))]
+        whole = len(every)
+        tight = sum(not all(cell.startswith(" ") for cell in row[1:]) for row in rows)
+        is_headed = len(rows) == whole > 1 and not arrow_in(lines[0])
+        if tight > 0.6 * whole or is_headed:
+            steady = Counter(map(len, rows)).most_common(1)[0][1] / whole
+            steadiness[separator] = max(steady, steadiness.get(separator, 0))
+    return max(steadiness, key=steadiness.__getitem__, default=None)
 
 
-def _header(rows: list[list[str]]) -> tuple[int, TaxonomyColumns] | None:
-    """The last of the rows that look like one, as a header may have titles above it."""
-    widest = max((sum(map(bool, row)) for row in rows), default=0)
-    first = next((place for place, row in enumerate(rows) if sum(map(bool, row)) >= min(2, widest)), 0)
-    found = ((place, by_heading(row, first=place == first)) for place, row in enumerate(rows))
-    sure = [(place, columns) for place, columns in found if columns]
-    return max(sure, key=lambda one: len(one[1].roles) + len(one[1].levels), default=None)
-
-
-def _from_rows(found: TaxonomyFile, rows: NumberedRows, by_commas: bool = False) -> TaxonomyFile:
+def _from_rows(found: TaxonomyFile, rows: NumberedRows, by_commas: bool) -> TaxonomyFile:
     rows = [(number, row) for number, row in rows if not is_blank(row)]
-    if header := _header([list(map(clean, row)) for _, row in rows[:SEARCH_ROWS]]):
-        place, columns = header
-        for number, row in rows[place + 1 :]:
-            if not is_blank(row[len(columns.headings) :]):
-                raise UserError(
-                    f"{found.name}, row {number}: more fields than columns. Put quotes around its cells."
-                )
-        body = [(number, row) for number, row in rows[place + 1 :] if row != rows[place][1]]
-        columns = checked(columns, [list(map(clean, row)) for _, row in body])
-        return _in_one_language(replace(found, rows=body, columns=columns))
-    texts = [list(map(clean, row)) for _, row in rows]
-    if all(sum(map(bool, row)) == 1 for row in texts):  # an outline, in a sheet's columns or within one
-        return _from_lines(found, [(number, "\t".join(map(cell_text, row)).rstrip()) for number, row in rows])
-    return replace(found, rows=rows, columns=by_content(texts), by_commas=by_commas)
+    top = [(number, list(map(clean, row))) for number, row in rows[:SAMPLE_LINES]]
+
+    def sample(header_row: int) -> list[str]:
+        return [" | ".join(row) for number, row in top if number > header_row][:5]
+
+    header_row = found.file.options.taxonomy_header_row
+    if header_row is None:
+        options = found.file.options
+        asked = [getattr(options, name) for name in ROLE_OPTIONS.values()]
+        asked += options.taxonomy_level_columns or ()
+        candidates = header_candidates(top, not by_commas, {name.casefold() for name in asked if name})
+        header_row = found.file.choices.choose("Has the taxonomy a header?", candidates, sample)
+    header = dict(rows).get(header_row, [])
+    if header_row and not header:
+        raise UserError(f"{found.name} has no headings in row {header_row}. Choose another row.")
+    body = [(number, row) for number, row in rows if number > header_row and row != header]
+    body = _without_remarks(found, body)
+    filled = [[place for place, cell in enumerate(row) if clean(cell)] for _, row in body]
+    if (not header and all(len(places) == 1 for places in filled)) or _are_indented_pairs(body, filled):
+        lines = [(number, "\t".join(map(cell_text, row)).rstrip()) for number, row in body]
+        return _from_lines(found, lines)
+    for (number, _), places in zip(body, filled, strict=True):
+        if header and places[-1] >= len(header):
+            raise UserError(
+                f"{found.name}, row {number}: more fields than columns. Put quotes around its cells."
+            )
+    width = len(header) or max((places[-1] + 1 for places in filled), default=0)
+    limits.enforce_shape(found.name, len(body), width)
+    headings = column_names(header, width)
+    return replace(found, rows=body, headings=headings, header_row=header_row, by_commas=by_commas)
 
 
-def _in_one_language(found: TaxonomyFile) -> TaxonomyFile:
-    """Of columns such as "label_en" and "label_fi"."""
-    if places := found.columns.languages:
-        names = {tag: found.column(place) for tag, place in places.items()}
-        tag = (found.choose_language(names) or "").split("-")[0]
-        found.columns.roles["name"] = places[tag]
-    return found
+def _are_indented_pairs(rows: NumberedRows, filled: list[list[int]]) -> bool:
+    """Each row has a code and then a name, which stand further right the deeper they are."""
+    pairs = all(places == [places[0], places[0] + 1] for places in filled)
+    firsts = [clean(row[places[0]]) for (_, row), places in zip(rows, filled, strict=True)]
+    return pairs and len({places[0] for places in filled}) > 1 and are_codes(firsts)
+
+
+def _without_remarks(found: TaxonomyFile, rows: NumberedRows) -> NumberedRows:
+    """Around a table of codes, a row with one cell of words is a title or a footnote."""
+
+    def remarks_among(outermost: Iterable[tuple[int, list[Any]]]) -> list[int]:
+        cells = ((number, list(filter(None, map(clean, row)))) for number, row in outermost)
+        return [n for n, _ in takewhile(lambda one: len(one[1]) == 1 and not are_codes(one[1]), cells)]
+
+    sample = [list(filter(None, map(clean, row))) for _, row in rows[:SAMPLE_LINES]]
+    coded = sum(len(cells) > 1 and any(are_codes([cell]) for cell in cells) for cells in sample)
+    if coded < 0.7 * len(sample):
+        return rows
+    if remarks := sorted({*remarks_among(rows), *remarks_among(reversed(rows))}):
+        found.warnings.append(f"{found.name}: left out row {some(remarks)}, as a remark with no code.")
+    return [(number, row) for number, row in rows if number not in remarks]
+
+
+def _title_lines(lines: list[str]) -> int:
+    """How many lines head the list: a known heading, or the few without a code where all others have one."""
+    if not lines:
+        return 0
+    coded = [are_codes(BULLET.sub("", line).split()[:1]) and len(line.split()) > 1 for line in lines]
+    if 0 < (titles := coded.count(False)) <= min(3, len(lines) // 5) and not any(coded[:titles]):
+        return titles
+    is_known = role_of(lines[0]) in ("name", "path") or is_label_heading(lines[0])
+    return int(is_known and not any(line[0].isspace() for line in lines))
 
 
 def _from_lines(found: TaxonomyFile, lines: list[tuple[int, str]]) -> TaxonomyFile:
     """Each line is also a row: a code where all have one, a name, and a description where many have one."""
+    if (header_row := found.file.options.taxonomy_header_row) is None:
+        lines = lines[_title_lines([line for _, line in lines]) :]
+    lines = [(number, line) for number, line in lines if number > (header_row or 0)]
     texts = [BULLET.sub("", line).removesuffix(":") for _, line in lines]
     coded = [_CODE_FIRST.fullmatch(text) for text in texts]
     codes = [match[1].rstrip(".)") for match in coded if match]

@@ -126,6 +126,13 @@ def test_level_columns_may_come_finest_first(tmp_path, header):
     assert tree.children() == [("Money",), ("Post",)]
 
 
+def test_unknown_headings_over_a_few_words_are_a_doubt(tmp_path):
+    tree, warnings = read_taxonomy(
+        write(tmp_path, "t.csv", "Bereich,Sorte\nMoney,Card\nMoney,Fee\nPost,Late\n")
+    )
+    assert tree.children() == [("Money",), ("Post",)] and "taxonomy_header_row=0" in warnings[0]
+
+
 def test_a_column_of_names_for_each_language_is_a_choice(tmp_path):
     file = write(tmp_path, "t.csv", "uri,label_fi,label_en\nhttp://x.test/1,vene,boat\n")
     tree, warnings = read_taxonomy(file)
@@ -212,10 +219,7 @@ def test_a_label_with_two_parents_stands_at_each_path(tmp_path):
         ("Root\tA\nA\tB\nB\tC\nC\tA\n", "cycle: A > B > C > A"),
         ("id,parent,name\n1,,A\n2,9,B\n", "row 3: the parent '9' has no row"),
         ("id,parent,name\n1,,A\n1,,B\n", "row 3: the id is missing or used twice"),
-        ("id,parent,name\n1,,A\n2,,A\n", "both named 'A'"),
         ("text,label\nIt is late,Post\nIt is lost,Post\n", "not a taxonomy"),
-        ("Bereich,Sorte\nMoney,Card\nMoney,Fee\nPost,Late\n", "not a taxonomy"),
-        ("colour,weight\nred,3\nblue,4\n", "not a taxonomy"),
         ("The parcel has not come.\nMy card was taken from me.\n", "not a taxonomy"),
         ("- name: Money\n  children:\n  - name: Card\n", "not a taxonomy"),
         ('[{"heading": "Money", "children": [{"heading": "Card"}]}]', "has no name"),

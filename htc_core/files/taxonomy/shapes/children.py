@@ -2,7 +2,7 @@
 
 from htc_core.files.choices import Grade
 from htc_core.files.taxonomy.entries import Graph, LabelEntry, ParsedTree, ShapeFit
-from htc_core.files.taxonomy.file import TaxonomyFile
+from htc_core.files.taxonomy.file import TaxonomyFile, clean
 
 WORDS = "each parent with its children"
 
@@ -12,7 +12,9 @@ def _families(source: TaxonomyFile) -> list[tuple[int, list[str]]]:
     rows = source.rows
     if isinstance(source.nested, dict):
         rows = [(1, [key, *value]) for key, value in source.nested.items() if isinstance(value, list)]
-    return [(number, list(filter(None, source.level_names(row)))) for number, row in rows]
+    notes = source.columns.roles.get("description")
+    names = ((number, [clean(cell) for at, cell in enumerate(row) if at != notes]) for number, row in rows)
+    return [(number, list(filter(None, family))) for number, family in names]
 
 
 def fit(source: TaxonomyFile) -> ShapeFit | None:
@@ -22,7 +24,7 @@ def fit(source: TaxonomyFile) -> ShapeFit | None:
             isinstance(value, list) and all(isinstance(one, str) for one in value) for value in values
         )
         return ShapeFit(Grade.HEADING, "each key has a list of names") if lists else None
-    if source.columns.headings or len(source.columns.levels) < 2:
+    if source.header_row != 0 or source.has("id", "name") or len(source.columns.levels) < 2:
         return None
     families = [family for _, family in _families(source) if family]
     parents = [family[0] for family in families]
@@ -33,8 +35,7 @@ def fit(source: TaxonomyFile) -> ShapeFit | None:
     if source.by_commas or (repeats and len(source.columns.levels) > 2):
         return None
     if repeats and parents.count(parents[0]) == 1:
-        reason = "the first row is no header that is known, such as 'parent' and 'child'"
-        return ShapeFit(Grade.FALLBACK, reason, -1)
+        return ShapeFit(Grade.FALLBACK, "the first row may be a header or a label", -2)
     return ShapeFit(Grade.FITS, "each line has several names")
 
 

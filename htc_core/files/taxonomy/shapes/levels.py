@@ -1,24 +1,26 @@
-"""A column for each level, which may have its own code and description."""
+"""A column for each level, of names or of codes. A level of names may have its own code and description."""
 
 from dataclasses import replace
-from itertools import pairwise
 
-from htc_core.domain.taxonomy import LabelPath
+from htc_core.domain.errors import UserError
+from htc_core.domain.messages import read_option
+from htc_core.domain.taxonomy import LabelPath, with_ancestors
 from htc_core.files.choices import Grade
-from htc_core.files.columns.known_names import numbered
-from htc_core.files.labels.label_table import without_empty_end
-from htc_core.files.taxonomy.entries import LabelEntry, ParsedTree, ShapeFit, entries, from_paths
+from htc_core.files.taxonomy.entries import Graph, LabelEntry, ParsedTree, ShapeFit, entries, from_paths
 from htc_core.files.taxonomy.file import TaxonomyFile, at, clean
+from htc_core.files.taxonomy.level_columns import level_paths
 
 WORDS = "a column for each level"
 
 
 def fit(source: TaxonomyFile) -> ShapeFit | None:
     levels = source.columns.levels
+    if source.file.options.taxonomy_level_columns:
+        return ShapeFit(Grade.PROVEN, "that was asked for")
     if len(levels) < 2:
         return None
-    if source.columns.headings:
-        return ShapeFit(Grade.HEADING, "the columns are named as levels")
+    if source.header_row != 0 or source.has("id", "name"):
+        return ShapeFit(Grade.HEADING, "each column divides the one before")
     tops = source.column(levels[0])
     lower = {name for place in levels[1:] for name in source.column(place)}
     chained = any(
@@ -26,21 +28,22 @@ def fit(source: TaxonomyFile) -> ShapeFit | None:
     )
     if chained or len(set(tops)) == len(tops):
         return None
-    if tops.count(tops[0]) > 1 or "" in tops:
-        return ShapeFit(Grade.FITS, "the first column repeats", -1)
-    # The first row may be a header whose words are not known.
-    return None if source.by_commas else ShapeFit(Grade.FALLBACK, "the first column repeats")
+    is_sure = tops.count(tops[0]) > 1 or "" in tops  # else the first row may be a header
+    return ShapeFit(Grade.FITS if is_sure else Grade.FALLBACK, "the first column repeats", -1)
 
 
 def read(source: TaxonomyFile) -> ParsedTree:
-    source, facts = _top_first(source), source.columns.level_facts
+    if not source.columns.levels:
+        choose = read_option("taxonomy_level_columns")
+        raise UserError(f"{source.name}: no columns look like levels. Choose them with {choose}.")
+    paths = level_paths(list(map(source.column, source.columns.levels)))
+    if not source.columns.levels_are_names:
+        return _from_codes(source, [tuple(filter(None, path)) for path in paths])
     labels: list[tuple[LabelPath, LabelEntry]] = []
-    path: LabelPath = ()
-    for (_, row), entry in zip(source.rows, entries(source), strict=True):
-        path = _path(source.level_names(row), path)
+    for (_, row), entry, path in zip(source.rows, entries(source), paths, strict=True):
         for level in range(len(path)):
-            code = clean(at(row, facts.get((level, "id"))))
-            description = clean(at(row, facts.get((level, "description"))))
+            code = clean(at(row, source.columns.level_facts.get((level, "id"))))
+            description = clean(at(row, source.columns.level_facts.get((level, "description"))))
             label = entry if level == len(path) - 1 else LabelEntry(entry.row)
             if code or description or label is entry:
                 label = replace(label, code=code or label.code, description=description or label.description)
@@ -48,20 +51,17 @@ def read(source: TaxonomyFile) -> ParsedTree:
     return from_paths(source.name, labels)
 
 
-def _top_first(source: TaxonomyFile) -> TaxonomyFile:
-    """Named columns may come finest first, as in "intent, domain"."""
-    levels = source.columns.levels
-    rows = set(zip(*map(source.column, levels), strict=True))
-    sizes = [len(set(column)) for column in zip(*rows, strict=True)]
-    falling = all(all(row) for row in rows) and all(a > b for a, b in pairwise(sizes))
-    named = source.columns.headings and not any(numbered(source.columns.headings[place]) for place in levels)
-    if not (named and falling and sizes[:1] == [len(rows)]) or source.columns.level_facts:
-        return source
-    return replace(source, columns=replace(source.columns, levels=levels[::-1]))
-
-
-def _path(cells: list[str], above: LabelPath) -> LabelPath:
-    """Empty cells at the start stand for the names above them."""
-    names = without_empty_end(cells)
-    blanks = next((level for level, name in enumerate(names) if name), 0)
-    return (*above[:blanks], *names[min(blanks, len(above)) :]) if names else ("",)
+def _from_codes(source: TaxonomyFile, paths: list[LabelPath]) -> ParsedTree:
+    """Where the numbers start again in each branch, a label's code is its whole path, such as 1.2.1."""
+    labels, found = with_ancestors(paths), dict(zip(paths, entries(source), strict=True))
+    restart = len({path[-1] for path in labels}) < 0.8 * len(labels)
+    codes = {path: ".".join(path) if restart else path[-1] for path in labels}
+    codes |= {path: entry.code for path, entry in found.items() if entry.code and source.has("id")}
+    keys = codes | {path: entry.uri for path, entry in found.items() if entry.uri}
+    graph = Graph(source.name)
+    unnamed = [(path, LabelEntry(0)) for path in sorted(labels - found.keys())]
+    for path, entry in (*zip(paths, entries(source), strict=True), *unnamed):
+        code = codes.get(path, "")
+        name = entry.name if source.has("name") and entry.name else code
+        graph.add(replace(entry, name=name, code=code), [keys.get(path[:-1], "")])
+    return graph.unfold()

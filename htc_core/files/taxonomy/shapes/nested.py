@@ -9,13 +9,13 @@ from htc_core.files import limits
 from htc_core.files.choices import Grade
 from htc_core.files.columns.known_names import plain
 from htc_core.files.source.json_values import Number
-from htc_core.files.taxonomy.columns import role_of
+from htc_core.files.taxonomy.column import role_of
 from htc_core.files.taxonomy.entries import LabelEntry, ParsedTree, ShapeFit, from_paths
 from htc_core.files.taxonomy.file import TaxonomyFile, clean, listed
 
 WORDS = "nested JSON"
 _CHILDREN = ("children", "narrower", "nodes", "items", "categories", "labels", "classes", "topics", "intents")
-_OTHER_NAMES = ("value", "text")  # Label Studio's, and those of tree widgets
+_OTHER_NAMES = ("value", "text", "node", "nom", "nombre", "libellé", "bezeichnung")
 NestedLabels = Iterator[tuple[LabelPath, LabelEntry]]
 
 
@@ -41,7 +41,7 @@ def _facts(node: dict[str, Any]) -> dict[str, Any]:
     """What an object says about a label, by role. A key such as "Name" with children under it is a label."""
     facts: dict[str, Any] = {}
     for key, value in node.items():
-        role = role_of(key) or ("name" if key in _OTHER_NAMES else None)
+        role = role_of(key) or ("name" if plain(key) in _OTHER_NAMES else None)
         if role and ((isinstance(value, str) and value) or (role == "synonyms" and isinstance(value, list))):
             facts.setdefault(role, value)
     return facts

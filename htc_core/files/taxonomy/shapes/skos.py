@@ -42,9 +42,10 @@ def read(source: TaxonomyFile) -> ParsedTree:
         raise UserError(f"{source.name} has no SKOS concepts. Export the taxonomy as SKOS, or as a table.")
     tagged = [{_tag(name): str(name) for name in names.get(key, ())} for key in sorted(concepts)]
     tags = sorted({tag for by_tag in tagged for tag in by_tag if tag})[:_MOST_LANGUAGES]
-    language = source.choose_language({tag: [by_tag.get(tag, "") for by_tag in tagged] for tag in tags})
+    spoken = {tag: [by_tag.get(tag, "") for by_tag in tagged] for tag in tags}
+    language = source.choose_language(spoken) if tags else None
     synonyms, definitions, notes = (_texts(said, name) for name in ("altLabel", "definition", "scopeNote"))
-    graph, foreign = Graph(source.name, rename_twins=True), []
+    graph, foreign = Graph(source.name), []
     for key in sorted(concepts):
         if not (called := _in(names.get(key, []), language)):
             called = [_any_name(key, names.get(key, []))]

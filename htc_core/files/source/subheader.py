@@ -1,0 +1,39 @@
+"""Rows under the header that continue it, as survey tools write them."""
+
+import re
+
+from htc_core.files.choices import Grade, Guess
+
+_MARK = re.compile(r'\{\s*["\']ImportId["\']\s*:.*|Open-Ended Response')  # Qualtrics' and SurveyMonkey's
+_FIGURE = re.compile(r"[^\W\d]{0,3}[-_#]?\d\S*( \S{1,12}){0,2}")  # a number, an id or a date
+_MOMENT = re.compile(r"\d+[-/.]\w+[-/.]\d+.*")
+
+
+def subheader_candidates(rows: list[list[str]]) -> list[Guess[int]]:
+    """How many of these rows, the first under the header, are no documents."""
+    for number, row in enumerate(rows[:2], 1):
+        later = {cell for other in rows[number:] for cell in other}
+        if any(_MARK.fullmatch(cell) and cell not in later for cell in row):
+            return [_candidate(number, Grade.PROVEN, "a survey tool has marked it")]
+    if len(rows) < 4 or not any(rows[0]):
+        return []
+    columns = [
+        (cell.strip(), [other[place] for other in rows[1:] if any(other) and place < len(other)])
+        for place, cell in enumerate(rows[0])
+    ]
+    figures = [(cell, others) for cell, others in columns if others and all(map(_FIGURE.fullmatch, others))]
+    is_dated = any(_MOMENT.fullmatch(others[0]) for _, others in figures)
+    recurs = any(cell in others for cell, others in columns if cell)
+    if recurs or not is_dated or any(_FIGURE.fullmatch(cell) for cell, _ in figures):
+        return []
+    worded = any(cell for cell, _ in figures)
+    headed = any(cell and len(set(others)) <= len(others) / 2 for cell, others in columns)
+    if worded + headed + (len(figures) > 1) < 2:
+        return []
+    reason = "the row under the header has no date or number where all others have one"
+    return [_candidate(1, Grade.FITS, reason), _candidate(0, Grade.FITS, reason)]
+
+
+def _candidate(rows: int, grade: Grade, reason: str) -> Guess[int]:
+    words = ("a header of one row", "a header of two rows", "a header of three rows")[rows]
+    return Guess(rows, grade, words, reason, {"subheader_rows": rows})
