@@ -1,8 +1,10 @@
-"""What a user would try first, each tuned on dev. All return the paths for the test documents."""
+"""What a user would try first. Each returns the paths for the test documents, and chooses only on dev."""
 
+import re
+import tempfile
 import warnings
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -11,90 +13,96 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from htc_core.datasets.splits import Splits
-from htc_core.domain.taxonomy import LabelPath
+from htc_core.domain.settings import Settings
 from htc_core.encoders.batches import encode
-from htc_core.evaluation.baseline import LOGIT_PER_MARGIN, tfidf
-from htc_core.inference.predictor import Predictor
-from htc_core.inference.vectors import load_vectors
-from htc_core.runs.run import Run
-from htc_core.scoring.calibration import label_matrix
-from htc_core.scoring.decoding import Logits, decode
+from htc_core.encoders.encoder import load_encoder
+from htc_core.encoders.message.phrases import UNSPACED
+from htc_core.evaluation.baseline import baseline_answers, choose_paths, endings
+from htc_core.evaluation.ngram_features import word_features
+from htc_core.evaluation.predicted_documents import PredictedPaths
 from htc_core.scoring.metrics import f1_scores
-from htc_core.scoring.tuning import fit_rule, initial_rule
 
-Answers = list[list[LabelPath]]
-_WEIGHTINGS = (None, "balanced")
-
-
-class Attempt(NamedTuple):
-    dev: Answers
-    test: Answers
+_FASTTEXT_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+|\S")
+_PROBABILITIES = (0.5, 0.4, 0.3, 0.2, 0.1, 0.05)  # that a further path must pass
+_LONG_WORDS = 50  # in the mean text
 
 
-def tfidf_svm(run: Run) -> Answers:
-    splits = run.splits()
-    features = _terms(splits)
-    svms = [_svm(c, weighting) for c in (0.5, 3) for weighting in _WEIGHTINGS]
-    return _best(splits, (_flat(svm, splits, features, LOGIT_PER_MARGIN) for svm in svms))
+def ngram_svm(splits: Splits, settings: Settings) -> PredictedPaths:
+    """The baseline that Evaluate shows."""
+    return baseline_answers(splits, [document.text for document in splits.test], settings)
 
 
-def frozen_logistic(run: Run) -> Answers:
-    """On the vectors of a `quick` run, whose encoder is as it was published."""
-    splits, model = run.splits(), Predictor.open(run).model
-    unseen = (model.encoder.tokenizer([d.text for d in part]) for part in (splits.dev, splits.test))
-    vectors = [load_vectors(run), *(encode(model.encoder, texts).numpy() for texts in unseen)]
-    features = list(map(normalize, vectors))
-    lines = [LogisticRegression(C=c, class_weight=w, tol=1e-4) for c in (3, 30) for w in _WEIGHTINGS]
-    return _best(splits, (_flat(line, splits, features, 1.0) for line in lines))
+def fasttext_softmax(splits: Splits, settings: Settings) -> PredictedPaths:
+    """With word pairs and character 3- to 5-grams. Long texts get more epochs, on words alone."""
+    import fasttext
+
+    train, unseen = ([" ".join(_FASTTEXT_WORD.findall(t.lower())) for t in part] for part in _texts(splits))
+    paths, gold = endings(splits.train)
+    lines = [
+        " ".join([*(f"__label__{i}" for i in np.flatnonzero(row)), text])
+        for row, text in zip(gold, train, strict=True)
+    ]
+    np.random.default_rng(settings.seed).shuffle(lines)
+    options = {"epoch": 50, "wordNgrams": 2, "minn": 3, "maxn": 5, "bucket": 500_000}
+    if np.mean([text.count(" ") for text in train]) > _LONG_WORDS:
+        spaced = np.mean([document.text.count(" ") for document in splits.train]) > _LONG_WORDS
+        options |= {"epoch": 200, "dim": 50, "maxn": 0, "wordNgrams": 1 if spaced else 2}
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder) / "train.txt").write_text("\n".join(lines), encoding="utf-8")
+        model = fasttext.train_supervised(
+            str(file), lr=1.0, thread=1, verbose=0, seed=settings.seed, **options
+        )
+    scores = np.zeros((len(unseen), len(paths)))
+    for row, text in enumerate(unseen):
+        # Its own `predict` fails under numpy 2, or for a list gives every label the first one's probability.
+        for probability, label in model.f.predict(f"{text}\n", 10, 0.0, "strict"):
+            scores[row, int(label.removeprefix("__label__"))] = probability
+    return choose_paths(scores, paths, splits, _PROBABILITIES)[len(splits.dev) :]
 
 
-def hiclass_parents(run: Run) -> Answers:
-    """HiClass's local classifier for each parent: a linear SVM on TF-IDF."""
+def frozen_logistic(splits: Splits, settings: Settings) -> PredictedPaths:
+    """On the vectors of the encoder as it was published."""
+    encoder, (paths, gold) = load_encoder(settings).eval(), endings(splits.train)
+    train, unseen = (normalize(encode(encoder, encoder.tokenizer(part)).numpy()) for part in _texts(splits))
+
+    def attempt(c: float, weighting: str | None) -> PredictedPaths:
+        line = LogisticRegression(C=c, class_weight=weighting, tol=1e-4)
+        if splits.several_paths:
+            scores = OneVsRestClassifier(line).fit(train, gold).predict_proba(unseen)
+            return choose_paths(scores, paths, splits, (0.9, 0.7, *_PROBABILITIES))
+        return [(paths[column],) for column in line.fit(train, gold.argmax(1)).predict(unseen)]
+
+    return _best(splits, (attempt(c, weighting) for c in (3, 30) for weighting in (None, "balanced")))
+
+
+def hiclass_parents(splits: Splits, settings: Settings) -> PredictedPaths:
+    """HiClass's local classifier for each parent: a linear SVM on TF-IDF of words and word pairs."""
     from hiclass import LocalClassifierPerParentNode
 
-    splits = run.splits()
-    (train, *unseen), taxonomy = _terms(splits), splits.taxonomy
+    (train, unseen), taxonomy = word_features(*_texts(splits)), splits.taxonomy
     # Labels go by number, since HiClass joins names into one string.
     paths = [
         [str(taxonomy.index(p[:n])) for n in range(1, len(p) + 1)] for d in splits.train for p in d.labels
     ]
     levels = np.array([path + [""] * (taxonomy.depth - len(path)) for path in paths])
 
-    def attempt(c: float) -> Attempt:
-        fitted = LocalClassifierPerParentNode(_svm(c, None)).fit(train, levels)
-        rows = (fitted.predict(part).reshape(part.shape[0], -1) for part in unseen)
-        return Attempt(*([[taxonomy.paths[int(row[row != ""][-1])]] for row in part] for part in rows))
+    def attempt(c: float) -> PredictedPaths:
+        svm = LinearSVC(C=c, dual=True, tol=0.01, random_state=0)
+        rows = LocalClassifierPerParentNode(svm).fit(train, levels).predict(unseen)
+        return [(taxonomy.paths[int(row[row != ""][-1])],) for row in rows.reshape(unseen.shape[0], -1)]
 
     return _best(splits, map(attempt, (0.5, 3)))
 
 
-def _svm(c: float, weighting: str | None) -> LinearSVC:
-    return LinearSVC(C=c, class_weight=weighting, dual=True, tol=0.01, random_state=0)
+def _texts(splits: Splits) -> tuple[list[str], list[str]]:
+    """Those to learn from, and then those of dev and test together."""
+    return [d.text for d in splits.train], [d.text for d in (*splits.dev, *splits.test)]
 
 
-def _terms(splits: Splits) -> list[Any]:
-    return tfidf(*([d.text for d in part] for part in (splits.train, splits.dev, splits.test)))
-
-
-def _flat(classifier: Any, splits: Splits, features: list[Any], logit_per_score: float) -> Attempt:
-    """One class for each path; or with several paths, a classifier for each label and our own decoding."""
-    (train, *unseen), taxonomy = features, splits.taxonomy
-    if not splits.several_paths:
-        classifier.fit(train, [taxonomy.index(document.labels[0]) for document in splits.train])
-        return Attempt(*([[taxonomy.paths[i]] for i in classifier.predict(part)] for part in unseen))
-    gold = label_matrix([document.labels for document in splits.train], taxonomy)
-    fitted = OneVsRestClassifier(classifier).fit(train, gold)
-    dev, test = (Logits(*[logit_per_score * fitted.decision_function(part)] * 2) for part in unseen)
-    rule, _ = fit_rule(
-        initial_rule(splits.train, taxonomy, several_paths=True, vote=False), dev, splits.dev, taxonomy
-    )
-    return Attempt(decode(dev, taxonomy, rule).paths, decode(test, taxonomy, rule).paths)
-
-
-def _best(splits: Splits, attempts: Iterable[Attempt]) -> Answers:
-    def merit(attempt: Attempt) -> float:
-        scores = f1_scores((document.labels for document in splits.dev), attempt.dev)
+def _best(splits: Splits, attempts: Iterable[PredictedPaths]) -> PredictedPaths:
+    def merit(answers: PredictedPaths) -> float:
+        scores = f1_scores((document.labels for document in splits.dev), answers[: len(splits.dev)])
         return scores.micro + scores.macro
 
     with warnings.catch_warnings(action="ignore"):  # of rare labels, and of solvers that stop at their limit
-        return max(attempts, key=merit).test
+        return max(attempts, key=merit)[len(splits.dev) :]

@@ -28,12 +28,14 @@ def test_the_table_is_filled_in_and_goes_on_where_it_stopped(tmp_path, encoder):
         command = [sys.executable, SCRIPT, folder.parent, out.parent, "--encoder", encoder, *flags]
         return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300)
 
-    assert table("--method=tfidf", "--method=frozen").stdout.count("not run") == 3
-    assert json.loads((out / "tfidf.json").read_text())["micro_f1"] > 0.95
-    (out / "tfidf.json").write_text('{"micro_f1": 0.123, "macro_f1": 0.456}')
-    again = table("--method=tfidf", "--method=hiclass", "--method=quick")
-    assert "| planted | 12.3 / 45.6 |" in again.stdout and again.stdout.count("not run") == 1
-    assert "Loading the encoder" not in again.stderr
+    assert table("--method=svm", "--method=frozen").stdout.count("not run") == 4
+    assert not (out / "quick").exists()
+    assert json.loads((out / "svm.json").read_text())["micro_f1"] > 0.95
+    (out / "svm.json").write_text('{"micro_f1": 0.123, "macro_f1": 0.456}')
+    again = table("--method=svm", "--method=hiclass", "--method=quick", f"--chart={tmp_path / 'c.svg'}")
+    assert "| planted | 12.3 / 45.6 |" in again.stdout and again.stdout.count("not run") == 2
+    assert json.loads((out / "quick.json").read_text())["cpu_seconds"] > 0
+    assert "HTC Lens, quick" in (tmp_path / "c.svg").read_text(encoding="utf-8")
     assert json.loads((out / "hiclass.json").read_text())["micro_f1"] > 0.9
 
 

@@ -3,12 +3,14 @@
 import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
 from htc_core.cli import check, collection, dashboard, evaluate, labels, predict, review, revise, serve, train
 from htc_core.cli.terminal import print_text, say
 from htc_core.domain.errors import Stopped, UserError, WriteError
+from htc_core.domain.version import VERSION
 from htc_core.services.train.training import TrainingStopped
 from htc_core.services.worker import set_up_process
 
@@ -19,6 +21,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print_text(f"htc {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 app.command("app")(dashboard.serve)
 for command in (
     *(train.demo, check.doctor, check.check, train.train, train.pretrain, train.resume),

@@ -31,7 +31,7 @@ def evaluate(
     run: RunName,
     data: Annotated[Path | None, Argument(help="Labelled texts. Default: the run's held-out split.")] = None,
     as_json: AsJson = False,
-    baseline: Annotated[bool, Option(help="Train a TF-IDF baseline on the same split, to compare.")] = True,
+    baseline: Annotated[bool, Option(help="Train an n-gram SVM on the same split, to compare.")] = True,
     precision: Annotated[
         list[float] | None, Option(help="A precision to try, such as 0.8. Default: 0.9, 0.95 and 0.99.")
     ] = None,

@@ -13,7 +13,8 @@ START = "start"
 MODEL, PREVIOUS_MODEL, NEW_MODEL = "model", "model.previous", "model.new"
 PREDICTIONS = "predictions.jsonl"
 KEYWORDS = "keywords.json"
-BASELINE = "baseline.jsonl"
+BASELINE = "ngram_svm.jsonl"
+WORD_BASELINE = "baseline.jsonl"  # of formats 1 and 2. It is a weaker rival's, and is never shown.
 SUSPECTS = "suspects.json"
 DECISIONS = "decisions.json"  # of formats 1 and 2
 PRETRAINING = "pretraining"
@@ -57,7 +58,7 @@ CONTENTS = frozenset(
         PREVIOUS_MODEL,
         NEW_MODEL,
     }
-    | {PREDICTIONS, KEYWORDS, BASELINE, SUSPECTS, DECISIONS, PRETRAINING, TASKS}
+    | {PREDICTIONS, KEYWORDS, BASELINE, WORD_BASELINE, SUSPECTS, DECISIONS, PRETRAINING, TASKS}
 )
 # What belongs to this folder's jobs, and to no copy of the run.
 LOCAL = frozenset({LOG, LOCK, LAUNCH_LOCK, STOP, REPLACEMENT, INCOMING, INCOMING_LOCK})

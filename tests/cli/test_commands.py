@@ -152,9 +152,13 @@ def test_predict_keeps_the_files_columns_and_backs_off(call, run, tmp_path):
     assert lines(out)[0]["best_guess"][0]["path"] == ["Billing", "Other"]
 
 
+def test_the_version_is_printed(call):
+    assert call("--version")[:2] == (0, "htc 0.2.0\n")
+
+
 def test_evaluate_prints_the_baseline_and_writes_a_report(call, run, tmp_path):
     out = call("evaluate", "planted", "--report", tmp_path / "report.html")[1]
-    assert "TF-IDF baseline" in out and "Exact-path accuracy" in out and "Needs review" in out
+    assert "SVM baseline" in out and "Exact-path accuracy" in out and "Needs review" in out
     assert "Billing › Refund" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert json.loads(call("evaluate", "planted", "--json", "--no-baseline")[1])["baseline"] is None
 

@@ -69,7 +69,7 @@ def test_the_share_answered_at_each_depth():
 @pytest.mark.parametrize("most_paths", [1, 2])
 def test_the_baseline_learns_planted_words(most_paths):
     splits = make_splits(dataset(planted_documents(500, most_paths=most_paths)), None, None, Settings())
-    answers = baseline_answers(splits, [document.text for document in splits.test])
+    answers = baseline_answers(splits, [document.text for document in splits.test], Settings())
     assert f1_scores((document.labels for document in splits.test), answers).micro > 0.9
 
 
@@ -79,7 +79,7 @@ def test_the_baseline_reads_chinese_and_texts_without_words():
         Document(f"我的{word}{'了' * n}", (path,)) for word, path in texts.items() for n in range(10)
     ]
     splits = make_splits(dataset(documents), None, None, Settings())
-    assert baseline_answers(splits, ["请退款", "有包裹吗", "?"])[:2] == [(("A",),), (("B",),)]
+    assert baseline_answers(splits, ["请退款", "有包裹吗", "?"], Settings())[:2] == [(("A",),), (("B",),)]
 
 
 def test_a_comparison_finds_the_one_changed_prediction(run, workspace):

@@ -24,10 +24,10 @@ def test_a_run_answers_as_it_did_and_is_not_rewritten(released, tmp_path, name):
     assert files(released.home) == before
 
 
-def test_its_decisions_baseline_and_results_for_other_files_are_there(released):
+def test_its_decisions_and_results_for_other_files_are_there(released):
     run, review = released.find("tickets"), htc_core.load("tickets").review()
     assert sorted(review.decisions) == [2, 3] and review.corrected()[1].labels == (("Billing", "New"),)
-    assert len(held_out_predictions(run).baseline) == len(run.documents("test"))
+    assert held_out_predictions(run).baseline is None  # the stored one is of a weaker rival
     for command in ("predict", "evaluate"):
         (task,) = file_tasks(run, command)
         assert task.finished and len(saved_predictions(run, task.folder).predictions) == 12

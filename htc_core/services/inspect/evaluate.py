@@ -82,9 +82,10 @@ def predict_labelled(model: OpenRun, request: EvaluateRequest, listener: Listene
         return replace(found, baseline=None)
     if found.baseline is None:
         if folded:
-            answers = cross_validated_answers(run.splits(), run.settings.seed, tick)
+            answers = cross_validated_answers(run.splits(), run.settings, tick)
         else:
-            answers = baseline_answers(run.splits(), [document.text for document in found.documents], tick)
+            texts = [document.text for document in found.documents]
+            answers = baseline_answers(run.splits(), texts, run.settings, tick)
         found = replace(found, baseline=answers)
         if held_out:
             with suppress(WriteError):  # a read-only run can be evaluated all the same

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from htc_core.evaluation import baseline, tables
+from htc_core.evaluation import tables
 from htc_core.evaluation.html_report import table_html
 from htc_core.evaluation.report import describe_score
+from htc_core.scoring.intervals import HEADLINE_SCORES
 from htc_core.services.background import task_for
 from htc_core.services.inspect.evaluate import EvaluateRequest
 from htc_core.ui.shell.run_view import Scored
@@ -18,7 +19,7 @@ def draw(scored: Scored) -> None:
     if result.too_few:
         st.info(result.too_few)
         return
-    for column, key in zip(st.columns(3), ("micro_f1", "macro_f1", "exact_path_accuracy"), strict=True):
+    for column, key in zip(st.columns(3), HEADLINE_SCORES, strict=True):
         name, meaning = describe_score(key)
         value = result.scores[key].value
         lead = f"{value - result.baseline[key].value:+.3f} against the baseline" if result.baseline else None
@@ -27,11 +28,11 @@ def draw(scored: Scored) -> None:
         st.markdown(tables.against_baseline(result))
     elif view.run.manifest.data.documents["train"]:
         quick = view.run.manifest.data.documents["train"] * len(view.taxonomy) <= _QUICK_BASELINE
-        tasks.offer(task_for(view.run, EvaluateRequest()), f"Train the {baseline.NAME}", unasked=quick)
+        tasks.offer(task_for(view.run, EvaluateRequest()), "Train the baseline", unasked=quick)
     st.html(table_html(tables.score_rows(result)))
     st.caption(
         f"On {result.scope}. These are the scores of exactly what the model outputs, "
         "and the intervals come from "
-        "resampling the documents. The baseline is a linear SVM on words and word pairs, "
-        "trained on the same split."
+        "resampling the documents. The baseline is a linear SVM on words, word pairs and "
+        "character n-grams, trained on the same split."
     )
