@@ -134,8 +134,13 @@ class Store:
             return state.read_answers(db, numbers)
 
     def counts(self) -> dict[str, int]:
+        """Texts by their outcome. One that only the coding index answers is not open."""
         with database.transaction(self.file) as db:
-            return state.read_counts(db)
+            counts = state.read_counts(db)
+        if not self.tree().index:
+            return counts
+        now = self.state()
+        return counts | {"open": len(now.waiting), "indexed": len(now.indexed - now.answers.keys())}
 
     def undoable_step(self, revision: int) -> undo.Step | None:
         with database.transaction(self.file) as db:

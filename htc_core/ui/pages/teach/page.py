@@ -10,7 +10,7 @@ from htc_core.domain.settings import Settings
 from htc_core.services.train import training
 from htc_core.services.train.planning import TrainRequest
 from htc_core.ui.auth import policy
-from htc_core.ui.pages.teach import files, keywords, labelling, progress, start, steps, tree
+from htc_core.ui.pages.teach import coding, files, keywords, labelling, progress, start, steps, tree
 from htc_core.ui.pages.teach.open_collection import OpenCollection
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.state import TeachState, TrainState
@@ -41,7 +41,13 @@ def draw() -> None:
         steps.draw(collection)
         panel(collection)
 
-    others = {"Keywords": keywords, "Tree": tree, "Progress": progress, "Files": files}
+    others = {
+        "Keywords": keywords,
+        "Tree": tree,
+        "Progress": progress,
+        "Code the file": coding,
+        "Files": files,
+    }
     panels = {title: partial(under_steps, panel.draw) for title, panel in others.items()}
     lists.panels({"Label": partial(labelling.draw, collection), **panels}, "Label")
 

@@ -1,0 +1,93 @@
+"""Coding the whole file: by an index, by colleagues, and by the model."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import streamlit as st
+
+from htc_core.collection.sheet import write_sheet
+from htc_core.domain.errors import count
+from htc_core.domain.read_options import ReadOptions
+from htc_core.services.collections import queries
+from htc_core.teaching.queues import Queue, deal
+from htc_core.ui.auth import policy
+from htc_core.ui.pages.teach import final_file
+from htc_core.ui.pages.teach.open_collection import OpenCollection
+from htc_core.ui.shell import frame, messages
+from htc_core.ui.uploads.draft import Draft
+from htc_core.ui.widgets import downloads
+from htc_core.ui.widgets.text import literal
+
+
+def draw(collection: OpenCollection) -> None:
+    if policy.read_only():
+        st.info("This dashboard is read-only, so it takes no files and gives none.")
+        return
+    draft = Draft(policy.workspace(), "teach", f"-code-{collection.store.name}")
+    left, right = st.columns(2, gap="large")
+    with left:
+        _index(collection, draft)
+    with right:
+        _colleagues(collection, draft)
+    final_file.draw(collection)
+
+
+def _taken_in(
+    collection: OpenCollection, draft: Draft, name: str, verb: str, take: Callable[[Path], str]
+) -> None:
+    """The button for an uploaded file. Its report names rows, so it stays until the next change."""
+    key = f"report_{name}_{collection.store.facts.key}"
+    if (file := draft.get(name)) and st.button(verb, key=f"take_{name}", type="primary"):
+        with frame.plain_errors():
+            said = take(Path(file))
+            st.session_state[key] = (collection.store.revision(), said, collection.notices.warnings)
+            draft.set(**{name: None})
+            st.rerun()
+    revision, said, warnings = st.session_state.get(key, (None, "", []))
+    if revision == collection.store.revision() and not file:
+        st.success(literal(said))
+        frame.warnings(warnings)
+
+
+def _index(collection: OpenCollection, draft: Draft) -> None:
+    st.subheader(messages.TITLES["index"], anchor=False)
+    size = len(collection.tree.index)
+    st.caption(
+        "Phrases that always get their code, whatever their case, accents, spacing and punctuation. They also "
+        f"teach the model. This collection has {count(size, 'phrase') if size else 'none yet'}."
+    )
+    file = draft.upload("A table with a phrase and its code or label in each row", "index")
+    replace = bool(file and size) and draft.field(
+        st.checkbox, "Remove the phrases that it lacks", "replace", False
+    )
+    _taken_in(
+        collection,
+        draft,
+        "index",
+        "Add the phrases",
+        lambda path: collection.editor.index(path, ReadOptions(), replace),
+    )
+
+
+def _colleagues(collection: OpenCollection, draft: Draft) -> None:
+    st.subheader("A sheet for colleagues", anchor=False)
+    st.caption("Each row has a text, your own columns, the candidates, and an empty answer with a drop-down.")
+    waiting = collection.store.state().waiting
+    sent = sum(text.sent and not text.held_out for text in waiting)
+
+    def offer(label: str, queue: Queue, size: int) -> None:
+        def write(out: Path) -> None:
+            fitted = collection.refitter.freshly_fitted()
+            write_sheet(collection.store, queries.card_rows(fitted.state, deal(fitted, queue, size)), out)
+
+        name = f"{collection.store.name}-batch.xlsx"
+        downloads.button(label, name, write, f"download_{queue.kind}", disabled=not waiting)
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        limits = {"min_value": 1, "max_value": queries.MOST_NEXT, "step": 50, "width": 140}
+        size = draft.field(st.number_input, "Texts", "size", 100, label_visibility="collapsed", **limits)
+        offer("Most useful texts", Queue(), size)
+        if sent:
+            offer(f"{sent:,} sent from Classify", Queue("sent"), min(sent, queries.MOST_NEXT))
+    draft.upload("A sheet that has come back, as Excel or CSV", "sheet")
+    _taken_in(collection, draft, "sheet", "Store its answers", collection.editor.label)
