@@ -22,6 +22,7 @@ from htc_core.ui.shell import first_paint, frame
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.shell.state import DocumentState
 from htc_core.ui.widgets import html_buttons, verdicts
+from htc_core.ui.widgets.text import literal
 
 
 def draw(view: RunView, document: Document, toolbar: frame.Container) -> None:

@@ -53,8 +53,8 @@ def _index(collection: OpenCollection, draft: Draft) -> None:
     st.subheader(messages.TITLES["index"], anchor=False)
     size = len(collection.tree.index)
     st.caption(
-        "Phrases that always get their code, whatever their case, accents, spacing and punctuation. They also "
-        f"teach the model. This collection has {count(size, 'phrase') if size else 'none yet'}."
+        "Phrases that always get their code, whatever their case, accents, spacing and punctuation. They "
+        f"also teach the model. This collection has {count(size, 'phrase') if size else 'none yet'}."
     )
     file = draft.upload("A table with a phrase and its code or label in each row", "index")
     replace = bool(file and size) and draft.field(
