@@ -25,10 +25,15 @@ def _headings(table: Table) -> dict[str, str]:
     return {re.sub(r"^(collection_)+", "", heading): heading for heading in sorted(table.columns, key=len)}
 
 
-def sheet_columns(table: Table) -> dict[str, str]:
-    """In a sheet for colleagues, the heading of each of our columns. Empty for any other table."""
+def sheet_columns(table: Table, expected: bool = False) -> dict[str, str]:
+    """In a sheet for colleagues, the heading of each of our columns. Empty for any other table.
+
+    Where a sheet is `expected`, it may have lost the column that tells it from other people's tables.
+    """
     found = _headings(table)
-    if not ({"id", "answer"} <= found.keys() and {"as_sent", "candidate_1", "candidate_a"} & found.keys()):
+    if not (
+        {"id", "answer"} <= found.keys() and ("as_sent" in found or (expected and not export_columns(table)))
+    ):
         return {}
     return {name: heading for name, heading in found.items() if _OF_SHEET.fullmatch(name)}
 

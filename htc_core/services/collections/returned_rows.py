@@ -209,7 +209,7 @@ def label_from(
     if not isinstance(source, Path):
         store_answers(change, _validated((f"Row {number}", row) for number, row in enumerate(source, 1)))
     elif source.suffix.lower() in _TABLES:
-        if headings := our_output.sheet_columns(table := read_cells(source, options)):
+        if headings := our_output.sheet_columns(table := read_cells(source, options), expected=True):
             store_sheet(change, table, headings)
         else:
             store_answers(change, _table_rows(change, table))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -84,7 +85,7 @@ def _colleagues(collection: OpenCollection, draft: Draft) -> None:
         downloads.button(label, name, write, f"download_{queue.kind}", disabled=not waiting)
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        limits = {"min_value": 1, "max_value": queries.MOST_NEXT, "step": 50, "width": 140}
+        limits: dict[str, Any] = {"min_value": 1, "max_value": queries.MOST_NEXT, "step": 50, "width": 140}
         size = draft.field(st.number_input, "Texts", "size", 100, label_visibility="collapsed", **limits)
         offer("Most useful texts", Queue(), size)
         if sent:
