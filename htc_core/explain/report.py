@@ -47,6 +47,7 @@ class DocumentReport:
         self.answer = self._answer(scores, row)
         self.vector = scores.vectors[row]
         self._reading: Reading = read_words(predictor, self.text, scores.tokens[row])
+        self.passes_over = scores.tokens[row].text != self.text  # markup, a greeting or a signature
         self.spans = self._reading.words.spans
         self._batch = max(1, _BATCH_TOKENS // max(1, len(self._reading.ids)))
         self._without: dict[Positions, ModelAnswer] = {}
@@ -69,7 +70,7 @@ class DocumentReport:
 
     @cached_property
     def different_words(self) -> list[str]:
-        """Without punctuation."""
+        """Those that the model reads, without punctuation."""
         return [word for word in self.places if any(map(str.isalnum, word))]
 
     @cached_property

@@ -32,6 +32,11 @@ class MarkedText:
     window_end: int | None = None  # the character at which the encoder stops reading
     reads_on: bool = False  # whether the keywords past it still vote
     faint: Sequence[Mark] = ()  # the strongest words of labels that keep none
+    dims_gaps: bool = False  # whether the model passes over what stands between the `spans`
+
+    def _gap(self, start: int, end: int) -> str:
+        gap = _plain(self.text[start:end])
+        return f'<span class="htc-unread">{gap}</span>' if self.dims_gaps and gap.strip() else gap
 
     @cached_property
     def _keepers(self) -> dict[int, list[Mark]]:
@@ -90,14 +95,14 @@ class MarkedText:
                 more += ' aria-pressed="true"'
             same = first.setdefault(word.casefold(), position)
             parts += [
-                _plain(self.text[done:start]),
+                self._gap(done, start),
                 divider if done <= limit <= start else "",
                 opening.get(position, ""),
                 f'<span data-word="{position}" data-same="{same}" tabindex="-1"{more}>{_plain(word)}</span>',
                 "</mark>" if position in closing else "",
             ]
             done = end
-        rest = _plain(self.text[done:])
+        rest = self._gap(done, len(self.text))
         if done <= limit < len(self.text):
             rest = f'{divider}<span class="htc-muted">{rest}</span>'
         return f'<div class="htc-passage" dir="auto">{"".join(parts)}{rest}</div>'

@@ -105,9 +105,16 @@ def test_a_strike_can_end_or_bring_the_warning_that_no_label_fits(relabel, run, 
     assert "may fit no label" not in answer(visit(doc="1", removed=f"[{size}]"))
 
 
+def test_what_the_model_passes_over_is_faded(relabel, visit):
+    relabel("<p>the meteor was in <b>there</b></p>", ["Account"])
+    app = visit(doc="1")
+    faded = re.findall('<span class="htc-unread">(.*?)</span>', html(app))
+    assert [*map(words, faded)] == ["<p>", " <b>", "</b></p>"] and "faded parts" in captions(app)
+
+
 def test_the_caption_says_how_many_words_were_tried(relabel, visit):
     relabel(" ".join([*FILLER * 9, "walrus"]), ["Billing", "Other"])
-    assert f"Of the text's {len(FILLER) + 1} different words, the 12 likeliest" in captions(visit(doc="1"))
+    assert f"reads {len(FILLER) + 1} different words here. The 12 likeliest" in captions(visit(doc="1"))
 
 
 def test_a_link_opens_the_same_edited_or_typed_text_until_that_is_cleared(relabel, visit, workspace):

@@ -77,7 +77,7 @@ def _split(case: ShownDocument, mark: Mark) -> str:
     return (
         f'<div class="htc-lending">{nested(shown, node, by_branch(parts))}'
         f"{row(count(others, 'other label'), rest, ()) if others else ''}</div>"
-        f'<p class="htc-note htc-muted">{_CAPTION} With a constant of {found.constant:{signed}}, the parts '
+        f'<p class="htc-line htc-muted">{_CAPTION} With a constant of {found.constant:{signed}}, the parts '
         f"add up to {found.logit:{signed}}.</p>"
     )
 
@@ -94,7 +94,7 @@ def html(case: ShownDocument) -> str:
     if mark is None:
         word = f"<i>{isolated(shorten(case.words.word(marks[0].position), 30))}</i>"
         show = link("Show the parts", marks[0].position)
-        return f'<p class="htc-note htc-muted">No related label lends much to the keyword {word}. {show}</p>'
+        return f'<p class="htc-line htc-muted">No related label lends much to the keyword {word}. {show}</p>'
 
     def chip(position: int) -> str:
         word = isolated(shorten(case.words.word(position), 30))
@@ -102,8 +102,8 @@ def html(case: ShownDocument) -> str:
 
     chips = "".join(chip(other.position) for other in marks)
     return (
-        f'<h3 class="htc-heading">{TITLE}</h3>'
+        f'<h3 class="htc-subheading">{TITLE}</h3>'
         f'<div class="htc-chips htc-choices" role="group" aria-label="Kept word">{chips}'
         f"{'' if borrower else link('Hide', None)}</div>"
-        f'<p class="htc-note">{_sentence(case, mark)}</p>{_split(case, mark)}'
+        f'<p class="htc-line">{_sentence(case, mark)}</p>{_split(case, mark)}'
     )

@@ -28,7 +28,7 @@ def draw(case: ShownDocument) -> None:
                 case.legend.html(path) if path in case.legend.colours else labels.html(view.taxonomy, path)
                 for path in documents[index].labels
             )
-            gold.html("".join(f'<p class="htc-note">{name}</p>' for name in names))
+            gold.html("".join(f'<p class="htc-line">{name}</p>' for name in names))
             nearness.text(f"{cosine:.2f}")
     st.caption(
         "These training texts are the most similar to this one. Each has its gold labels, and the cosine "

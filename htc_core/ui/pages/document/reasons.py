@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 TITLE = "Which words did it"
 _FOR, _AGAINST, _CULPRITS = 5, 2, 3
-_LEAST_MOVE = 0.01
+_LEAST_MOVE = 0.02
 _LEAST_SHARE = 0.1  # of the largest move
 
 
@@ -62,7 +62,7 @@ def _card(case: ShownDocument, label: LabelPath, effects: list["WordEffect"], ti
             parts.append(_row(case, label, _word(word) + times, positions, without.probability(label), top))
     if not parts:
         only = "Only function words move" if any(abs(fall(e)) >= _LEAST_MOVE for e in effects) else ""
-        said = f"{only or 'None of the words tried moves'} its {percent_html(before)} by a point."
+        said = f"{only or 'None of the words tried moves'} its {percent_html(before)} by two points."
         parts.append(f'<p class="htc-muted">{said}</p>')
     if not falls and before >= _LEAST_MOVE:
         kept = tuple(mark.position for mark in case.report.words([label]).marks(case.gamma))
@@ -83,7 +83,7 @@ def _culprits(case: ShownDocument, effects: list["WordEffect"]) -> str:
     mending = [effect for effect in effects if effect.without.is_right]
     mending.sort(key=lambda effect: -sum(map(effect.without.probability, effect.without.paths)))
     words = ", or without ".join(f"<b>{_word(effect.word)}</b>" for effect in mending[:_CULPRITS])
-    return f'<p class="htc-note">Without {words}, the answer would be right.</p>' if words else ""
+    return f'<p class="htc-line">Without {words}, the answer would be right.</p>' if words else ""
 
 
 def html(case: ShownDocument, effects: list["WordEffect"], tick: Tick = no_tick) -> str:
@@ -93,11 +93,11 @@ def html(case: ShownDocument, effects: list["WordEffect"], tick: Tick = no_tick)
 
 def caption(case: ShownDocument, effects: list["WordEffect"]) -> str:
     words = len(case.report.different_words)
-    said = ["Each word was deleted in turn, and the model read the text again."]
+    said = ["Each word that the model reads was deleted in turn, and the model was asked again."]
     if len(effects) < words:
         said = [
-            f"Of the text's {words:,} different words, the {len(effects)} likeliest to matter were deleted "
-            "in turn, and the model read the text again."
+            f"The model reads {words:,} different words here. The {len(effects)} likeliest to matter were "
+            "deleted in turn, and the model was asked again."
         ]
     if any(effect.word in case.report.function_words for effect in effects):
         said.append("A function word is listed only if it decides the answer.")

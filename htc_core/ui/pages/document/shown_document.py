@@ -98,9 +98,16 @@ class ShownDocument:
 
     @property
     def marked(self) -> MarkedText:
-        report, faint = self.report, [mark for marks in self.wordless.values() for mark in marks]
-        reading = self.words.window_end, self.view.settings.votes
-        return MarkedText(report.text, report.spans.tolist(), self.marks, self.legend, *reading, faint)
+        return MarkedText(
+            self.report.text,
+            self.report.spans.tolist(),
+            self.marks,
+            self.legend,
+            window_end=self.words.window_end,
+            reads_on=self.view.settings.votes,
+            faint=[mark for marks in self.wordless.values() for mark in marks],
+            dims_gaps=self.report.passes_over,
+        )
 
     @cached_property
     def questioned(self) -> list[LabelPath]:

@@ -127,7 +127,7 @@ def _list(case: ShownDocument, every_reason: bool) -> str:
             "htc-outcome",
             opened,
         )
-        why = f'<p class="htc-note">{reason(case, path)}</p>' if opened or every_reason else ""
+        why = f'<p class="htc-line">{reason(case, path)}</p>' if opened or every_reason else ""
         return f"<li>{button}{why}</li>"
 
     return f'<ul class="htc-outcomes">{"".join(row(*one) for one in case.answer.outcomes.items())}</ul>'
@@ -146,6 +146,6 @@ def html(case: ShownDocument, every_reason: bool = False) -> str:
     return (
         f'<div class="htc-answer" role="status"><p>{_grade(answer)}{said}</p>'
         + (_list(case, every_reason) if listed else "")
-        + "".join(f'<p class="htc-note">{note}</p>' for note in notes)
+        + "".join(f'<p class="htc-line">{note}</p>' for note in notes)
         + "</div>"
     )

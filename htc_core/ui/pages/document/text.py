@@ -67,7 +67,7 @@ def wordless_html(case: ShownDocument) -> str:
         ]
         strongest = f" The strongest {'are' if words[1:] else 'is'} {in_a_list(words)}." if words else ""
         lines.append(f"No word scores above gamma for {case.legend.html(path)}.{strongest}")
-    return "".join(f'<p class="htc-note">{line}</p>' for line in lines)
+    return "".join(f'<p class="htc-line">{line}</p>' for line in lines)
 
 
 def key(case: ShownDocument) -> list[str]:
@@ -77,6 +77,8 @@ def key(case: ShownDocument) -> list[str]:
         said.append("A word in two colours is kept for two paths.")
     if not case.focus and any(case.legend.is_shared(mark.label) for mark in marks):
         said.append("A grey word is kept only for a label that several paths share.")
+    if case.report.passes_over:
+        said.append("The model does not read the faded parts, such as markup, a greeting or a signature.")
     if case.draw and case.view.settings.has_generator:
         temperature, seed = case.draw.temperature, case.draw.seed
         said.append(f"These marks are one Gumbel draw, at temperature {temperature} with seed {seed}.")

@@ -22,7 +22,7 @@ def _echo(case: ShownDocument) -> str:
     words = list(dict.fromkeys(shorten(case.words.word(mark.position), 30) for mark in marks))
     kept = ", ".join(case.legend.sample(isolated(word), case.focus) for word in words[:_ECHOED_WORDS])
     said = summary.reason(case, case.focus) + (f" Keywords: {kept}" if kept else "")
-    return f'<p class="htc-note htc-echo">{said}</p>'
+    return f'<p class="htc-line htc-echo">{said}</p>'
 
 
 def html(case: ShownDocument) -> str:
