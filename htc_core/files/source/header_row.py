@@ -11,7 +11,7 @@ from htc_core.files import limits
 from htc_core.files.choices import Grade, Guess
 from htc_core.files.columns import known_names
 from htc_core.files.source.content import Wanted
-from htc_core.files.source.subheader import subheader_candidates
+from htc_core.files.source.subheader import marked_rows, subheader_candidates
 from htc_core.files.source.table import Table, cell_text, distinct_names, is_blank
 
 SEARCH_ROWS = 30
@@ -106,9 +106,14 @@ def _candidates(grid: Grid, wanted: Wanted) -> list[Guess[int]]:
     top = list(enumerate(grid[:SEARCH_ROWS], 1))
     for options in (wanted.options, wanted.remembered):
         named = {name.strip().casefold() for name in options.text_columns or ()}
-        for number, row in top if named else ():
-            if named <= {_heading(cell).casefold() for cell in row} and not _is_title(number, grid):
-                return [_candidate(number, Grade.PROVEN, "it has the text column's name")]
+        having = [n for n, row in top if named and named <= {_heading(cell).casefold() for cell in row}]
+        several = [number for number in having if len(_filled(grid[number - 1])) > 1]
+        beside_blanks = [number for number in having if not grid[number - 1][0].strip()]
+        if several or (having and not _is_title(having[0], grid)):
+            number = (several or beside_blanks or having)[0]
+            return [_candidate(number, Grade.PROVEN, "it has the text column's name")]
+    if top and len(_filled(grid[0])) > 1 and marked_rows(grid[1:]):
+        return [_candidate(1, Grade.PROVEN, "a survey tool has marked the rows under it")]
     for number, row in top:
         if any(map(known_names.is_text_heading, row)) and any(map(known_names.is_label_heading, row)):
             return [_candidate(number, Grade.HEADING, "it names a text and a label")]
@@ -135,8 +140,7 @@ def _is_title(number: int, grid: Grid) -> bool:
     if following is None:
         return False
     is_header, grade, _ = _judged(following, grid)
-    repeats_it = set(_filled(grid[number - 1])) <= set(grid[following - 1])
-    return repeats_it or (is_header and grade > Grade.FALLBACK)
+    return is_header and grade > Grade.FALLBACK
 
 
 def _lacks_some_headings(number: int, grid: Grid) -> bool:

@@ -9,12 +9,18 @@ _FIGURE = re.compile(r"[^\W\d]{0,3}[-_#]?\d\S*( \S{1,12}){0,2}")  # a number, an
 _MOMENT = re.compile(r"\d+[-/.]\w+[-/.]\d+.*")
 
 
+def marked_rows(rows: list[list[str]]) -> int:
+    """How many of the first rows under the header a survey tool has marked as its own."""
+    for number, row in enumerate(rows[:2], 1):
+        if any(_MARK.fullmatch(cell) and not any(cell in later for later in rows[number:]) for cell in row):
+            return number
+    return 0
+
+
 def subheader_candidates(rows: list[list[str]]) -> list[Guess[int]]:
     """How many of these rows, the first under the header, are no documents."""
-    for number, row in enumerate(rows[:2], 1):
-        later = {cell for other in rows[number:] for cell in other}
-        if any(_MARK.fullmatch(cell) and cell not in later for cell in row):
-            return [_candidate(number, Grade.PROVEN, "a survey tool has marked it")]
+    if number := marked_rows(rows):
+        return [_candidate(number, Grade.PROVEN, "a survey tool has marked it")]
     if len(rows) < 4 or not any(rows[0]):
         return []
     columns = [

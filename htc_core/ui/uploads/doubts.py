@@ -13,7 +13,9 @@ def ask(draft: Draft, doubts: Sequence[Doubt]) -> None:
     for number, doubt in enumerate(doubts):
         with st.container(border=True):
             st.markdown(f":orange[:material/help:] **{literal(doubt.question)}**")
-            st.caption(literal(f"{doubt.file} is read in the first way for now, as {doubt.reason}."))
+            way = "in the first way for now" if len(doubt.answers) > 1 else "like this"
+            check = "" if len(doubt.answers) > 1 else " Confirm that, or change how the file is read."
+            st.caption(literal(f"{doubt.file} is read {way}, as {doubt.reason}.{check}"))
             columns = st.columns(max(2, len(doubt.answers)), gap="medium")
             for place, (column, answer) in enumerate(zip(columns, doubt.answers, strict=False)):
                 values = {k: list(v) if isinstance(v, tuple) else v for k, v in answer.options.items()}

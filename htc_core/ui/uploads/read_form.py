@@ -8,33 +8,21 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from htc_core.domain.documents import Dataset
 from htc_core.domain.errors import UserError
 from htc_core.domain.options import declarations
-from htc_core.domain.read_options import ReadOptions, word_for_separator
+from htc_core.domain.read_options import TAXONOMY_OPTIONS, ReadOptions, word_for_separator
 from htc_core.files.formats.delimited import SEPARATORS
 from htc_core.files.labels.separators import ARROWS, LIST_SEPARATORS, OTHER_PATH_SEPARATORS
 from htc_core.files.read import FirstRows, read_top
-from htc_core.files.taxonomy.shapes import shapes
 from htc_core.ui.uploads.draft import Draft
 
-_TREE_NAMES = ("taxonomy_shape", "taxonomy_encoding", "taxonomy_sheet", "language")
-_FILE_NAMES = tuple(option.name for option in fields(ReadOptions) if option.name not in _TREE_NAMES)
+_FILE_NAMES = tuple(option.name for option in fields(ReadOptions) if option.name not in TAXONOMY_OPTIONS)
 FORMATS = "CSV, Excel, JSON, Parquet, an annotation tool's export, or a zip with a folder for each class"
 _LAYOUT_NAMES = ("layout", "path_separator", "list_separator")
 _COLUMN_NAMES = ("text_columns", "label_columns", *_LAYOUT_NAMES)
-_ENCODINGS = (
-    "utf-8",
-    "utf-16",
-    "utf-16-le",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "mac-roman",
-    "cp850",
-    "gb18030",
-    "shift_jis",
-    "euc_kr",
+ENCODINGS = (
+    *("utf-8", "utf-16", "utf-16-le", "cp1252", "cp1250", "cp1251", "mac-roman", "cp850"),
+    *("gb18030", "shift_jis", "euc_kr"),
 )
 _OPTIONS = declarations(ReadOptions)
 _SAMPLE_ROWS = 50
@@ -43,9 +31,9 @@ _SAMPLE_ROWS = 50
 def chosen_options(draft: Draft, path: Path | None, labelled: bool = True) -> ReadOptions:
     """Choices outlast their file, as the next is often its mended copy. Those that do not fit it go."""
     if draft.get("tree_chosen_for") != draft.get("taxonomy"):
-        draft.set(tree_chosen_for=draft.get("taxonomy"), **dict.fromkeys(_TREE_NAMES))
+        draft.set(tree_chosen_for=draft.get("taxonomy"), **dict.fromkeys(TAXONOMY_OPTIONS))
     if path is None:
-        return ReadOptions(**{name: draft.get(name) for name in _TREE_NAMES})
+        return tree_options(draft)
     if draft.get("chosen_for") != str(path):
         draft.set(chosen_for=str(path), **dict.fromkeys(_unfit_for_file(draft, path, labelled)))
     table = _table(path, _options(draft), labelled)
@@ -54,9 +42,13 @@ def chosen_options(draft: Draft, path: Path | None, labelled: bool = True) -> Re
     return _options(draft)
 
 
-def _options(draft: Draft) -> ReadOptions:
+def tree_options(draft: Draft) -> ReadOptions:
+    return _options(draft, TAXONOMY_OPTIONS)
+
+
+def _options(draft: Draft, names: tuple[str, ...] = _FILE_NAMES + TAXONOMY_OPTIONS) -> ReadOptions:
     values: dict[str, Any] = {}
-    for name in _FILE_NAMES + _TREE_NAMES:
+    for name in names:
         if (value := draft.get(name)) not in (None, []):
             values[name] = tuple(value) if isinstance(value, list) else value
     return ReadOptions(**values)
@@ -71,7 +63,11 @@ def _unfit_for_file(draft: Draft, path: Path, labelled: bool) -> tuple[str, ...]
     chosen = _options(draft)
     kept = _table(path, replace(chosen, encoding=None) if unicode else chosen, labelled)
     fits = kept and set(kept.columns) & set(draft.get("columns", kept.columns))
-    return ("encoding",) * unicode if fits else ("encoding", "separator", "sheet", "header_row", "quotes")
+    return (
+        ("encoding",) * unicode
+        if fits
+        else ("encoding", "separator", "sheet", "header_row", "subheader_rows", "quotes")
+    )
 
 
 def _unfit_for_columns(draft: Draft, columns: set[str]) -> list[str]:
@@ -84,6 +80,7 @@ def _table(path: Path, chosen: ReadOptions, labelled: bool) -> FirstRows | None:
     of_file = ReadOptions(
         chosen.encoding, chosen.separator, chosen.sheet, chosen.header_row, quotes=chosen.quotes
     )
+    of_file = replace(of_file, subheader_rows=chosen.subheader_rows)
     with suppress(UserError):  # the form shows it
         return _first_rows(path, of_file, labelled)
     return None
@@ -115,17 +112,19 @@ def _file_controls(draft: Draft, table: FirstRows | None) -> None:
     found = table.options if table else ReadOptions()
     with st.container(horizontal=True):
         if table and table.sheets:
-            _choice(draft, "sheet", found, ("header_row", *_COLUMN_NAMES), options=table.sheets)
+            choice(draft, "sheet", found, ("header_row", *_COLUMN_NAMES), options=table.sheets)
         if not table or found.encoding:
-            encodings = list(dict.fromkeys([found.encoding or "utf-8", *_ENCODINGS]))
-            _choice(draft, "encoding", found, _COLUMN_NAMES, options=encodings)
+            encodings = list(dict.fromkeys([found.encoding or "utf-8", *ENCODINGS]))
+            choice(draft, "encoding", found, _COLUMN_NAMES, options=encodings)
         if not table or found.separator is not None:
             _separator(draft, "separator", found, SEPARATORS, _COLUMN_NAMES)
-            _choice(draft, "quotes", found)
+            choice(draft, "quotes", found)
         if not table or found.header_row is not None:
             draft.option(
                 st.number_input, _OPTIONS["header_row"], found.header_row, _COLUMN_NAMES, min_value=0, step=1
             )
+        if found.header_row:
+            draft.option(st.number_input, _OPTIONS["subheader_rows"], found.subheader_rows or 0, min_value=0)
 
 
 def _column_controls(draft: Draft, table: FirstRows, found: ReadOptions, labelled: bool) -> None:
@@ -140,31 +139,14 @@ def _column_controls(draft: Draft, table: FirstRows, found: ReadOptions, labelle
             return
         columns("label_columns", _LAYOUT_NAMES)
     with st.container(horizontal=True):
-        _choice(draft, "layout", found)
+        choice(draft, "layout", found)
         _separator(draft, "path_separator", found, (*ARROWS, *OTHER_PATH_SEPARATORS), ("layout",))
         _separator(draft, "list_separator", found, (*LIST_SEPARATORS, " "), ())
         draft.option(st.selectbox, _OPTIONS["repeated_texts"], found.repeated_texts or "keep")
     draft.option(st.checkbox, _OPTIONS["keep_spellings"], False)
 
 
-def draw_taxonomy(draft: Draft, data: Dataset | None) -> None:
-    """`data` is None where reading failed."""
-    found = data.options if data else ReadOptions()
-    with (
-        st.expander("Change how the taxonomy is read"),
-        st.container(horizontal=True, vertical_alignment="bottom"),
-    ):
-        words = {name: text[0].upper() + text[1:] for name, text in shapes().items()}
-        _choice(draft, "taxonomy_shape", found, options=list(words), format_func=words.get)
-        if data and len(data.languages) > 1:
-            _choice(draft, "language", found, options=data.languages)
-        _choice(draft, "taxonomy_encoding", ReadOptions(), options=_ENCODINGS)
-        st.button(
-            "Back to the guesses", key="reset_taxonomy", on_click=draft.setter(**dict.fromkeys(_TREE_NAMES))
-        )
-
-
-def _choice(draft: Draft, name: str, found: ReadOptions, resets: tuple[str, ...] = (), **widget: Any) -> None:
+def choice(draft: Draft, name: str, found: ReadOptions, resets: tuple[str, ...] = (), **widget: Any) -> None:
     draft.option(st.selectbox, _OPTIONS[name], getattr(found, name), resets, placeholder="Detected", **widget)
 
 
@@ -176,4 +158,4 @@ def _separator(
         return word if word != separator else f"a{separator}b"
 
     separators = list(dict.fromkeys(["", *usual, getattr(found, name) or ""]))
-    _choice(draft, name, found, resets, options=separators, format_func=describe)
+    choice(draft, name, found, resets, options=separators, format_func=describe)

@@ -8,17 +8,17 @@ from htc_core.domain.documents import Dataset
 from htc_core.domain.errors import count
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.taxonomy import Taxonomy
-from htc_core.files.read import read_texts, read_tree
+from htc_core.files.read import read_texts
 from htc_core.services.collections.incoming_files import AddRequest
 from htc_core.ui.shell import frame, messages
-from htc_core.ui.uploads import doubts, read_form
+from htc_core.ui.uploads import doubts, read_form, taxonomy_form
 from htc_core.ui.uploads.draft import Draft
 from htc_core.ui.widgets.text import literal
 
 _cached = st.cache_resource(
     max_entries=2, show_spinner="Reading the file…", hash_funcs={Taxonomy: hash, ReadOptions: repr}
 )
-_read_tree, _read_texts = _cached(read_tree), _cached(read_texts)
+_read_texts = _cached(read_texts)
 
 
 def _report(draft: Draft, data: Dataset, *facts: str) -> None:
@@ -32,9 +32,9 @@ def taxonomy(draft: Draft, title: str) -> Dataset | None:
         return None
     tree = None
     with frame.plain_errors():
-        tree = _read_tree(path, read_form.chosen_options(draft, None))
+        tree = taxonomy_form.cached_tree(path, read_form.chosen_options(draft, None))
         _report(draft, tree, count(len(tree.taxonomy), "label"))
-    read_form.draw_taxonomy(draft, tree)
+    taxonomy_form.draw(draft, path)
     return tree
 
 

@@ -16,7 +16,7 @@ from htc_core.ui.auth import policy
 from htc_core.ui.pages.train import devices, model_choice, preview
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.state import TrainState
-from htc_core.ui.uploads import doubts, read_form
+from htc_core.ui.uploads import doubts, read_form, taxonomy_form
 from htc_core.ui.uploads.draft import Draft
 
 _CHECKED = {  # what bears on the checks and the splits
@@ -53,8 +53,8 @@ def draw() -> None:
             inputs = _read(files, parent_id)
         if isinstance(files.data, Path):
             read_form.draw(draft, files.data, inputs.data.options if inputs else None)
-        if files.taxonomy:
-            read_form.draw_taxonomy(draft, inputs.data if inputs else None)
+        if isinstance(files.taxonomy, Path):
+            taxonomy_form.draw(draft, files.taxonomy)
         doubts.ask(draft, inputs.data.doubts if inputs else [])
     preview_slot = st.container()
 
