@@ -30,7 +30,6 @@ class MarkedText:
     marks: Sequence[Mark]  # in text order; a word may have a second, weaker one
     legend: Legend
     window_end: int | None = None  # the character at which the encoder stops reading
-    reads_on: bool = False  # whether the keywords past it still vote
     faint: Sequence[Mark] = ()  # the strongest words of labels that keep none
     dims_gaps: bool = False  # whether the model passes over what stands between the `spans`
 
@@ -83,9 +82,10 @@ class MarkedText:
             style = f"{self._style(phrase[0].position)}; --shade: {shade:.0f}%"
             opening[phrase[0].position] = f'<mark style="{style}">'
             closing.add(phrase[-1].position)
-        note = "Keywords below still vote." if self.reads_on else "The rest is unread."
-        divider = f'<span class="htc-window-end" data-note="The encoder stops reading here. {note}"></span>'
         limit = len(self.text) if self.window_end is None else self.window_end
+        reads_on = self.spans and self.spans[-1][0] >= limit
+        note = "The words below still count, as keywords." if reads_on else "The rest is unread."
+        divider = f'<span class="htc-window-end" data-note="The encoder stops reading here. {note}"></span>'
         first: dict[str, int] = {}
         parts, done = [], 0
         for position, (start, end) in enumerate(self.spans):

@@ -83,7 +83,7 @@ def test_several_paths_are_listed_and_each_opens_its_own_reason(relabel, visit):
     missed = [list(path) for path in PLANTED if path not in (("Account",), ("Shipping", "Late"))]
     relabel("the meteor was in there with them", ["Account"], *missed, ["Billing", "New"])
     app = visit(doc="1")
-    assert answer(app).startswith("◐ Partly right The model answers with 1 label: 1 right and 5 missed.")
+    assert answer(app).startswith("◐ Partly right The model misses 5 gold labels.")
     assert answer(app).count("○ missed") == 5 and "likeliest" not in answer(app)
     assert sorted(roles(app).values()) == [*["gold"] * 4, "gold and predicted"]
     assert "This model gives one path for each text" in answer(visit(doc="1", label=missed[0]))

@@ -102,7 +102,7 @@ def html(case: ShownDocument) -> str:
 
     chips = "".join(chip(other.position) for other in marks)
     return (
-        f'<h3 class="htc-subheading">{TITLE}</h3>'
+        f'<div class="htc-heading" role="heading" aria-level="3">{TITLE}</div>'
         f'<div class="htc-chips htc-choices" role="group" aria-label="Kept word">{chips}'
         f"{'' if borrower else link('Hide', None)}</div>"
         f'<p class="htc-line">{_sentence(case, mark)}</p>{_split(case, mark)}'

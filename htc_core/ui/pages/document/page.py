@@ -22,20 +22,12 @@ from htc_core.ui.shell import first_paint, frame
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.shell.state import DocumentState
 from htc_core.ui.widgets import html_buttons, verdicts
-from htc_core.ui.widgets.text import literal
 
 
 def draw(view: RunView, document: Document, toolbar: frame.Container) -> None:
     typed = DocumentState.read().split == "typed"
     edit = None if typed else editor.current_text()
     state, shown = DocumentState.read(), Document(edit, document.labels) if edit else document
-    if entry := view.run.index.find(shown.text):
-        decided = f"its entry “{entry.phrase}” gives {view.taxonomy.names.short(entry.label)}"
-        st.info(
-            literal(
-                f"The coding index decides this text: {decided}. Below is what the model alone would say."
-            )
-        )
     top = st.empty()
     if not view.loaded:
         with top.container():

@@ -104,7 +104,6 @@ class ShownDocument:
             self.marks,
             self.legend,
             window_end=self.words.window_end,
-            reads_on=self.view.settings.votes,
             faint=[mark for marks in self.wordless.values() for mark in marks],
             dims_gaps=self.report.passes_over,
         )

@@ -75,11 +75,13 @@ def _one_path(case: ShownDocument) -> str:
 
 
 def _tally(answer: ModelAnswer) -> str:
-    said = f"The model answers with {count(len(answer.paths), 'label')}"
     if answer.is_right or not answer.gold:
+        said = f"The model answers with {count(len(answer.paths), 'label')}"
         return f"{said}, as the gold labels say." if answer.gold else f"{said}."
     tally = Counter(answer.outcomes.values())
-    return f"{said}: {in_a_list(f'{number} {outcome}' for outcome, number in tally.items())}."
+    faults = {"gives": (tally["extra"], "extra label"), "misses": (tally["missed"], "gold label")}
+    said = " and ".join(f"{verb} {count(*fault)}" for verb, fault in faults.items() if fault[0])
+    return f"The model {said}."
 
 
 def _after_change(case: ShownDocument, listed: bool) -> str:
@@ -133,6 +135,15 @@ def _list(case: ShownDocument, every_reason: bool) -> str:
     return f'<ul class="htc-outcomes">{"".join(row(*one) for one in case.answer.outcomes.items())}</ul>'
 
 
+def _index_entry(case: ShownDocument) -> str:
+    if not (entry := case.view.run.index.find(case.answer.prediction.text)):
+        return ""
+    return (
+        f'<p class="htc-decided">The coding index decides this text: its entry “{isolated(entry.phrase)}” gives '
+        f"<b>{labels.html(case.view.taxonomy, entry.label)}</b>. Below is what the model alone would say.</p>"
+    )
+
+
 def html(case: ShownDocument, every_reason: bool = False) -> str:
     answer = case.answer
     listed = bool(answer.paths) and max(len(answer.paths), len(answer.gold)) > 1
@@ -144,7 +155,7 @@ def html(case: ShownDocument, every_reason: bool = False) -> str:
     if answer.paths and answer.prediction.out_of_scope:
         notes.insert(0, _OUT_OF_SCOPE)
     return (
-        f'<div class="htc-answer" role="status"><p>{_grade(answer)}{said}</p>'
+        f'{_index_entry(case)}<div class="htc-answer" role="status"><p>{_grade(answer)}{said}</p>'
         + (_list(case, every_reason) if listed else "")
         + "".join(f'<p class="htc-line">{note}</p>' for note in notes)
         + "</div>"
