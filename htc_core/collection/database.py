@@ -1,13 +1,27 @@
-"""A collection's SQLite file, and its transactions."""
+"""A collection's SQLite file, and its transactions.
 
+It has a rollback journal. A write-ahead log, as format 1 has, needs shared memory beside the file, which
+neither a network drive nor a read-only folder offers.
+"""
+
+import os
+import shutil
 import sqlite3
+import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path, PurePath
 
 from htc_core.domain.errors import UserError, WriteError
 
 _WAIT_SECONDS = 60  # for another writer, which may be adding a large file
+_NO_ACCESS = ("SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PROTOCOL", "SQLITE_PERM")
+# EXTRA and fullfsync, which is for macOS, make a commit outlast a power cut. With no spill, a long change
+# shuts readers out only while it commits.
+_PRAGMAS = """
+PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF;
+PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA cache_spill = OFF;
+"""
 
 # A row's `revision` is the change that last wrote it. Ids are never used twice.
 _FORMAT_1 = """
@@ -74,7 +88,6 @@ def _upgrade(db: Db) -> None:
 
 def create(file: Path) -> None:
     with _explained(file), closing(sqlite3.connect(file)) as db:
-        db.execute("PRAGMA journal_mode = WAL")
         _upgrade(db)
 
 
@@ -91,7 +104,7 @@ def _explained(file: Path) -> Iterator[None]:
             raise UserError(f"{what} is gone. It may have been deleted.") from error
         if cause.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             raise WriteError(f"{what} is busy with another change. Try again in a moment.") from error
-        if cause.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
+        if cause.startswith(("SQLITE_FULL", *_NO_ACCESS)):
             raise WriteError(
                 f"{what} cannot be written ({error}). Earlier changes are safe. "
                 "Free some space on the disk, or check the folder's permissions."
@@ -99,23 +112,64 @@ def _explained(file: Path) -> Iterator[None]:
         raise UserError(f"{what} is damaged ({error}). Import a copy of it.") from error
 
 
-@contextmanager
-def _opened(file: Path) -> Iterator[Db]:
-    address = f"{file.resolve().as_uri()}?mode=rw"
-    with _explained(file), closing(sqlite3.connect(address, _WAIT_SECONDS, uri=True)) as db:
-        yield db
+def address(file: PurePath) -> str:
+    """For opening a file without making it. SQLite takes a server's name only as a part of the path."""
+    uri = file.as_uri()
+    return f"{uri if uri.startswith('file:///') else uri.replace('file://', 'file:////', 1)}?mode=rw"
+
+
+def _connect(file: Path, seconds: float = _WAIT_SECONDS) -> Db:
+    db = sqlite3.connect(address(file.resolve()), seconds, isolation_level=None, uri=True)
+    db.row_factory = sqlite3.Row
+    return db
+
+
+def _drop_log(file: Path) -> None:
+    """An exclusive lock needs no shared memory. A file that is in use keeps its log until another time."""
+    with suppress(sqlite3.OperationalError), closing(_connect(file, 0)) as db:
+        db.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE;")
+
+
+def _prepared(file: Path, upgraded: bool = True) -> Db:
+    if upgraded:
+        _drop_log(file)
+    db = _connect(file)
+    try:
+        db.executescript(_PRAGMAS)
+        if (version := _version(db)) > VERSION:
+            raise UserError(f"The collection {file.stem!r} has format {version}. Upgrade HTC Lens.")
+        if upgraded and 0 < version < VERSION:
+            _upgrade(db)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def _readable(file: Path, upgraded: bool = True) -> Db:
+    """Where reading it would take a write that its folder refuses, a copy in memory stands in."""
+    try:
+        return _prepared(file, upgraded)
+    except sqlite3.OperationalError as error:
+        if not (error.sqlite_errorname.startswith(_NO_ACCESS) and os.access(file, os.R_OK)):
+            raise
+    with tempfile.TemporaryDirectory() as folder:
+        for part in (file, Path(f"{file}-wal"), Path(f"{file}-journal")):
+            if part.exists():
+                shutil.copyfile(part, Path(folder, part.name))
+        with closing(_prepared(Path(folder, file.name))) as db:
+            db.backup(stand_in := sqlite3.connect(":memory:", isolation_level=None))
+    stand_in.row_factory = sqlite3.Row
+    return stand_in
 
 
 @contextmanager
 def transaction(file: Path, write: bool = False) -> Iterator[Db]:
-    """Sees one state throughout. Once it has ended, what it wrote is on the disk."""
-    with _opened(file) as db:
-        db.isolation_level, db.row_factory = None, sqlite3.Row
-        db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA trusted_schema = OFF;")
-        if (version := _version(db)) > VERSION:
-            raise UserError(f"The collection {file.stem!r} has format {version}. Upgrade HTC Lens.")
-        if 0 < version < VERSION:
-            _upgrade(db)
+    """Sees one state throughout. Once it has ended, what it wrote is on the disk.
+
+    A reader makes a writer wait, so nothing slow belongs inside one.
+    """
+    with _explained(file), closing(_prepared(file) if write else _readable(file)) as db:
         db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         db.execute("PRAGMA defer_foreign_keys = ON")
         yield db
@@ -123,8 +177,12 @@ def transaction(file: Path, write: bool = False) -> Iterator[Db]:
 
 
 def copy(file: Path, target: Path) -> None:
-    """As one whole file, with what its -wal file holds, even while others write."""
-    with _opened(file) as db, closing(sqlite3.connect(target)) as other:
+    """As one whole file, even while others write."""
+    with (
+        _explained(file),
+        closing(_readable(file, upgraded=False)) as db,
+        closing(sqlite3.connect(target)) as other,
+    ):
         db.backup(other)
 
 

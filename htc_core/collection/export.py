@@ -46,33 +46,34 @@ def lines(store: Store, filled: Mapping[int, Filled] | None = None) -> Iterator[
     """Native JSON Lines, in the order of arrival. With `filled`, they are those of the final file."""
     with database.transaction(store.file) as db:
         tree, answers = StoredTree.read(db), read_answers(db)
-        for row in db.execute("SELECT * FROM documents ORDER BY id"):
-            answer, formats = answers.get(row["id"], OPEN), json.loads(row["formats"])
-            given, mark = Filled("person", tree.paths_of(answer.labels)), ""
-            outcome = answer.outcome
-            if filled is not None and outcome in ("open", "skipped"):
-                given = filled.get(row["id"], Filled("model", needs_review=True))
-                outcome, mark = "labelled" if given.paths else "open", f"-{given.source}"
-            codes = [tree.taxonomy.codes.get(path) for path in given.paths]
-            digests = f"{answer_digest(outcome, given.paths)}-{codes_digest(codes)}-{tree.digest}"
-            final = {
-                "source": given.source,
-                "probability": given.probability,
-                "needs_review": given.needs_review,
-                "best_guess": [list(path) for path in given.best_guess],
-            }
-            yield {
-                "id": row["id"],
-                "text": row["text"],
-                "labels": [list(path) for path in given.paths],
-                "codes": codes,
-                **({} if filled is None else final),
-                "state": answer.outcome,
-                "held_out": row["split"] == "test",
-                "revision": answer.revision,
-                "as_exported": digests + mark,
-                "columns": json.loads(row["columns"]),
-            } | ({"cell_formats": formats} if formats else {})
+        rows = db.execute("SELECT * FROM documents ORDER BY id").fetchall()
+    for row in rows:
+        answer, formats = answers.get(row["id"], OPEN), json.loads(row["formats"])
+        given, mark = Filled("person", tree.paths_of(answer.labels)), ""
+        outcome = answer.outcome
+        if filled is not None and outcome in ("open", "skipped"):
+            given = filled.get(row["id"], Filled("model", needs_review=True))
+            outcome, mark = "labelled" if given.paths else "open", f"-{given.source}"
+        codes = [tree.taxonomy.codes.get(path) for path in given.paths]
+        digests = f"{answer_digest(outcome, given.paths)}-{codes_digest(codes)}-{tree.digest}"
+        final = {
+            "source": given.source,
+            "probability": given.probability,
+            "needs_review": given.needs_review,
+            "best_guess": [list(path) for path in given.best_guess],
+        }
+        yield {
+            "id": row["id"],
+            "text": row["text"],
+            "labels": [list(path) for path in given.paths],
+            "codes": codes,
+            **({} if filled is None else final),
+            "state": answer.outcome,
+            "held_out": row["split"] == "test",
+            "revision": answer.revision,
+            "as_exported": digests + mark,
+            "columns": json.loads(row["columns"]),
+        } | ({"cell_formats": formats} if formats else {})
 
 
 class UserColumns:

@@ -51,8 +51,8 @@ class Store:
     @classmethod
     def at(cls, name: str, workspace: Workspace) -> "Store":
         """Whether or not there is one."""
-        require_name(name, "collection")
-        return cls(_shelf(workspace) / f"{name}{ENDING}")
+        require_name(name, "collection", file := _shelf(workspace) / f"{name}{ENDING}")
+        return cls(file)
 
     @classmethod
     def find(cls, name: str, workspace: Workspace) -> "Store":

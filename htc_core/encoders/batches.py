@@ -7,7 +7,7 @@ from torch import Tensor
 
 from htc_core.domain.progress import Tick, no_tick
 from htc_core.encoders.cores import on_each_core
-from htc_core.encoders.devices import is_out_of_memory
+from htc_core.encoders.devices import is_out_of_memory, one_thread_on_mps
 from htc_core.encoders.encoder import TextEncoder
 from htc_core.encoders.tokens import Tokens
 
@@ -58,6 +58,7 @@ def encode_batches(
     yield from each(lambda batch: (batch, encode_batch(encoder, [texts[i] for i in batch])), batches[skip:])
 
 
+@one_thread_on_mps()
 def encode(encoder: TextEncoder, texts: Sequence[Tokens], tick: Tick = no_tick) -> Tensor:
     vectors = torch.zeros(len(texts), encoder.width)
     batches = list(length_batches(encoder, texts))

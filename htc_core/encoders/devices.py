@@ -1,8 +1,9 @@
 """Which device to compute on, in which precision, and how fast it is."""
 
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 
 import numpy as np
@@ -15,6 +16,9 @@ from htc_core.domain.process_settings import among_threads
 
 _HALVES = {"bf16": torch.bfloat16, "fp16": torch.float16}
 _PROBE_SECONDS = 0.6  # idle cores take a while to reach their speed
+
+mps_chosen = threading.Event()  # by anything in this process
+_mps_lock = threading.RLock()
 
 
 def cuda_cards() -> list[torch.device]:
@@ -39,19 +43,19 @@ def device_name(device: torch.device) -> str:
 
 
 def available_devices() -> dict[str, str]:
-    """The devices that this torch can use, with their descriptions, fastest first."""
+    """The devices that this torch can use, with their descriptions. `auto` takes the first."""
     try:
         devices = {str(card): device_name(card) for card in cuda_cards() if has_kernels(card)}
     except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
         raise UserError(
             f"CUDA could not start ({first_line(error)}). Restart the machine, or choose the device cpu."
         ) from error
-    others = ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]
+    others = ["cpu", "mps"] if torch.backends.mps.is_available() else ["cpu"]
     return devices | {name: device_name(torch.device(name)) for name in others}
 
 
 def choose_device(name: str) -> torch.device:
-    """`auto` is CUDA where there is one, else Apple's MPS, else the CPU. `cpu` asks no driver anything."""
+    """`auto` is CUDA where there is one, else the CPU, and never MPS. `cpu` asks no driver anything."""
     if name == "cpu":
         return torch.device(name)
     devices = list(available_devices())
@@ -61,7 +65,16 @@ def choose_device(name: str) -> torch.device:
             f"This machine has no device {name!r}. Use auto or {', '.join(devices)}. "
             f"If a GPU is missing, {action('doctor')} says why."
         )
+    if wanted == "mps":
+        mps_chosen.set()
     return torch.device(wanted)
+
+
+@contextmanager
+def one_thread_on_mps() -> Iterator[None]:
+    """For all that computes on the model's device, as two threads on MPS can abort the process."""
+    with _mps_lock if mps_chosen.is_set() else nullcontext():
+        yield
 
 
 def to_device(array: np.ndarray, device: torch.device) -> torch.Tensor:

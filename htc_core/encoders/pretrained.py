@@ -78,7 +78,7 @@ def _open(source: str, settings: Settings, saved: bool) -> EncoderParts:
     # Without its files, transformers builds a tokenizer that knows only the special tokens.
     if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(tokenizer.all_special_ids):
         raise FileNotFoundError("it has no tokenizer.json")
-    transformer = _weights(source, config, only_safetensors=saved)
+    transformer = _weights(source, config, saved)
     if not settled:
         if tokenizer.vocab_size > (known := transformer.get_input_embeddings().num_embeddings):
             raise EncoderError(
@@ -100,7 +100,7 @@ def _needs_its_code(source: str) -> EncoderError:
     )
 
 
-def _weights(source: str, config: Any, only_safetensors: bool) -> Any:
+def _weights(source: str, config: Any, saved: bool) -> Any:
     def load(attention: str) -> Any:
         # Naming the attention keeps a config.json from asking for a kernel off the hub.
         return transformers.AutoModel.from_pretrained(
@@ -110,7 +110,8 @@ def _weights(source: str, config: Any, only_safetensors: bool) -> Any:
             attn_implementation=attention,
             trust_remote_code=False,
             use_kernels=False,  # or on CUDA every switch to training would fetch some
-            use_safetensors=True if only_safetensors else None,
+            use_safetensors=True if saved else None,
+            disable_mmap=saved,  # or the run could be neither deleted on Windows, nor written over
             ignore_mismatched_sizes=True,  # they are refused below, with the missing ones
             output_loading_info=True,
         )

@@ -4,9 +4,11 @@ from contextlib import AbstractContextManager
 
 import torch
 
+from htc_core.encoders.devices import mps_chosen
+
 
 def _gpu_in_use() -> str | None:
-    return "cuda" if torch.cuda.is_initialized() else "mps" if torch.backends.mps.is_available() else None
+    return "cuda" if torch.cuda.is_initialized() else "mps" if mps_chosen.is_set() else None
 
 
 def seed_generators(seed: int) -> None:

@@ -47,7 +47,7 @@ def load_model(run: Run, trainable: bool = True) -> HGCLR:
 
 def load_label_vectors(run: Run) -> Tensor:
     with run.reading(LABEL_VECTORS):
-        vectors = load_file(run.model_folder / LABEL_VECTORS)["vectors"]
+        vectors = load_file(run.model_folder / LABEL_VECTORS, backend="pread")["vectors"]
         if len(vectors) != len(run.taxonomy):
             raise ValueError("it is for another tree")
     return vectors

@@ -41,7 +41,7 @@ class Job(RecordFolder):
 
     def stored_status(self) -> Status:
         with self.reading(layout.STATUS):
-            return Status.model_validate_json(self.status_file.read_bytes())
+            return Status.model_validate_json(atomic.read_bytes(self.status_file))
 
     def write_status(self, status: Status) -> None:
         atomic.write_text(self.status_file, status.model_dump_json(indent=2))
@@ -74,7 +74,7 @@ class Job(RecordFolder):
     def tidy(self) -> None:
         """Remove what an ended job left behind."""
         for leftover in (self.folder / layout.STOP, *self.folder.glob(f".*{atomic.PARTIAL}")):
-            leftover.unlink(missing_ok=True)
+            atomic.remove(leftover)
 
 
 class TrainingJob(Job):

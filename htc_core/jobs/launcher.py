@@ -12,9 +12,11 @@ from typing import Any
 
 from htc_core.jobs import layout
 from htc_core.jobs.job import Job
-from htc_core.storage import atomic
+from htc_core.storage import atomic, system
 
 _WORKER = "htc_core.services.worker"  # which is given the job's folder, and finds all else there
+# Windows. A detached process would open a console for a venv's Python, and closing that would end the job.
+_CREATE_NO_WINDOW, _CREATE_NEW_PROCESS_GROUP = 0x08000000, 0x00000200
 _POLL_SECONDS = 0.05
 _TURN_SECONDS = 600
 
@@ -53,8 +55,8 @@ def _spawn(job: Job, home: Path, processes: int) -> subprocess.Popen[bytes]:
             filter(None, [package_parent, os.environ.get("PYTHONPATH")])
         )
     detached: dict[str, Any] = {"start_new_session": True}
-    if sys.platform == "win32":
-        detached = {"creationflags": subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP}
+    if system.NAME == "win32":
+        detached = {"creationflags": _CREATE_NO_WINDOW | _CREATE_NEW_PROCESS_GROUP}
     with atomic.writing(job.folder), (job.folder / layout.LOG).open("ab") as log:
         process = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment, **detached

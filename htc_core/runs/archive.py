@@ -14,6 +14,7 @@ from htc_core.files import limits
 from htc_core.runs import layout
 from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace, safe_name
+from htc_core.storage import atomic
 from htc_core.storage.atomic import PARTIAL
 
 UPLOAD_MEGABYTES = 5000
@@ -48,7 +49,7 @@ def import_run(source: Path | BinaryIO, name: str, workspace: Workspace) -> Run:
         except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError) as error:
             raise UserError(f"{name} cannot be unpacked ({first_line(error)}). Download it again.") from None
         _require_whole(run, name)
-        return Run(run.folder.rename(workspace.home / workspace.free_name(run.name)))
+        return Run(atomic.move(run.folder, workspace.home / workspace.free_name(run.name)))
 
 
 def _require_whole(run: Run, name: str) -> None:

@@ -27,6 +27,7 @@ def clear_leftovers(workspace: Workspace) -> None:
     clear(home.glob(".drafts/*"), KEPT_DAYS * 86_400)
     clear(home.glob(".uploads/*/*"), KEPT_DAYS * 86_400, _still_needed(workspace))
     clear(home.glob(".imports/*"), atomic.STALE_SECONDS)
+    clear(home.glob(f".*{atomic.PARTIAL}/"), atomic.STALE_SECONDS)  # what could not go of a deleted run
     for folder in (
         home / ".uploads",
         home / ".drafts",

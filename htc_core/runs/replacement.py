@@ -13,7 +13,7 @@ _WAIT_SECONDS = 60
 
 def promote(job: Job) -> None:
     with atomic.writing(job.folder):
-        (job.folder / layout.REPLACEMENT).rename(job.folder / layout.INCOMING)
+        atomic.move(job.folder / layout.REPLACEMENT, job.folder / layout.INCOMING)
     settle(job)
 
 
@@ -29,5 +29,5 @@ def settle(job: Job) -> None:
                 (incoming / _CLEARED).touch()
             for name in sorted(layout.CONTENTS, key=lambda name: name == layout.MANIFEST):
                 if (incoming / name).exists():
-                    (incoming / name).replace(job.folder / name)
+                    atomic.move(incoming / name, job.folder / name)
         atomic.remove(incoming)

@@ -149,11 +149,11 @@ class Run(RecordFolder):
             yield new
             for file in filter(Path.is_file, new.rglob("*")):
                 atomic.sync(file)
-            self.predictions_file.unlink(missing_ok=True)
+            atomic.remove(self.predictions_file)
             if current.is_dir():
-                shutil.rmtree(previous, ignore_errors=True)
-                current.rename(previous)
-            new.rename(current)
+                atomic.remove(previous)
+                atomic.move(current, previous)
+            atomic.move(new, current)
             shutil.rmtree(previous, ignore_errors=True)
         finally:
             shutil.rmtree(new, ignore_errors=True)

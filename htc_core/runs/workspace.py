@@ -13,20 +13,27 @@ from htc_core.domain.messages import action
 from htc_core.runs import layout
 from htc_core.runs.run import Run
 from htc_core.storage import atomic
+from htc_core.storage.system import is_device_name
 
 _NAME = re.compile(r"\w([\w .()+-]{0,78}[\w)])?")
 
 
 def safe_name(text: str) -> str:
     """A file's or a run's name that cannot lead out of its folder."""
-    return re.sub(r"[^\w.()+-]+", "-", text)[-70:].strip(".()+-") or "data"
+    name = re.sub(r"[^\w.()+-]+", "-", text)[-70:].strip(".()+-") or "data"
+    return f"data-{name}" if is_device_name(name) else name
 
 
-def require_name(name: str, kind: str) -> None:
+def require_name(name: str, kind: str, place: Path) -> None:
+    """`place` is where one of that name lies. One that is there already keeps its name."""
     if not _NAME.fullmatch(name):
         raise UserError(
             f"{name!r} cannot be a {kind}'s name. Use up to 80 letters, digits, spaces, dots and hyphens, "
             "beginning and ending with a letter or digit."
+        )
+    if is_device_name(name) and not (place.is_dir() or place.is_file()):
+        raise UserError(
+            f"{name!r} cannot be a {kind}'s name, as Windows keeps it for a device. Choose another."
         )
 
 
@@ -41,11 +48,11 @@ class Workspace:
             raise UserError("This dashboard is read-only, so it cannot start or change anything.")
 
     def run_folder(self, name: str) -> Path:
-        require_name(name, "run")
+        require_name(name, "run", self.home / name)
         return self.home / name
 
     def free_name(self, wanted: str) -> str:
-        stem = wanted if _NAME.fullmatch(wanted) else safe_name(wanted)
+        stem = wanted if _NAME.fullmatch(wanted) and not is_device_name(wanted) else safe_name(wanted)
         names = itertools.chain([stem], (f"{stem[:74]}-{number}" for number in itertools.count(2)))
         return next(name for name in names if not (self.home / name).exists())
 

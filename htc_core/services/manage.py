@@ -31,13 +31,13 @@ def rename(run: Run, name: str, workspace: Workspace) -> Run:
     if target.exists() and not target.samefile(run.folder):
         raise UserError(f"There is already a run named {name!r}. Choose another name.")
     with atomic.writing(target):
-        return Run(run.folder.rename(target))
+        return Run(atomic.move(run.folder, target))
 
 
 def delete(run: Run, workspace: Workspace) -> None:
     _require_idle(run, workspace)
     with atomic.writing(run.folder):
-        atomic.remove(run.folder)
+        atomic.remove_whole(run.folder)
 
 
 def import_run(source: Path | BinaryIO, name: str, workspace: Workspace) -> Run:

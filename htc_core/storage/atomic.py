@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from htc_core.domain.errors import UserError, WriteError, first_line
+from htc_core.storage import system
 
 PARTIAL = ".partial"
 STALE_SECONDS = 3600  # after which a partial file's writer is taken for dead
@@ -39,32 +40,55 @@ def writing(what: object) -> Iterator[None]:
         if not (full := is_disk_full(error)) and not isinstance(error, OSError):
             raise
         remedy = "The disk is full: free some space" if full else "Check its folder's permissions"
+        if system.NAME == "win32" and not full:
+            remedy += ", and close any program that has it open"
         cause = getattr(error, "strerror", None) or first_line(error)
         raise WriteError(f"{what} cannot be written ({cause}). {remedy}.") from error
 
 
 def sync(path: Path) -> None:
     with path.open("r+b") as file:
-        os.fsync(file.fileno())
+        system.flush(file.fileno())
 
 
 def remove(path: Path) -> None:
     """A file, a link or a folder, if it is there."""
     if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
+        system.patiently(shutil.rmtree, path)
     else:
-        path.unlink(missing_ok=True)
+        system.patiently(lambda: path.unlink(missing_ok=True))
+
+
+def move(source: Path, target: Path) -> Path:
+    """In one step, in place of any file that is there."""
+    return system.patiently(source.replace, target)
+
+
+def remove_whole(folder: Path) -> None:
+    """It loses its name first, so that a file that cannot go leaves no half of the folder in view."""
+    hidden = move(folder, _temporary(folder))
+    with suppress(OSError):
+        remove(hidden)
+
+
+def read_bytes(path: Path) -> bytes:
+    """Of a file that another process may be replacing."""
+    return system.patiently(path.read_bytes)
+
+
+def _temporary(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}{PARTIAL}")
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary name to write to, which takes `path`'s place if all goes well."""
-    temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}{PARTIAL}")
+    temporary = _temporary(path)
     with writing(path):
         try:
             yield temporary
             sync(temporary)
-            temporary.replace(path)
+            move(temporary, path)
         finally:
             temporary.unlink(missing_ok=True)
 

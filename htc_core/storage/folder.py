@@ -39,7 +39,7 @@ class RecordFolder:
     def read_record(self, file: Path, kind: type[Record]) -> Record | None:
         """None where it has not been worked out yet."""
         with self.reading(file.name):
-            return kind.model_validate_json(file.read_bytes()) if file.exists() else None
+            return kind.model_validate_json(atomic.read_bytes(file)) if file.exists() else None
 
     def write_record(self, file: Path, record: BaseModel) -> None:
         atomic.write_text(file, record.model_dump_json())

@@ -32,8 +32,8 @@ def test_evaluate_mend_retrain_compare_and_classify(page, serve, encoder, worksp
 
     with serve() as url:
         page.goto(f"{url}/evaluate")
-        expect(page.get_by_role("columnheader", name="TF-IDF baseline")).to_be_visible()
-        assert "TF-IDF baseline" in download(page, "Report", tmp_path / "report.html").read_text(
+        expect(page.get_by_role("columnheader", name="SVM baseline")).to_be_visible()
+        assert "SVM baseline" in download(page, "Report", tmp_path / "report.html").read_text(
             encoding="utf-8"
         )
         open_panel(page, "Confusions")

@@ -90,6 +90,7 @@ def test_an_edit_of_what_another_has_changed_unseen_is_refused(tickets, store, w
 
 def test_a_file_in_use_is_imported_with_its_latest_changes(tickets, store, tmp_path):
     with closing(sqlite3.connect(store.file)) as reader:
+        reader.execute("PRAGMA journal_mode = WAL")  # as the last release has it
         reader.execute("SELECT * FROM labels").fetchall()  # while it is open, changes stay in the -wal file
         give(tickets, 1, REFUND)
         assert labels(Collection.import_file("bare", shutil.copy(store.file, tmp_path / "bare.sqlite"))) == []

@@ -93,7 +93,7 @@ def open_frozen(folder: Path) -> tuple[FrozenBert, SavedTokenizer] | None:
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     special = json.loads((folder / "tokenizer_config.json").read_bytes())
     pad, unknown = (tokenizer.token_to_id(special.get(name) or "") for name in ("pad_token", "unk_token"))
-    weights = load_file(folder / "model.safetensors")
+    weights = load_file(folder / "model.safetensors", backend="pread")  # mapped, it would pin the run
     bert = _module_tree({name: weights[name] for name in _weight_names(config["num_hidden_layers"])})
     bert.embeddings.word_embeddings = nn.Embedding.from_pretrained(bert.embeddings.word_embeddings.weight)
     return FrozenBert(bert.eval(), config), SavedTokenizer(tokenizer, pad, unknown)

@@ -63,7 +63,7 @@ def _making(name: str, workspace: Workspace) -> Iterator[Store]:
             if target.exists():
                 raise UserError(f"{taken} Choose another name.")
             _remove_companions(Store(target))
-            whole.rename(target)
+            atomic.move(whole, target)
 
 
 def create(request: CreateRequest, workspace: Workspace, author: str, listener: Listener = SILENT) -> Store:
@@ -168,7 +168,7 @@ def import_collection(source: Path, name: str, workspace: Workspace) -> Store:
         raise UserError(f"There is no file {source}. Check its name.")
     with _making(name, workspace) as store:
         try:
-            if Path(f"{source.resolve()}-wal").exists():  # it is in use, and its latest changes are in there
+            if any(Path(f"{source.resolve()}{end}").exists() for end in ("-wal", "-journal")):  # it is in use
                 database.copy(source, store.file)
             else:
                 shutil.copyfile(source, store.file)
@@ -193,5 +193,5 @@ def _remove_companions(store: Store) -> None:
 def delete(store: Store, workspace: Workspace) -> None:
     workspace.require_writable()
     with atomic.writing(store.file):
-        store.file.unlink(missing_ok=True)
+        atomic.remove(store.file)
         _remove_companions(store)
