@@ -9,10 +9,10 @@ from xml.etree.ElementTree import ParseError
 from htc_core.domain.errors import UserError, first_line
 from htc_core.files import limits
 from htc_core.files.source.content import ZIP_START, File, zipped_files
-from htc_core.files.source.sheet_cells import shown
+from htc_core.files.source.sheet_cells import error_value, linked, shown
 from htc_core.files.source.sheets import merged_down, read_sheet
 from htc_core.files.source.table import Table
-from htc_core.files.source.xlsx_survey import NumberFormats, Survey
+from htc_core.files.source.xlsx_survey import SheetDetails, Survey
 
 TURN = 0
 
@@ -35,10 +35,10 @@ def read(file: File) -> Table:
         book = CalamineWorkbook.from_filelike(file.content)
 
         def load(title: str) -> tuple[int, Iterator[list[str]]]:
-            formats = survey.sheet(title)
+            details = survey.sheet(title)
             sheet = book.get_sheet_by_name(title)
             merged = [(top, bottom, left) for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()]
-            return sheet.height, merged_down(_rows(sheet, formats), merged)
+            return sheet.height, merged_down(_rows(sheet, details), merged)
 
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
@@ -50,12 +50,17 @@ def read(file: File) -> Table:
         ) from None
 
 
-def _rows(sheet: Any, formats: NumberFormats) -> Iterator[list[str]]:
+def _rows(sheet: Any, details: SheetDetails) -> Iterator[list[str]]:
     if sheet.start is None:
         return
     left = sheet.start[1]  # calamine gives the empty rows above the cells, but not the columns before them
-    for number, row in enumerate(sheet.iter_rows()):
-        yield [""] * left + [
-            cell if isinstance(cell, str) else shown(cell, formats.at(number, column))
-            for column, cell in enumerate(row, left)
+    for number, cells in enumerate(sheet.iter_rows()):
+        row = [""] * left + [
+            cell if isinstance(cell, str) else shown(cell, details.at(number, column))
+            for column, cell in enumerate(cells, left)
         ]
+        for column, name in details.errors.get(number, {}).items():
+            row[column : column + 1] = [error_value(name)]
+        for column, link in details.links.get(number, {}).items():
+            row[column : column + 1] = [linked(cell, link) for cell in row[column : column + 1]]
+        yield row

@@ -9,7 +9,7 @@ from typing import Any
 from htc_core.domain.errors import UserError, first_line
 from htc_core.files import limits
 from htc_core.files.source.content import File
-from htc_core.files.source.sheet_cells import shown
+from htc_core.files.source.sheet_cells import error_value, linked, shown
 from htc_core.files.source.sheets import merged_down, read_sheet
 from htc_core.files.source.table import Table
 
@@ -51,8 +51,11 @@ def read(file: File) -> Table:
 
 def _rows(name: str, book: Any, sheet: Any) -> Iterator[list[str]]:
     size = 0
-    for cells in sheet.get_rows():
+    for number, cells in enumerate(sheet.get_rows()):
         row = [_cell(book, cell) for cell in cells]
+        for column, cell in enumerate(row) if sheet.hyperlink_map else ():
+            if (link := sheet.hyperlink_map.get((number, column))) and link.type == "url":
+                row[column] = linked(cell, link.url_or_path + (f"#{link.textmark}" if link.textmark else ""))
         limits.enforce_size(name, size := size + sum(map(len, row)))
         yield row
 
@@ -62,6 +65,8 @@ def _cell(book: Any, cell: Any) -> str:
 
     if cell.ctype == xlrd.XL_CELL_BOOLEAN:
         return shown(bool(cell.value))
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return error_value(xlrd.error_text_from_code.get(cell.value, "#N/A"))
     if cell.ctype not in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
         return cell.value if cell.ctype == xlrd.XL_CELL_TEXT else ""
     found = book.format_map.get(book.xf_list[cell.xf_index].format_key)

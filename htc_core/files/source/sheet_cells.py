@@ -6,25 +6,38 @@ from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 from typing import Any
 
+ERROR_VALUE = "error"  # in place of a number format
 _DECORATION = re.compile(r"\[[^\]]*\]|[_*].")  # colours, conditions and padding
 _TOKEN = re.compile(r'"[^"]*"|\\.|.')
 
 
 class ShownCell(str):
-    """A cell's text, which remembers the value and the number format behind it."""
+    """A cell's text, which remembers the value, the number format and the link behind it."""
 
-    __slots__ = ("number_format", "value")
+    __slots__ = ("link", "number_format", "value")
     value: Any
     number_format: str
+    link: str
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _shown, (str(self), self.value, self.number_format)
+        return _shown, (str(self), self.value, self.number_format, self.link)
 
 
-def _shown(text: str, value: Any, number_format: str) -> ShownCell:
+def _shown(text: str, value: Any, number_format: str, link: str = "") -> ShownCell:
     cell = ShownCell(text)
-    cell.value, cell.number_format = value, number_format
+    cell.value, cell.number_format, cell.link = value, number_format, link
     return cell
+
+
+def error_value(name: str) -> str:
+    """Such as #N/A, which is neither a text nor a label, and so reads as an empty cell."""
+    return _shown("", name, ERROR_VALUE)
+
+
+def linked(cell: str, link: str) -> str:
+    if isinstance(cell, ShownCell):
+        return _shown(str(cell), cell.value, cell.number_format, link)
+    return _shown(cell, cell, "", link) if cell else cell
 
 
 def shown(value: Any, number_format: str = "") -> str:

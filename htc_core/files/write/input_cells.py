@@ -11,12 +11,28 @@ from htc_core.files.columns import known_names
 from htc_core.files.source.json_values import Number
 from htc_core.files.source.sheet_cells import ShownCell, time_format, time_text
 from htc_core.files.source.table import Table, cell_text
+from htc_core.files.write.spreadsheets import PLAIN_CSV, CsvStyle
 
-_AMOUNT = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,20})?")
+_AMOUNT = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,][0-9]{1,20})?")
+_FIGURE = re.compile(r"-?[0-9][0-9. \xa0\u202f]*(,[0-9]+)?( ?\D{1,3})?")  # such as 1.234,50 €
 _CODE_WORDS = frozenset(
     ("zip", "zipcode", "postcode", "postal", "plz", "code", "phone", "tel", "sku", "isbn", "ean")
 )
 _TIMES = (datetime.date, datetime.time, datetime.timedelta)
+
+
+def csv_style(table: Table) -> CsvStyle:
+    """That of the file itself. Between commas, "1,5" is as likely to be a list as a number."""
+    separator = table.options.separator
+    if not table.format.startswith(("CSV", "TSV")) or separator in (None, "", ","):
+        return PLAIN_CSV
+    decimal = "."
+    for cells in table.sample.values():
+        figures = [_FIGURE.fullmatch(cell) for cell in cells if cell]
+        fractions = [match[1] for match in figures if match and match[1]]
+        if all(figures) and any(separator == ";" or len(fraction) != 4 for fraction in fractions):
+            decimal = ","
+    return CsvStyle("," if separator == "\t" else str(separator), decimal)
 
 
 def amount_columns(table: Table) -> set[int]:
@@ -29,8 +45,13 @@ def amount_columns(table: Table) -> set[int]:
         for p, name in enumerate(table.columns)
         if name not in texts and _CODE_WORDS.isdisjoint(known_names.words(name))
     }
+    foreign = "," if csv_style(table).decimal == "." else "."
+
+    def is_amount(cell: str) -> bool:
+        return not cell or (foreign not in cell and bool(_AMOUNT.fullmatch(cell)))
+
     for row in table.rows():
-        if not (places := {place for place in places if not row[place] or _AMOUNT.fullmatch(row[place])}):
+        if not (places := {place for place in places if is_amount(row[place])}):
             break
     return places
 
@@ -46,14 +67,15 @@ def input_cells(
 
 
 def input_cell(cell: Any, is_amount: bool = False) -> tuple[Any, str]:
-    """Its value, and its number format if the value alone would not give the cell back."""
+    """Its value, and its format (see `Formatted`) if the value alone would not give the cell back."""
     if isinstance(cell, ShownCell):
+        link = f"\n{cell.link}" if cell.link else ""
         if isinstance(cell.value, _TIMES):
-            return str(cell), cell.number_format
+            return str(cell), cell.number_format + link
         as_code = cell.number_format and re.fullmatch(r"[0-9.]+", cell) and cell != str(cell.value)
         exact = as_code and cell.count(".") < 2 and float(cell) == cell.value
         big = isinstance(cell.value, int) and abs(cell.value) >= 10**15
-        return str(cell) if exact else cell.value, cell.number_format or "General" * big
+        return str(cell) if exact else cell.value, (cell.number_format or "General" * big) + link
     if isinstance(cell, _TIMES):
         return time_text(cell), "" if getattr(cell, "tzinfo", None) else time_format(cell)
     value = _plain(cell)

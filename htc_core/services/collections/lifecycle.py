@@ -156,8 +156,7 @@ def send_rows(run: Run, source: str, rows: Sequence[ResultRow], workspace: Works
     """They were chosen, so none is held out."""
     store = for_run(run, workspace, author)
     arrivals = [
-        Arrival(0, prediction.text, (), columns, formats, "train", sent=True)
-        for columns, prediction, formats in rows
+        Arrival(0, row.prediction.text, (), row.columns, row.formats, "train", sent=True) for row in rows
     ]
     Editor(store, workspace, author).apply(add_texts, source, arrivals)
     return store

@@ -7,6 +7,7 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
+import xlsxwriter
 
 from htc_core import Prediction, Taxonomy, UserError
 from htc_core.domain.prediction import ScoredPath
@@ -92,12 +93,16 @@ def test_a_cell_too_long_for_excel_is_refused_and_not_cut(trained, tmp_path):
     assert [file.name for file in tmp_path.iterdir()] == ["in.txt"]
 
 
-def results(source, out, tree=TREE):
+def write_results(source, out, tree=TREE):
     """Each row written out with one fixed prediction, by way of the JSON that a page stores."""
     table, texts = spool_texts(source)
     predictions = (Prediction(text, [ScoredPath(("7", "x"), (0.9, 0.8))], False) for text in texts)
     stored = json.dumps([row.to_stored() for row in join(table, predictions)])
     write_rows(map(ResultRow.from_json, json.loads(stored)), tree, out)
+
+
+def results(source, out, tree=TREE):
+    write_results(source, out, tree)
     return {column[0].value: column[1:] for column in openpyxl.load_workbook(out).active.columns}
 
 
@@ -134,6 +139,58 @@ def test_a_csv_column_is_all_numbers_or_all_text(tmp_path):
         ["90210", "10001"],
     ]
     assert "predicted_code" not in found
+
+
+def test_a_workbooks_links_and_error_values_come_back(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["text", "page", "price"], ["=walrus", "Open", "#DIV/0!"], ["#N/A", 7, "#N/A"]):
+        book.active.append(row)
+    book.active["A2"].data_type = book.active["C3"].data_type = "s"
+    book.active["B2"].hyperlink = "https://example.org/a?b=1&c=2"
+    book.active["B3"].hyperlink, book.active["B3"].number_format = "mailto:a@example.org", "000"
+    book.active["A2"].hyperlink = "scans/1.pdf"
+    book.save(tmp_path / "in.xlsx")
+    assert list(spool_texts(tmp_path / "in.xlsx")[1]) == ["=walrus", ""]
+    found = results(tmp_path / "in.xlsx", tmp_path / "out.xlsx")
+    assert [(cell.value, cell.data_type) for cell in (*found["text"], *found["price"])] == [
+        ("=walrus", "s"),
+        ("#N/A", "e"),
+        ("#DIV/0!", "e"),
+        ("#N/A", "s"),
+    ]
+    assert [(cell.value, cell.number_format, cell.hyperlink.target) for cell in found["page"]] == [
+        ("Open", "General", "https://example.org/a?b=1&c=2"),
+        (7, "000", "mailto:a@example.org"),
+    ]
+    assert found["text"][0].hyperlink.target.endswith("1.pdf")
+    write_results(tmp_path / "in.xlsx", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith("'=walrus,Open,#DIV/0!,")
+
+
+def test_a_link_that_a_formula_makes_comes_back_as_a_link(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        (sheet := book.add_worksheet()).write_row(0, 0, ["text", "page", "sum"])
+        sheet.write(1, 0, "hello there")
+        sheet.write_formula(1, 1, '=HYPERLINK("https://example.org/1","Open")', None, "Open")
+        sheet.write_formula(1, 2, "=1/0", None, "#DIV/0!")
+    (page,), (total,) = map(results(tmp_path / "in.xlsx", tmp_path / "out.xlsx").get, ("page", "sum"))
+    assert (page.value, page.hyperlink.target, total.value) == ("Open", "https://example.org/1", "#DIV/0!")
+
+
+@pytest.mark.parametrize(
+    ("content", "start", "price"),
+    [
+        ("text;price;part\nun, deux;12,50;1.10\n", "un, deux;12,50;1.10;7 > x;7;x;007;0,8;", 12.5),
+        ("text;price\nun;12.50\n", "un;12.50;7 > x;7;x;007;0.8;", 12.5),
+        ("text|price\nun|1,250\n", "un|1,250|7 > x|7|x|007|0.8|", "1,250"),
+        ('text,price\nun,"1,2"\n', 'un,"1,2",7 > x,7,x,007,0.8,', "1,2"),
+    ],
+)
+def test_a_csv_keeps_its_separator_and_its_decimal_mark(tmp_path, content, start, price):
+    (tmp_path / "in.csv").write_text(content)
+    write_results(tmp_path / "in.csv", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith(start)
+    assert results(tmp_path / "in.csv", tmp_path / "out.xlsx")["price"][0].value == price
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no device that is always full")
