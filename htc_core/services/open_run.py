@@ -32,7 +32,6 @@ class OpenRun:
         self.run, self.device = run, device
         self.dtype = dtype and Settings(dtype=dtype).dtype  # which refuses any other
         self._predictor: Predictor | None = None
-        self.depth_curves: dict[str, list[CurvePoint]] | None = None  # once they have been asked for
         self._open(weights=False)
         if unknown := self.run.manifest.unknown_settings:
             listener.warn(
@@ -54,8 +53,10 @@ class OpenRun:
 
                 predictor = Predictor.open(run, self.device)
                 predictor.model.encoder.dtype = self.dtype or run.settings.dtype
+                len(run.index)  # read now, so that it is this very model's
             return run, card, judged, predictor
 
+        self.depth_curves: dict[str, list[CurvePoint]] | None = None  # once they have been asked for
         (self.run, self.card, self.trust, self._predictor), _ = self.run.steadily(read)
 
     def predictor(self) -> "Predictor":

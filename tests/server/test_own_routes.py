@@ -25,6 +25,8 @@ PREDICT = "/runs/planted/predict"
             {"overall_precision": 0.8, "keywords": False},
             ["--overall-precision=0.8", "--no-keywords"],
         ),
+        ("predict", {"min_depth": 2}, ["--min-depth=2"]),
+        ("predict", {"precision": 0.6, "min_depth": "leaf"}, ["--precision=0.6", "--min-depth=leaf"]),
         ("explain", {}, []),
         ("explain", {"effects": True}, ["--effects"]),
     ],

@@ -13,7 +13,7 @@ TITLES: dict[Argument | Action, str] = {
     "test": "Test split",
     "pool": "Pool",
     "index": "Coding index",
-    "run": "Model",
+    "run": "Filled in by",
     "unlabelled": "Unlabelled text",
     "from_run": "Start from a run",
     "out": "Run name",

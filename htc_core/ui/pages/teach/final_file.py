@@ -90,7 +90,9 @@ def _choose_model(collection: OpenCollection) -> RunView | None:
         chosen,
         lambda name: TeachState.change(model=name),
         options=[_OWN, *runs],
-        format_func=lambda name: "The collection's own, as it is now" if name == _OWN else f"The run {name}",
+        format_func=lambda name: (
+            "The collection's own model, as it is now" if name == _OWN else f"The run {name}"
+        ),
         width=360,
     )
     return open_view(runs[chosen]) if chosen in runs else None
