@@ -7,9 +7,11 @@ import pytest
 
 import htc_core
 from htc_core import Taxonomy
+from htc_core.datasets.coding_index import CodingIndex, IndexEntry
 from htc_core.explain.lending import Lending
 from htc_core.explain.report import DocumentReport
 from htc_core.runs.leftovers import clear_leftovers
+from htc_core.runs.run import Run
 from htc_core.ui.pages.document import preview
 from htc_core.ui.pages.document.editor import MOST_CHARACTERS
 from htc_core.ui.shell.run_view import RunView
@@ -103,6 +105,13 @@ def test_a_strike_can_end_or_bring_the_warning_that_no_label_fits(relabel, run, 
     relabel(f"{usual.text} {'Ж' * 400}", *usual.labels)
     assert "may fit no label" in answer(visit(doc="1"))
     assert "may fit no label" not in answer(visit(doc="1", removed=f"[{size}]"))
+
+
+def test_an_index_entry_is_named_only_while_the_text_still_matches_it(relabel, visit, monkeypatch):
+    relabel("the meteor", ["Account"])
+    monkeypatch.setattr(Run, "index", CodingIndex.of([IndexEntry("the meteor", ("Billing", "Refund"))]))
+    assert "its entry “the meteor” gives Refund" in words(html(visit(doc="1")))
+    assert "coding index" not in words(html(visit(doc="1", removed="[1]")))
 
 
 def test_what_the_model_passes_over_is_faded(relabel, visit):

@@ -139,8 +139,9 @@ def _index_entry(case: ShownDocument) -> str:
     if not (entry := case.view.run.index.find(case.answer.prediction.text)):
         return ""
     return (
-        f'<p class="htc-decided">The coding index decides this text: its entry “{isolated(entry.phrase)}” gives '
-        f"<b>{labels.html(case.view.taxonomy, entry.label)}</b>. Below is what the model alone would say.</p>"
+        f'<p class="htc-decided">The coding index decides this text: its entry “{isolated(entry.phrase)}” '
+        f"gives <b>{labels.html(case.view.taxonomy, entry.label)}</b>. Below is what the model alone would "
+        "say.</p>"
     )
 
 
