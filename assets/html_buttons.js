@@ -29,6 +29,16 @@ function walkable(box) {
   };
 }
 
+// On a narrow screen, what a click opens may lie far from it.
+function reveal(root) {
+  const opened = root.querySelector("[data-reveals]");
+  const changed = root.revealed !== (root.revealed = opened?.dataset.reveals);
+  if (!opened || !changed || !(opened.dataset.by in (window.htcChoice ?? {}))) return;
+  window.htcChoice = null;
+  const stacked = opened.offsetWidth > 0.7 * root.closest("[data-testid=stMainBlockContainer]")?.offsetWidth;
+  if (stacked && (topOf(opened) < 60 || topOf(opened) > innerHeight - 200)) opened.scrollIntoView({ behavior: "smooth" });
+}
+
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".htc-root");
   const { scrollTop: scrolled = 0, dataset: before } = root.querySelector(".htc-scrolls") ?? {};
@@ -36,9 +46,12 @@ export default function ({ parentElement, data, setTriggerValue }) {
     const box = root.querySelector(".htc-scrolls");
     showChosen(box, box?.dataset.part === before?.part ? scrolled : 0);
     walkable(box);
+    reveal(root);
   }
   root.onclick = ({ target }) => {
     const button = target.closest("[data-pick]") ?? target.closest("tr")?.querySelector(".htc-opens");
-    if (button) setTriggerValue("picked", { choice: JSON.parse(button.dataset.pick) });
+    if (!button) return;
+    window.htcChoice = JSON.parse(button.dataset.pick);
+    setTriggerValue("picked", { choice: window.htcChoice });
   };
 }

@@ -46,6 +46,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
 
   function pick(label) {
     close(label ? `${label.code} ${label.name}`.trim() : "");
+    window.htcChoice = label && { label }; // for `reveal` in html_buttons.js
     setTriggerValue("picked", { path: label?.path ?? [] });
   }
 

@@ -6,8 +6,8 @@ from typer import Option
 
 from htc_core.cli.flags import AsJson, RunName
 from htc_core.cli.terminal import Terminal, print_json, print_json_lines, print_text
-from htc_core.domain.taxonomy import show_path
-from htc_core.services.inspect.findings import KINDS, NO_FINDINGS, describe
+from htc_core.collection.tree import as_path
+from htc_core.services.inspect.findings import KINDS, NO_FINDINGS, describe, listed
 from htc_core.services.inspect.inspected_run import InspectedRun
 from htc_core.services.open_run import OpenRun
 
@@ -23,22 +23,35 @@ def labels(
     print_json_lines(label._asdict() for label in found)
 
 
+def alike(
+    run: RunName,
+    branch: Annotated[str, Option(help="Compare the branches under this label, as in 'A > B'.")] = "",
+    head: Annotated[int | None, Option(min=1, help="One attention head. Default: their average.")] = None,
+) -> None:
+    """Print the labels of different branches that the Graphormer treats as most alike, as JSON Lines."""
+    inspected = InspectedRun.of(OpenRun.named(run, "cpu", Terminal()))
+    print_json_lines(pair._asdict() for pair in inspected.alike(as_path(branch or ()), head))
+
+
 def health(
     run: RunName,
     most: Annotated[int, Option(min=1, help="How many findings of each kind to print. --json has all.")] = 10,
     as_json: AsJson = False,
 ) -> None:
-    """Find the labels that are mixed up, misplaced, short of examples or given by a shortcut."""
+    """Find the labels that are weak, mixed up, misplaced, short of examples or given by a shortcut."""
     inspected = InspectedRun.of(OpenRun.named(run, "cpu", Terminal()))
     if as_json:
         print_json(inspected.health.to_json())
         return
     lines = []
-    for kind, findings in inspected.health.by_kind().items():
-        if findings:
-            lines += ["", f"{KINDS[kind].title} ({len(findings):,})", KINDS[kind].remedy]
-        for title, evidence in (describe(inspected, finding, show_path) for finding in findings[:most]):
+    for name, found in inspected.health.by_kind().items():
+        kind, (findings, rest) = KINDS[name], listed(inspected, found)
+        if found:
+            lines += ["", f"{kind.title} ({len(found):,})", f"{kind.remedy} (htc collection {kind.command})"]
+        for title, evidence in (describe(inspected, finding) for finding in findings[:most]):
             lines += [f"- {title}", f"  {evidence}"]
         if len(findings) > most:
             lines.append(f"- and {len(findings) - most:,} more")
+        if rest:
+            lines.append(rest)
     print_text(*(lines[1:] or [NO_FINDINGS]))

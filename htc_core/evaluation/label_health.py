@@ -17,6 +17,8 @@ from htc_core.runs.records import LabelKeywords
 from htc_core.scoring.familiarity import unit
 
 FEWEST_EXAMPLES = 5
+WEAK_F1 = 0.8
+_RIVALS = 2
 _FEWEST_MIX_UPS = 2
 _LEAST_MIXED = 0.1  # of the two labels' documents
 _LEAST_NEARER = 0.75  # of a label's documents
@@ -26,6 +28,25 @@ _FEWEST_MISLED = 2
 _LEAST_KEPT = 0.15  # a keyword's mean score
 
 Members = dict[LabelPath, list[int]]
+Rivals = list[tuple[LabelPath, int]]
+
+
+class Weak(NamedTuple):
+    """A label's mistakes on the held-out documents."""
+
+    label: LabelPath
+    documents: list[int]  # those in which it is missed, and then those that are wrongly given it
+    missed: int
+    among: int  # the held-out documents that have it
+    taken_for: Rivals  # the commonest answers where it is missed, and how often
+    taken_from: Rivals  # the commonest gold labels where it is wrongly given
+
+    @property
+    def rival(self) -> LabelPath | None:
+        """The label behind at least half of its mistakes, and two, unless that is its own ancestor."""
+        others = Counter(dict(self.taken_for)) + Counter(dict(self.taken_from))
+        often = (other for other, times in others.most_common(1) if times >= max(2, len(self.documents) / 2))
+        return next((other for other in often if not is_within(self.label, other)), None)
 
 
 class MixUp(NamedTuple):
@@ -58,7 +79,7 @@ class Shortcut(NamedTuple):
     among: int  # the held-out documents with the word that were given the label
 
 
-Finding = MixUp | Misplaced | Sparse | Shortcut
+Finding = Weak | MixUp | Misplaced | Sparse | Shortcut
 
 
 @dataclass(frozen=True)
@@ -69,9 +90,10 @@ class LabelHealth:
     misplaced: list[Misplaced]
     sparse: list[Sparse]
     shortcuts: list[Shortcut]
+    weak: list[Weak]
 
     def by_kind(self) -> dict[str, Sequence[Finding]]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {"weak": self.weak} | {field.name: getattr(self, field.name) for field in fields(self)}
 
     def to_json(self) -> dict[str, Any]:
         """Here `documents` count from 1, as they do in every command's output."""
@@ -106,6 +128,39 @@ def missed(gold: PredictedPaths, predicted: PredictedPaths) -> Members:
         for label in with_ancestors(wanted) - with_ancestors(given):
             found[label].append(index)
     return dict(found)
+
+
+class Mistakes:
+    """Every label's, in some documents with their predictions."""
+
+    def __init__(self, gold: PredictedPaths, predicted: PredictedPaths) -> None:
+        self._gold, self._predicted = gold, predicted
+        self.missed, self._extra = missed(gold, predicted), missed(predicted, gold)
+        self._sizes = Counter(label for paths in gold for label in with_ancestors(paths))
+
+    def of(self, label: LabelPath) -> Weak:
+        def instead(documents: list[int], ours: PredictedPaths, theirs: PredictedPaths) -> Rivals:
+            """What stands in the label's place, down to its own level."""
+            rivals: Counter[LabelPath] = Counter()
+            for index in documents:
+                rivals.update(sorted({path[: len(label)] for path in set(theirs[index]) - set(ours[index])}))
+            return rivals.most_common(_RIVALS)
+
+        lost, extra = self.missed.get(label, []), self._extra.get(label, [])
+        sides = instead(lost, self._gold, self._predicted), instead(extra, self._predicted, self._gold)
+        return Weak(label, lost + extra, len(lost), self._sizes[label], *sides)
+
+    def between(self, one: LabelPath, other: LabelPath) -> list[int]:
+        """The documents in which either is missed, and the other wrongly given."""
+        ways = ((one, other), (other, one))
+        found = (set(self.missed.get(lost, ())) & set(self._extra.get(won, ())) for lost, won in ways)
+        return sorted(set().union(*found))
+
+    def weak(self, taxonomy: Taxonomy, f1: Mapping[LabelPath, float]) -> list[Weak]:
+        """The leaves with a low F1, those with the most mistakes first."""
+        leaves = (label for label in f1 if label in taxonomy and not taxonomy.children(label))
+        found = (self.of(label) for label in leaves if f1[label] < WEAK_F1)
+        return sorted(found, key=lambda one: (-len(one.documents), f1[one.label], one.label))
 
 
 def mix_ups(gold: PredictedPaths, predicted: PredictedPaths) -> list[MixUp]:
@@ -163,16 +218,16 @@ def misplaced(taxonomy: Taxonomy, members: Members, vectors: np.ndarray) -> list
 
 
 def sparse(taxonomy: Taxonomy, members: Members, missed: Members) -> list[Sparse]:
-    """Leaves with too few examples: those most often `missed` first, and then the emptiest."""
+    """Leaves with too few examples: those most often `missed` first, and those with none last."""
     leaves = (Sparse(label, members.get(label, [])) for label in taxonomy if not taxonomy.children(label))
     few = (leaf for leaf in leaves if len(leaf.documents) < FEWEST_EXAMPLES)
-    return sorted(few, key=lambda leaf: (-len(missed.get(leaf.label, ())), len(leaf.documents)))
+    return sorted(few, key=lambda leaf: (-len(missed.get(leaf.label, ())), -len(leaf.documents)))
 
 
 def shortcuts(
     taxonomy: Taxonomy, keywords: Mapping[LabelPath, LabelKeywords], sample: PredictedDocuments
 ) -> list[Shortcut]:
-    """The most harmful first. A word is listed once, and so is a label's set of documents."""
+    """The most misled documents first. A word is listed once, and so is a label's set of documents."""
     given: defaultdict[LabelPath, dict[int, bool]] = defaultdict(dict)  # whether rightly
     for index, (gold, predicted) in enumerate(zip(sample.gold, sample.predicted, strict=True)):
         wanted = with_ancestors(gold)
@@ -190,7 +245,7 @@ def shortcuts(
             one.label[0] == other.label[0] and one.documents == other.documents for other in listed.values()
         ):
             listed.setdefault(one.word, one)
-    return list(listed.values())
+    return sorted(listed.values(), key=lambda one: -len(one.documents))
 
 
 def _foreign_words(taxonomy: Taxonomy, entry: LabelKeywords) -> list[str]:

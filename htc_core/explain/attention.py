@@ -10,6 +10,10 @@ from htc_core.inference.predictor import Predictor
 from htc_core.model.graph_networks import GAT
 from htc_core.model.graphormer import Graphormer
 
+STANDS_OUT = 2  # times the prior
+_LEAST_WEIGHT = 1e-4  # a label's prior for itself is near 0, so any attention is a multiple of it
+_PAIRS_AT_ONCE = 1_000_000
+
 
 class Attention(NamedTuple):
     """From some labels, the rows, to all of them in tree order. Weights are the softmax of the terms' sum."""
@@ -45,6 +49,34 @@ def spatial_term(predictor: Predictor) -> tuple[np.ndarray, np.ndarray]:
     return graphormer.starting_spatial()[: len(learned)].numpy(), learned
 
 
-def other_branches(paths: Sequence[LabelPath], weights: np.ndarray, label: LabelPath, most: int) -> list[int]:
-    """The labels under other top-level ones that get the most attention, given `label`'s row."""
-    return [int(i) for i in np.argsort(-weights, kind="stable") if paths[i][0] != label[0]][:most]
+def favoured(weights: np.ndarray, prior: np.ndarray) -> list[int]:
+    """The places whose attention is at least twice their prior, the largest gain first.
+
+    >>> favoured(np.array([0.5, 0.03, 0.2, 0.27]), np.array([0.6, 0.01, 0.1, 0.29]))
+    [2, 1]
+    """
+    places = np.flatnonzero((weights >= STANDS_OUT * prior) & (weights >= _LEAST_WEIGHT))
+    return places[np.argsort((prior - weights)[places], kind="stable")].tolist()
+
+
+def strongest_pairs(
+    predictor: Predictor, labels: Sequence[LabelPath], level: int, head: int | None, most: int
+) -> list[tuple[LabelPath, LabelPath, float, float]]:
+    """The `favoured` pairs of labels whose paths part at `level`, from 0, with their attention and prior.
+
+    Each figure is the mean of the two directions.
+    """
+    columns = [predictor.taxonomy.index(label) for label in labels]
+    size = max(1, _PAIRS_AT_ONCE // len(predictor.taxonomy))
+    weights, prior = np.zeros((2, len(labels), len(labels)))
+    for start in range(0, len(labels), size):
+        rows = slice(start, start + size)
+        found = label_attention(predictor, labels[rows], head)
+        weights[rows], prior[rows] = found.weights[:, columns], found.prior[:, columns]
+    branches = np.array([predictor.taxonomy.index(label[: level + 1]) for label in labels])
+    first, second = np.nonzero(branches[:, None] < branches)
+    weights, prior = ((values + values.T)[first, second] / 2 for values in (weights, prior))
+    return [
+        (labels[first[pair]], labels[second[pair]], float(weights[pair]), float(prior[pair]))
+        for pair in favoured(weights, prior)[:most]
+    ]

@@ -8,8 +8,8 @@ import numpy as np
 
 from htc_core.datasets.splits import SplitName
 from htc_core.domain.documents import Document
-from htc_core.domain.errors import UserError
-from htc_core.domain.taxonomy import LabelPath
+from htc_core.domain.errors import UserError, count
+from htc_core.domain.taxonomy import LabelPath, Taxonomy, is_within, show_path
 from htc_core.evaluation import label_health
 from htc_core.evaluation.predicted_documents import (
     PredictedDocuments,
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from htc_core.explain.report import DocumentReport
     from htc_core.inference.predictor import Predictor
 
-WEAK_F1 = 0.8
-ENOUGH_HELD_OUT = 3  # documents, for a label's F1 to mean something
+MOST_COMPARED = 800  # labels, among which alike pairs are sought
+_PAIRS = 24
 
 
 class LabelSummary(NamedTuple):
@@ -38,6 +38,18 @@ class LabelSummary(NamedTuple):
     f1: float | None  # None where no held-out document has the label or is given it
     keywords: list[str]
     position: tuple[float, float] | None  # on a map of the graph encoder's vectors
+
+
+class AlikePair(NamedTuple):
+    """Two labels of different branches that attend to each other."""
+
+    label: LabelPath
+    other: LabelPath
+    attention: float  # the mean of the two directions
+    prior: float  # what the tree's shape alone would give
+    keywords: list[str]  # that both keep
+    confused: int  # held-out documents of one that were given the other
+    among: int  # the held-out documents of either
 
 
 class InspectedRun:
@@ -51,6 +63,7 @@ class InspectedRun:
         self.report = lru_cache(16)(self._report)  # so that a second look does not run the encoder again
         self.members = lru_cache(self._members)
         self.label_map = lru_cache(8)(self._label_map)
+        self.alike = lru_cache(32)(self._alike)
 
     @classmethod
     def of(cls, model: OpenRun) -> "InspectedRun":
@@ -112,8 +125,8 @@ class InspectedRun:
         return label_health.members_of(self.documents(split))
 
     @cached_property
-    def missed(self) -> label_health.Members:
-        return label_health.missed(self.sample.gold, self.sample.predicted)
+    def mistakes(self) -> label_health.Mistakes:
+        return label_health.Mistakes(self.sample.gold, self.sample.predicted)
 
     @cached_property
     def health(self) -> label_health.LabelHealth:
@@ -122,19 +135,9 @@ class InspectedRun:
         return label_health.LabelHealth(
             label_health.mix_ups(self.sample.gold, self.sample.predicted),
             label_health.misplaced(self.taxonomy, members, self.vectors) if compared else [],
-            label_health.sparse(self.taxonomy, members, self.missed),
+            label_health.sparse(self.taxonomy, members, self.mistakes.missed),
             label_health.shortcuts(self.taxonomy, self.keywords, self.sample) if self.settings.votes else [],
-        )
-
-    @cached_property
-    def weakest(self) -> list[LabelPath]:
-        """Weak leaves, by F1. One with a document or two to be judged on comes after the others."""
-        sizes, tree = self.held_out_counts, self.taxonomy
-        scores = self._label_f1
-        leaves = (label for label in sizes if label in tree and not tree.children(label))
-        weak = (label for label in leaves if scores.get(label, 1) < WEAK_F1)
-        return sorted(
-            weak, key=lambda label: (sizes[label] < ENOUGH_HELD_OUT, scores[label], -sizes[label], label)
+            self.mistakes.weak(self.taxonomy, self._label_f1),
         )
 
     def labels(self, positions: bool = False) -> list[LabelSummary]:
@@ -148,7 +151,7 @@ class InspectedRun:
                 self.training_counts[path],
                 self.held_out_counts[path],
                 self.f1(path),
-                [keyword.word for keyword in self.keywords[path].keywords] if path in self.keywords else [],
+                self._words(path),
                 place,
             )
             for path, place in zip(paths, places, strict=True)
@@ -162,6 +165,37 @@ class InspectedRun:
         from htc_core.explain.report import DocumentReport
 
         return DocumentReport(predictor, document)
+
+    def compared(self, branch: LabelPath) -> Taxonomy:
+        """The labels under a branch, with their ancestors. Of too many, those with the most documents."""
+        within = [label for label in self.taxonomy if is_within(label, branch)]
+        return Taxonomy(
+            sorted(within, key=lambda one: (-self.training_counts[one], len(one)))[:MOST_COMPARED]
+        )
+
+    def _alike(self, branch: LabelPath = (), head: int | None = None) -> list[AlikePair]:
+        """The strongest first, between the branches under `branch`. Heads count from 1."""
+        if not self.settings.has_generator or self.settings.graph_encoder != "graphormer":
+            raise UserError(f"The run {self.name!r} has no Graphormer. Choose one that has.")
+        if branch and branch not in self.taxonomy:
+            raise UserError(f"The run {self.name!r} has no label {show_path(branch)!r}. Check its path.")
+        predictor = self.predictor()
+        if head is not None and not 1 <= head <= (heads := predictor.model.graphormer.heads):
+            raise UserError(f"The Graphormer has {count(heads, 'head')}. Choose one of them.")
+        from htc_core.explain.attention import strongest_pairs
+
+        labels = [label for label in self.compared(branch) if len(label) > len(branch)]
+        held_out, pairs = self.members(self.held_out), []
+        strongest = strongest_pairs(predictor, labels, len(branch), head and head - 1, _PAIRS)
+        for one, other, attention, prior in strongest:
+            shared = [word for word in self._words(one) if word in self._words(other)]
+            among = len({*held_out.get(one, ()), *held_out.get(other, ())})
+            confused = len(self.mistakes.between(one, other))
+            pairs.append(AlikePair(one, other, attention, prior, shared, confused, among))
+        return pairs
+
+    def _words(self, label: LabelPath) -> list[str]:
+        return [keyword.word for keyword in self.keywords[label].keywords] if label in self.keywords else []
 
     def _label_map(self, labels: tuple[LabelPath, ...]) -> np.ndarray:
         predictor = self.predictor()

@@ -1,7 +1,6 @@
 """A run as the pages see it, read once and shared by all visitors."""
 
 import threading
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, NoReturn
 import streamlit as st
 
 from htc_core.domain.errors import count
-from htc_core.domain.taxonomy import LabelPath, show_path
+from htc_core.domain.taxonomy import LabelPath
 from htc_core.evaluation.predicted_documents import (
     PredictedDocuments,
     held_out_predictions,
@@ -26,7 +25,6 @@ from htc_core.services.inspect.inspected_run import InspectedRun
 from htc_core.services.open_run import OpenRun
 from htc_core.ui.shell import frame
 from htc_core.ui.widgets.colours import GREY, label_colours
-from htc_core.ui.widgets.legend import distinct_names
 
 if TYPE_CHECKING:
     from htc_core.inference.predictor import Predictor
@@ -48,22 +46,11 @@ class RunView(InspectedRun):
     def colour(self, label: LabelPath) -> str:
         return self._colours.get(label, GREY)
 
-    def short_name(self, label: LabelPath) -> str:
-        """With its code, or as many ancestors as set it apart from every other label of the tree."""
-        return show_path(distinct_names([label, *self._named.get(label[-1], ())], self.taxonomy.codes)[label])
-
-    @cached_property
-    def _named(self) -> dict[str, list[LabelPath]]:
-        named = defaultdict(list)
-        for label in self.taxonomy:
-            named[label[-1]].append(label)
-        return named
-
     def about(self, label: LabelPath) -> list[str]:
         """Lines for a tooltip."""
-        f1, code = self.f1(label), self.taxonomy.codes.get(label)
+        f1 = self.f1(label)
         lines = [
-            show_path(label) + (f" ({code})" if code else ""),
+            self.taxonomy.names.full(label),
             count(self.training_counts[label], "training document"),
             "" if f1 is None else f"F1 {f1:.2f}, on {self.held_out_counts[label]:,} held out",
         ]

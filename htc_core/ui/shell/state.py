@@ -18,7 +18,7 @@ class PageState(UrlState):
     label: LabelPath = ()  # in focus
 
     outdates = {  # noqa: RUF012
-        "run": ("split", "task", "gamma", "temperature", "head", "other", *_OF_DOCUMENTS),
+        "run": ("split", "task", "gamma", "temperature", "head", "branch", "arc", "other", *_OF_DOCUMENTS),
         "split": ("task", *_OF_DOCUMENTS),
         "task": _OF_DOCUMENTS,
         "doc": _OF_DOCUMENT,
@@ -78,8 +78,13 @@ class HierarchyState(KeywordState):
     head: str = "Average"
     search: str = ""  # words that the search for a label starts with
     group: str = ""  # the open kind of finding
+    branch: LabelPath = ()  # that the ring of alike labels shows
+    arc: int = Field(default=1, ge=1)  # the chosen pair of those, from the strongest
 
-    outdates = PageState.outdates | {"label": (*PageState.outdates["label"], "phrase")}
+    outdates = PageState.outdates | {
+        "label": (*PageState.outdates["label"], "phrase"),
+        **dict.fromkeys(("branch", "head"), ("arc",)),
+    }
 
 
 class TrainState(FormState):

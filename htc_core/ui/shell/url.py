@@ -74,6 +74,7 @@ class UrlState(BaseModel):
 
     @classmethod
     def _with(cls, values: dict[str, Any], query: Query) -> Query:
+        values = {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
         unset = {name for name, value in values.items() if value in (None, cls.model_fields[name].default)}
         merged = query | {name: _encode(value) for name, value in values.items()}
         return {name: given for name, given in merged.items() if name not in unset}

@@ -10,6 +10,11 @@ def percent(probability: float) -> str:
     return "<1%" if probability < 0.005 else ">99%" if probability >= 0.995 else f"{probability:.0%}"
 
 
+def small_percent(share: float) -> str:
+    """With two digits, for a share of attention among hundreds of labels."""
+    return f"{share:.0%}" if share >= 0.1 else f"{share:.1%}" if share >= 0.001 else f"{100 * share:.1g}%"
+
+
 def percent_html(probability: float) -> str:
     return escape(percent(probability))
 

@@ -7,9 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from htc_core.domain.taxonomy import LabelPath
 from htc_core.ui.shell import frame
-from htc_core.ui.widgets.text import isolated
 
 
 def button(
@@ -27,12 +25,13 @@ def button(
     return f'<button type="button" {attributes}>{content}</button>'
 
 
-def label_button(text: str, label: LabelPath, look: str, pressed: bool | None = None) -> str:
-    """One that puts the label in focus."""
-    return button(isolated(text), {"label": label}, label, look, pressed)
+def revealed(name: object, by: str) -> str:
+    """Attributes. Where columns stand one under another, the page scrolls here when `name` has changed
+    after a click whose choice has the entry `by`."""
+    return f'data-reveals="{escape(json.dumps(name))}" data-by="{by}"'
 
 
-def draw(html: str, key: str, picked: Callable[..., None]) -> None:
+def draw(html: str, key: str, picked: Callable[..., object]) -> None:
     """`picked` is given a choice's entries as keywords."""
 
     def report() -> None:

@@ -16,15 +16,19 @@ from htc_core.ui.widgets.text import isolated, shorten
 _DESCRIBED = 240  # characters of a description that are searched
 
 
+def title(taxonomy: Taxonomy, label: LabelPath) -> str:
+    """Its code and name, for a place that shows its parent anyway."""
+    code = taxonomy.names.code(label)
+    return (f'<span class="htc-code">{escape(code)}</span> ' if code else "") + isolated(label[-1])
+
+
 def html(taxonomy: Taxonomy, label: LabelPath, whole: bool = False) -> str:
     """Its code and name, and then, fainter, the ancestors that set it apart.
 
     `whole` is for a list: all its ancestors follow, on a line of their own that is cut at its end.
     """
     names = taxonomy.names
-    code, above = names.code(label), names.above(label, whole)
-    parts = [f'<span class="htc-code">{escape(code)}</span>'] if code else []
-    parts.append(isolated(label[-1]))
+    parts, above = [title(taxonomy, label)], names.above(label, whole)
     if above and whole:
         parts.append(f'<span class="htc-above htc-cut">{isolated(above)}</span>')
     elif above:
@@ -33,7 +37,9 @@ def html(taxonomy: Taxonomy, label: LabelPath, whole: bool = False) -> str:
 
 
 def heading(taxonomy: Taxonomy, label: LabelPath) -> None:
-    st.html(f'<div class="htc-heading" role="heading" aria-level="3">{html(taxonomy, label, True)}</div>')
+    """Over the details of the label that was clicked."""
+    look = f'class="htc-heading" role="heading" aria-level="3" {html_buttons.revealed(label, "row")}'
+    html_buttons.draw(f"<div {look}>{html(taxonomy, label, whole=True)}</div>", "label_heading", dict)
 
 
 def listed(taxonomy: Taxonomy, labels: Iterable[LabelPath]) -> str:
@@ -48,7 +54,7 @@ def button(taxonomy: Taxonomy, label: LabelPath, look: str = "htc-link", pressed
 
 def picker(
     taxonomy: Taxonomy,
-    title: str,
+    caption: str,
     key: str,
     chosen: LabelPath,
     picked: Callable[[LabelPath], None],
@@ -69,7 +75,7 @@ def picker(
     hint = f"Search {count(len(taxonomy), 'label')}{' by name or code' if taxonomy.codes else ''}"
     shown = {
         "key": key,
-        "title": title,
+        "title": caption,
         "showTitle": show_title,
         "chosen": taxonomy.names.full(chosen) if chosen else "",
         "placeholder": placeholder or hint,

@@ -8,10 +8,9 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from htc_core.domain.taxonomy import ROOT, LabelPath, Taxonomy, is_within, lineage, show_path
+from htc_core.domain.taxonomy import ROOT, LabelPath, Taxonomy, is_within, lineage
 from htc_core.ui.widgets import charts
 from htc_core.ui.widgets.colours import GREY, LINE, ink
-from htc_core.ui.widgets.legend import distinct_names
 from htc_core.ui.widgets.text import chart_text, shorten
 
 _LEVELS = 3  # shown at once, under the label in focus
@@ -72,7 +71,10 @@ def boxes(look: Look, height: int) -> go.Figure:
     """A treemap of the top levels, by documents. A name that does not fit is hidden."""
     labels = _branch(look.taxonomy, (), _MOST_BOXES)
     parents = {label[:-1] for label in labels}
-    names = [_wrapped(label[-1], *((40, 1) if label in parents else (16, 3))) for label in labels]
+    names = [
+        _wrapped(look.taxonomy.names.title(label), *((40, 1) if label in parents else (16, 3)))
+        for label in labels
+    ]
     trace = go.Treemap(labels=["All labels", *names], **_nested(look, labels, look.counts.__getitem__))
     return charts.figure([trace], height, uniformtext={"minsize": 10, "mode": "hide"})
 
@@ -82,7 +84,8 @@ def icicle(look: Look, chosen: LabelPath) -> go.Figure:
     focus = chosen if look.taxonomy.children(chosen) else chosen[:-1]
     labels = _branch(look.taxonomy, focus, _MOST_ROWS)
     rows = len(labels) - len({label[:-1] for label in labels}) + 1
-    names = [_wrapped(f"◆ {label[-1]}" if label == chosen else label[-1], 26, 2) for label in labels]
+    title = look.taxonomy.names.title
+    names = [_wrapped(f"◆ {title(label)}" if label == chosen else title(label), 26, 2) for label in labels]
     trace = go.Icicle(
         labels=["All labels", *names],
         level=str(look.taxonomy.index(focus) if focus else ROOT),
@@ -120,12 +123,10 @@ def node_link(look: Look, chosen: LabelPath) -> go.Figure:
         y = [v for p in labels for v in (rows[p[:-1]], rows[p[:-1]], rows[p], rows[p], None)]
         return go.Scatter(x=x, y=y, mode="lines", line={"color": colour, "width": width}, hoverinfo="skip")
 
-    names = distinct_names(shown)
-
     def name(label: LabelPath) -> str:
         hidden = len(look.taxonomy.children(label)) - len(shown.children(label))
         room = max(12, (84 if label in tips else 60) // shown.depth)
-        text = chart_text(shorten(show_path(names[label]), min(room, 34)))
+        text = chart_text(shorten(look.taxonomy.names.title(label), min(room, 34)))
         if hidden:
             text += f" (+{hidden})"
         return f"<b>{text}</b>" if label == chosen else text

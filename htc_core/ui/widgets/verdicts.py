@@ -38,7 +38,7 @@ def draw(view: RunView, label: LabelPath, longer: Sequence[str] = ()) -> None:
         else:
             KeywordState.change(**choice)
 
-    html_buttons.draw(_offer(phrase, view.short_name(label), longer), "verdicts", picked)
+    html_buttons.draw(_offer(phrase, view.taxonomy.names.short(label), longer), "verdicts", picked)
     if kind := st.session_state.pop("verdict_kind", None):
         _try(view, phrase, kind, label)
 

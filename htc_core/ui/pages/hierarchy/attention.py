@@ -1,27 +1,31 @@
-"""The Graphormer's attention from the chosen label, on the tree and as a heat map."""
+"""The graph encoder's attention: over the whole tree, and from the chosen label."""
 
 from collections.abc import Sequence
 from html import escape
+from typing import NamedTuple
 
 import numpy as np
 import streamlit as st
 
-from htc_core.domain.errors import count
-from htc_core.domain.taxonomy import LabelPath, Taxonomy, show_path, with_ancestors
+from htc_core.domain.taxonomy import LabelPath, Taxonomy, with_ancestors
+from htc_core.ui.pages.hierarchy import alike
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.shell.state import HierarchyState
-from htc_core.ui.widgets import html_buttons
-from htc_core.ui.widgets.bars import percent_html
+from htc_core.ui.widgets import html_buttons, labels
+from htc_core.ui.widgets.bars import small_percent
 from htc_core.ui.widgets.colours import SCORE_RGB
-from htc_core.ui.widgets.legend import distinct_names
-from htc_core.ui.widgets.text import isolated, shorten
+from htc_core.ui.widgets.text import shorten
 from htc_core.ui.widgets.tree_rows import by_branch, cells, nested, relation
 
 _ROWS = 16
-_LEAST_GAIN = 0.02
 _AVERAGE = "Average"
 
 ByLabel = dict[LabelPath, float]
+
+
+class Gain(NamedTuple):
+    prior: np.ndarray
+    favoured: list[int]
 
 
 def choose_head(view: RunView) -> int | None:
@@ -29,7 +33,7 @@ def choose_head(view: RunView) -> int | None:
     heads = view.predictor().model.graphormer.heads
     head = HierarchyState.control(
         st.segmented_control,
-        f"Attention head. The graph encoder has one layer, with {count(heads, 'head')}.",
+        "Attention head",
         "head",
         _AVERAGE,
         options=[_AVERAGE, *(str(number + 1) for number in range(heads))],
@@ -39,66 +43,53 @@ def choose_head(view: RunView) -> int | None:
     return None if head == _AVERAGE else int(head) - 1
 
 
-def _gains(
-    paths: Sequence[LabelPath], label: LabelPath, weights: np.ndarray, prior: np.ndarray
-) -> np.ndarray:
-    gains = weights - prior
-    gains[paths.index(label)] = 0
-    return gains
-
-
-def learned(taxonomy: Taxonomy, label: LabelPath, weights: np.ndarray, prior: np.ndarray | None) -> str:
-    """Where the label's attention goes, and what of that the tree's shape does not account for."""
-    paths = taxonomy.paths
-    most = [int(index) for index in np.argsort(-weights, kind="stable")[:2]]
-    gains = _gains(paths, label, weights, weights if prior is None else prior)
-    gained = int(gains.argmax())
-    names = distinct_names([label, *(paths[index] for index in (*most, gained))], taxonomy.codes)
-
-    def bold(other: LabelPath) -> str:
-        return f"<b>{isolated(show_path(names[other]))}</b>"
+def learned(taxonomy: Taxonomy, label: LabelPath, weights: np.ndarray, gained: Gain | None) -> str:
+    """Where the label's attention goes, and the label that gains most on what the tree's shape gives it."""
 
     def name(index: int) -> str:
-        return "itself" if paths[index] == label else f"{relation(label, paths[index])} {bold(paths[index])}"
+        other = taxonomy.paths[index]
+        return (
+            "itself" if other == label else f"{relation(label, other)} <b>{labels.html(taxonomy, other)}</b>"
+        )
 
-    listed = " and ".join(f"{name(index)} ({percent_html(weights[index])})" for index in most)
-    said = f"{bold(label)} attends most to {listed}."
-    if prior is None:
+    most = np.argsort(-weights, kind="stable")[:2].tolist()
+    listed = " and ".join(f"{name(index)} ({small_percent(weights[index])})" for index in most)
+    said = f"<b>{labels.html(taxonomy, label)}</b> attends most to {listed}."
+    if gained is None:
         return said
-    if gains[gained] < _LEAST_GAIN:
-        return f"{said} No other label gets much more than the tree's shape alone would give it."
+    if not gained.favoured:
+        return f"{said} No label gets twice what the tree's shape alone would give it."
+    first = gained.favoured[0]
     return (
-        f"{said} What it has learned is to favour {name(gained)}: {percent_html(weights[gained])}, where the "
-        f"tree's shape alone would give {percent_html(prior[gained])}."
+        f"{said} It favours {name(first)}, which gets {small_percent(weights[first])}: "
+        f"{weights[first] / gained.prior[first]:,.1f} times what the tree's shape alone would give it."
     )
 
 
 def drawn(
-    paths: Sequence[LabelPath], label: LabelPath, weights: np.ndarray, prior: np.ndarray | None
+    paths: Sequence[LabelPath], label: LabelPath, weights: np.ndarray, named: list[int]
 ) -> set[LabelPath]:
     """The label, those that its sentence names, and the most attended to, each with its ancestors."""
     order = np.argsort(-weights, kind="stable")[:_ROWS].tolist()
-    named = [*order[:2], *([] if prior is None else [int(_gains(paths, label, weights, prior).argmax())])]
-    shown = with_ancestors([label, *(paths[index] for index in named)])
+    shown = with_ancestors([label, *(paths[index] for index in (*order[:2], *named))])
     for index in order:
         if len(more := shown | with_ancestors([paths[index]])) <= _ROWS:
             shown = more
     return shown
 
 
-def _tree(label: LabelPath, names: dict[LabelPath, str], weights: ByLabel, prior: ByLabel) -> str:
+def _tree(taxonomy: Taxonomy, label: LabelPath, weights: ByLabel, prior: ByLabel) -> str:
     top = max([*weights.values(), *prior.values(), 1e-9])
 
     def row(other: LabelPath) -> str:
         tick = prior[other] / top if prior else None
         return html_buttons.button(
-            cells(isolated(shorten(names[other], 70)), percent_html(weights[other]), tick),
+            cells(labels.title(taxonomy, other), f"{weights[other]:.1%}", tick),
             {"label": other},
             other,
             "htc-row" if other == label else "htc-row other",
             other == label,
             style=f"--now: {weights[other] / top:.1%}",
-            title=show_path(other),
         )
 
     return nested(weights, row, by_branch(weights))
@@ -123,30 +114,31 @@ def _heat_map(label: LabelPath, shown: dict[LabelPath, str], values: np.ndarray)
 
 def draw(view: RunView, label: LabelPath) -> None:
     lead, head = st.empty(), choose_head(view)
-    from htc_core.explain.attention import label_attention
+    from htc_core.explain.attention import favoured, label_attention
 
-    taxonomy = view.taxonomy
+    taxonomy, has_prior = view.taxonomy, view.settings.graph_encoder == "graphormer"
+    if has_prior:
+        alike.draw(view, label, None if head is None else head + 1, lead)
     found = label_attention(view.predictor(), [label], head)
-    weights, prior = found.weights[0], found.prior[0] if view.settings.graph_encoder == "graphormer" else None
-    lead.html(
-        f'<div class="htc-answer"><p>{learned(taxonomy, label, weights, prior)}</p>'
-        "Attention mixes other labels into a label, and is the same for every text. "
-        "The Document page shows what that lends each word.</div>"
+    weights, prior = found.weights[0], found.prior[0]
+    gained = Gain(prior, favoured(weights, prior)) if has_prior else None
+    st.html(
+        f'<div class="htc-answer"><p>{learned(taxonomy, label, weights, gained)}</p>'
+        "Attention mixes other labels into a label, and is the same for every text.</div>"
     )
-    shown = sorted(drawn(taxonomy.paths, label, weights, prior))
+    shown = sorted(drawn(taxonomy.paths, label, weights, gained.favoured[:1] if gained else []))
     indices = [taxonomy.index(other) for other in shown]
-    ends = distinct_names(shown, taxonomy.codes)
-    names = {other: show_path(ends[other]) for other in shown}
     now = dict(zip(shown, weights[indices].tolist(), strict=True))
-    before = {} if prior is None else dict(zip(shown, prior[indices].tolist(), strict=True))
-    tree = _tree(label, names, now, before)
+    before = dict(zip(shown, prior[indices].tolist(), strict=True)) if has_prior else {}
+    tree = _tree(taxonomy, label, now, before)
     ticks = " A tick is what the tree's shape alone would give." if before else ""
+    names = {other: taxonomy.names.short(other) for other in shown}
     heat = _heat_map(label, names, label_attention(view.predictor(), shown, head).weights[:, indices])
     html_buttons.draw(
         f'<div class="htc-attention" style="--colour: rgb({SCORE_RGB})"><figure>{tree}<figcaption>'
-        f"Where the attention of ◆ goes; these labels get {weights[indices].sum():.0%} of it.{ticks}"
-        f"</figcaption></figure><figure>{heat}<figcaption>The same labels, in tree order. A stronger colour "
-        "means that the row attends more to the column.</figcaption></figure></div>",
+        f"A bar is a label's share of the attention of ◆. These labels get {weights[indices].sum():.0%} of "
+        f"it.{ticks}</figcaption></figure><figure>{heat}<figcaption>These are the same labels. A stronger "
+        "colour means that the row attends more to the column.</figcaption></figure></div>",
         "attention",
         HierarchyState.change,
     )

@@ -1,20 +1,21 @@
 """One label: its path, children, top keywords and example documents."""
 
-from collections import Counter
+from functools import partial
 from html import escape
 
 import streamlit as st
 
 from htc_core.datasets.splits import SplitName
 from htc_core.domain.documents import Document
-from htc_core.domain.errors import count, some
-from htc_core.domain.taxonomy import LabelPath, lineage
+from htc_core.domain.errors import some
+from htc_core.domain.taxonomy import LabelPath
 from htc_core.runs.records import Keyword
+from htc_core.services.inspect.findings import mistakes, next_step
 from htc_core.ui.auth import policy
+from htc_core.ui.pages.hierarchy import chosen_label, remedies
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.shell.state import HierarchyState
-from htc_core.ui.widgets import html_buttons, links, verdicts
-from htc_core.ui.widgets.html_buttons import label_button
+from htc_core.ui.widgets import html_buttons, labels, links, verdicts
 from htc_core.ui.widgets.text import isolated, shorten
 
 _CHILDREN = 12
@@ -24,11 +25,18 @@ _EXAMPLES = 3
 
 
 def draw(view: RunView, label: LabelPath) -> None:
-    keywords = _top_keywords(view, label) if view.ready and view.settings.has_generator else None
+    weak = view.mistakes.of(label) if view.ready else None
     parts = [_title(view, label), _description(view, label), _figures(view, label)]
-    parts += [_mistaken(view, label) if view.ready else "", _children(view, label)]
-    parts += ["" if keywords is None else _keywords(view, label, keywords)]
-    html_buttons.draw(f'<div class="htc-details">{"".join(parts)}</div>', "details", HierarchyState.change)
+    advised = bool(weak and weak.documents)
+    if weak and advised:
+        name = partial(_link, view)
+        parts += [f"<p>{mistakes(weak, name)}</p><p><b>Next:</b> {next_step(view, weak, name)}</p>"]
+    _show(parts, "details")
+    with st.container():
+        if weak and advised:
+            remedies.draw(view, weak, "label_remedy")
+    keywords = _top_keywords(view, label) if view.ready and view.settings.has_generator else None
+    _show([_children(view, label), "" if keywords is None else _keywords(view, label, keywords)], "contents")
     if not view.ready:
         return
     with st.container():
@@ -38,16 +46,21 @@ def draw(view: RunView, label: LabelPath) -> None:
     _examples(view, label)
 
 
-def _button(label: LabelPath, look: str, length: int) -> str:
-    return label_button(shorten(label[-1], length) if label else "All labels", label, look)
+def _show(parts: list[str], key: str) -> None:
+    html_buttons.draw(f'<div class="htc-details">{"".join(parts)}</div>', key, HierarchyState.change)
+
+
+def _link(view: RunView, label: LabelPath) -> str:
+    """A held-out document may have a label that the tree lacks."""
+    return (labels.button if label in view.taxonomy else labels.html)(view.taxonomy, label)
 
 
 def _title(view: RunView, label: LabelPath) -> str:
-    trail = "".join(f"{_button(above, 'htc-up', 30)} › " for above in ((), *lineage(label[:-1])))
+    name = f'<span class="htc-name" role="heading" aria-level="2">{labels.title(view.taxonomy, label)}</span>'
     return (
-        f'<div>{trail}</div><div class="htc-node htc-title" style="--colour: {view.colour(label)}">'
-        '<span class="htc-dot"></span>'
-        f'<span class="htc-name" role="heading" aria-level="2">{escape(label[-1])}</span></div>'
+        f"<div {html_buttons.revealed(label, 'label')}>{chosen_label.trail(view, label[:-1])}</div>"
+        f'<div class="htc-node htc-title" style="--colour: {view.colour(label)}">'
+        f'<span class="htc-dot"></span>{name}</div>'
     )
 
 
@@ -55,7 +68,7 @@ def _description(view: RunView, label: LabelPath) -> str:
     taxonomy = view.taxonomy
     code, synonyms = taxonomy.codes.get(label), taxonomy.synonyms.get(label)
     lines = [
-        code and f"Code <code>{escape(code)}</code>",
+        code and not taxonomy.names.code(label) and f"Code <code>{escape(code)}</code>",
         escape(taxonomy.descriptions.get(label, "")),
         synonyms and escape(f"Also called {some(synonyms, _SYNONYMS)}."),
     ]
@@ -74,24 +87,12 @@ def _figures(view: RunView, label: LabelPath) -> str:
     return f'<dl class="htc-figures">{listed}</dl>'
 
 
-def _mistaken(view: RunView, label: LabelPath) -> str:
-    sample, missed = view.sample, view.missed.get(label, [])
-    taken = Counter(
-        path[: len(label)]
-        for index in missed
-        for path in set(sample.predictions[index].labels) - set(sample.gold[index])
-    )
-    listed = ", ".join(
-        f"{label_button(view.short_name(other), other, 'htc-link')} ({times:,})"
-        for other, times in taken.most_common(3)
-    )
-    instead = listed and f", where the model most often answers {listed}"
-    return f"<p><b>Missed in {count(len(missed), 'text')}</b>{instead}.</p>" if missed else ""
-
-
 def _children(view: RunView, label: LabelPath) -> str:
     children = sorted(view.taxonomy.children(label), key=lambda child: -view.training_counts[child])
-    chips = "".join(_button(child, "htc-chip", 60) for child in children[:_CHILDREN])
+    chips = "".join(
+        html_buttons.button(labels.title(view.taxonomy, child), {"label": child}, child, "htc-chip")
+        for child in children[:_CHILDREN]
+    )
     rest = len(children) - _CHILDREN
     more = f'<span class="htc-muted">and {rest:,} more</span>' if rest > 0 else ""
     return chips and f'<div><h3>Children</h3><div class="htc-chips">{chips}{more}</div></div>'
@@ -121,9 +122,11 @@ def _keywords(view: RunView, label: LabelPath, keywords: list[Keyword]) -> str:
         marks.append(
             mark if policy.read_only() else html_buttons.button(mark, choice, keyword.word, "", chosen)
         )
-    note = "Each with the training texts that keep it." if trained else "From what the tree says about it."
+    note = "A number counts the training texts in which the word is kept."
+    if not trained:
+        note = "It has no examples, so these come from its name and description."
     if not policy.read_only():
-        note += " Click one to correct it."
+        note += " Click a word to correct it."
     return (
         f'<div><h3>Top keywords</h3><div class="htc-keywords" style="--colour: {view.colour(label)}">'
         f"{''.join(marks)}</div>"

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from htc_core.domain.errors import count
-from htc_core.domain.taxonomy import LabelPath, is_within, lineage, show_path
+from htc_core.domain.taxonomy import LabelPath, is_within, lineage
 from htc_core.ui.pages.hierarchy import chosen_label
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.run_view import RunView
@@ -33,14 +33,15 @@ def draw(view: RunView, label: LabelPath) -> None:
     for path in labels:
         groups.setdefault(path[: len(branch) + 1], []).append(path)
     named = {label, *[path for path in largest if path in groups][:_NAMED]}
+    names = view.taxonomy.names
     traces = [
         go.Scatter(
             x=[points[path][0] for path in members],
             y=[points[path][1] for path in members],
             customdata=[view.taxonomy.index(path) for path in members],
-            name=chart_text(shorten(group[-1], 28)),
+            name=chart_text(shorten(names.title(group), 28)),
             mode="markers+text",
-            text=[chart_text(shorten(path[-1], 24)) if path in named else "" for path in members],
+            text=[chart_text(shorten(names.short(path), 24)) if path in named else "" for path in members],
             textposition="top center",
             marker={
                 "color": view.colour(group),
@@ -50,7 +51,7 @@ def draw(view: RunView, label: LabelPath) -> None:
                 ],
             },
             unselected={"marker": {"opacity": 1}},
-            hovertext=[chart_text(show_path(path)) for path in members],
+            hovertext=[chart_text(names.short(path)) for path in members],
             hoverinfo="text",
             cliponaxis=False,
         )
@@ -59,9 +60,9 @@ def draw(view: RunView, label: LabelPath) -> None:
     figure = charts.plot(traces, 480, charts.HIDDEN, charts.HIDDEN, top=20, margin_l=20)
     figure.update_layout(dragmode=False, showlegend=len(groups) <= 2 * _NAMED)
     frame.chart(figure, "label_map", partial(chosen_label.choose_point, view))
-    where = f" under {literal(show_path(branch))}" if branch else ""
+    where = f" under {literal(names.short(branch))}" if branch else ""
     st.caption(
-        f"{count(len(labels), 'label')}{where}, "
-        "placed so that similar vectors lie close; long distances mean little. "
+        f"The map has {count(len(labels), 'label')}{where}. Those with similar vectors lie close, and long "
+        "distances mean little. "
         "◆ is the chosen one. Click another to open it."
     )

@@ -14,7 +14,7 @@ from htc_core.ui.widgets.lists import switch
 from htc_core.ui.widgets.text import chart_text, literal
 
 _HOW_TO_READ = {
-    "Treemap": "A box grows with its training documents, and (+N) counts its hidden children.",
+    "Treemap": "A box grows with its training texts, and (+N) counts the children that it has no room for.",
     "Icicle": "A label's children stand to its right, and the bar at the top leads back.",
     "Tree": "A node grows with its training documents, and (+N) counts its hidden children.",
 }
@@ -23,8 +23,10 @@ _HOW_TO_READ = {
 def draw(view: RunView) -> LabelPath:
     """Returns the chosen label, or else the weakest, or else the largest."""
     taxonomy, chosen = view.taxonomy, chosen_label.chosen(view)
-    weak = view.weakest if view.ready and not chosen else []
-    label = chosen or (weak[0] if weak else max(taxonomy.children(), key=view.training_counts.__getitem__))
+    weak = view.health.weak if view.ready and not chosen else []
+    label = chosen or (
+        weak[0].label if weak else max(taxonomy.children(), key=view.training_counts.__getitem__)
+    )
     if not chosen and (wanted := HierarchyState.read().label):
         st.warning(literal(f"This model has no label {show_path(wanted)}."))
     if view.ready:
@@ -67,7 +69,10 @@ def _figure(view: RunView, shape: str, chosen: LabelPath, label: LabelPath) -> N
 
 
 def _legend(view: RunView, shape: str) -> None:
-    bar = f'<i style="background: linear-gradient(90deg, {", ".join(colours.F1_SCALE)})"></i>'
+    shade = "htc-shaded" if shape == "Treemap" else "htc-plotted"
+    bar = "".join(
+        f'<i class="{shade}" style="--fill: {colours.f1_colour(step / 6)}"></i>' for step in range(7)
+    )
     scored = view.ready and view.held_out_counts
-    scale = f"Held-out F1 from 0 {bar} to 1, or grey for none. " if scored else ""
+    scale = f"Colour is the held-out F1, from 0 {bar} to 1, or grey for none. " if scored else ""
     st.html(f'<div class="htc-scale">{scale}{_HOW_TO_READ[shape]} Click a label to open it.</div>')

@@ -1,42 +1,43 @@
 """What the Graphormer's attention is made of, and what training changed."""
 
+from functools import partial
+
 import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from htc_core.domain.taxonomy import LabelPath, show_path
+from htc_core.domain.taxonomy import LabelPath
 from htc_core.ui.pages.hierarchy.attention import choose_head
 from htc_core.ui.shell.run_view import RunView
-from htc_core.ui.widgets import charts
+from htc_core.ui.widgets import charts, data_table, labels
+from htc_core.ui.widgets.bars import small_percent
 from htc_core.ui.widgets.colours import GREY, PALETTE
-from htc_core.ui.widgets.legend import distinct_names
 from htc_core.ui.widgets.text import chart_text, literal, shorten
 
 _STRONGEST = 12
-_ELSEWHERE = 6
+_FAVOURED = 6
 _TERMS = {"Content": (PALETTE[0], ""), "Spatial": (GREY, ""), "Edge": (PALETTE[1], "/")}  # colour and pattern
 
 
 def draw(view: RunView, label: LabelPath) -> None:
-    st.subheader(f"The attention of {literal(label[-1])}, term by term", anchor=False)
+    name = view.taxonomy.names.short
+    st.subheader(f"The attention of {literal(name(label))}, term by term", anchor=False)
     head = choose_head(view)
-    from htc_core.explain.attention import label_attention, other_branches, spatial_term
+    from htc_core.explain.attention import favoured, label_attention, spatial_term
 
     found, paths = label_attention(view.predictor(), [label], head), view.taxonomy.paths
     weights, prior = found.weights[0], found.prior[0]
     top = np.argsort(-weights, kind="stable")[:_STRONGEST].tolist()
-    ends = distinct_names(paths[i] for i in top)
     names = [
-        f"{chart_text(shorten(show_path(ends[paths[i]]), 28))} · {weights[i]:.1%} (was {prior[i]:.1%})"
-        for i in top
+        f"{chart_text(shorten(name(paths[i]), 34))} · {weights[i]:.1%} (was {prior[i]:.1%})" for i in top
     ]
     left, right = st.columns([3, 2], gap="large")
     with left:
         figure = _terms_figure([term[0, top] for term in (found.content, found.spatial, found.edge)], names)
         about = (
-            "For the labels most attended to. Content compares the two labels' vectors, spatial depends on "
-            "their distance, and edge on the links between them. Their sum, after a softmax, is the "
-            "attention; “was” is the starting prior's."
+            "These labels get the most attention. Content compares the two labels' vectors, spatial depends "
+            "on their distance, and edge on the links between them. A softmax of their sum is the "
+            "attention, and “was” is what the distance alone gave before training."
         )
         charts.titled("The three terms", figure, "attention_terms", about)
     with right:
@@ -47,18 +48,22 @@ def draw(view: RunView, label: LabelPath) -> None:
             "prior put it."
         )
         charts.titled("The spatial term, by distance", figure, "spatial_term", about)
-    st.markdown("**Most attended to in other branches**")
-    if not (elsewhere := other_branches(paths, weights, label, _ELSEWHERE)):
-        st.caption("The tree has no other branch.")
-        return
-    table = {
-        "Label": [show_path(paths[i]) for i in elsewhere],
-        "Attention": [f"{weights[i]:.2%}" for i in elsewhere],
-        "Starting prior": [f"{prior[i]:.2%}" for i in elsewhere],
-        "Times the prior": [f"{weights[i] / prior[i]:.1f}" for i in elsewhere],
-    }
-    st.dataframe(table, hide_index=True)
-    st.caption("Only a label well above its prior is a finding; the others are merely near.")
+    st.markdown("**The labels that it favours**")
+    table = [
+        {
+            "Label": paths[i],
+            "Attention": small_percent(weights[i]),
+            "Starting prior": small_percent(prior[i]),
+            "Times the prior": f"{weights[i] / prior[i]:,.1f}",
+        }
+        for i in favoured(weights, prior)[:_FAVOURED]
+    ]
+    data_table.plain(table, {"Label": partial(labels.html, view.taxonomy, whole=True)})
+    st.caption(
+        "These get at least twice what the tree's shape alone would give them. The largest gain comes first."
+        if table
+        else "No label gets twice what the tree's shape alone would give it."
+    )
 
 
 def _terms_figure(terms: list[np.ndarray], names: list[str]) -> go.Figure:

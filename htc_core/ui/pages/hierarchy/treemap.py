@@ -1,83 +1,115 @@
-"""The tree as boxes in boxes. Each is at least as large as its name, so that none goes without one."""
+"""The tree as boxes in boxes. A box shows its children where their names fit into it."""
 
-from collections.abc import Iterable
-from html import escape
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from htc_core.domain.taxonomy import LabelPath, Taxonomy, is_within, lineage, with_ancestors
+from htc_core.domain.taxonomy import LabelPath, lineage
+from htc_core.ui.pages.hierarchy import chosen_label
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.widgets import colours, html_buttons
-from htc_core.ui.widgets.html_buttons import label_button
-from htc_core.ui.widgets.text import isolated, shorten
+from htc_core.ui.widgets.box_layout import Rect, areas, squarified
+from htc_core.ui.widgets.labels import title as title_html
+from htc_core.ui.widgets.text import shorten
 
-_MOST_BOXES = 160  # of one level
-_MOST_ROOM = 3600  # in characters; a further level is drawn only within it
-_WIDEST = 9  # ems, for the label with the most documents
+# In pixels, on a laptop's screen. The browser stretches the result to the room that it has.
+_WIDTH, _HEIGHTS, _LID, _LINE = 620, (260, 720), 24, 15.4
+_CHARACTER, _MARGIN = 120, 1500  # the area that a name takes
+_LETTER = 7  # and the width of one letter on a lid
+_LONGEST = 60  # characters; the rest may be cut
+_FULL = 0.9  # of a box, that its children's names may take
+_AIRY = 0.6  # and that they may take with further levels
 
 
-def drawn(view: RunView, chosen: LabelPath) -> tuple[LabelPath, set[LabelPath]]:
-    """The widest branch that has room for the chosen label and its children, and its labels to draw."""
-    taxonomy = view.taxonomy
-    wanted = (taxonomy.children(chosen) or [chosen])[0]
-    for branch in ((), *lineage(wanted[:-1])):
-        level = sorted(taxonomy.children(branch), key=lambda label: -view.training_counts[label])
-        shown = set(level[:_MOST_BOXES])
-        while (level := _next_level(taxonomy, level)) and _room([*shown, *level]) <= _MOST_ROOM:
-            shown.update(level)
-        if wanted in shown:
+class Box(NamedTuple):
+    label: LabelPath
+    place: Rect  # in shares of its parent's inside
+    lines: int  # of text, that it has room for
+    inside: list["Box"]
+
+
+def _need(view: RunView, label: LabelPath, levels: int = 0) -> float:
+    """The area for its name, and for those of so many levels under it."""
+    below = sum(_need(view, child, levels - 1) for child in view.taxonomy.children(label)) if levels else 0
+    return _MARGIN + _CHARACTER * min(len(view.taxonomy.names.title(label)) + 5, _LONGEST) + below / _FULL
+
+
+def _boxes(view: RunView, labels: list[LabelPath], width: float, height: float) -> list[Box]:
+    least = [_need(view, label) for label in labels]
+    for levels in range(1, view.taxonomy.depth - len(labels[0]) + 1):
+        deeper = [_need(view, label, levels) / _FULL for label in labels]
+        if sum(deeper) > _AIRY * width * height:
             break
-    return branch, shown | (with_ancestors([wanted]) - set(lineage(branch)))
+        least = deeper
+    sizes = areas([view.training_counts[label] for label in labels], least, width * height)
+    ordered, boxes = sorted(zip(sizes, labels, strict=True), key=lambda box: -box[0]), []
+    for (_, label), rect in zip(
+        ordered, squarified([size for size, _ in ordered], width, height), strict=True
+    ):
+        children, room = view.taxonomy.children(label), (rect.width, rect.height - _LID)
+        fit = bool(children) and sum(_need(view, child) for child in children) <= _FULL * room[0] * room[1]
+        fit = fit and rect.width >= min(_LETTER * (len(view.taxonomy.names.title(label)) + 6), _WIDTH / 3)
+        place = Rect(rect.x / width, rect.y / height, rect.width / width, rect.height / height)
+        boxes.append(
+            Box(
+                label,
+                place,
+                max(1, int((rect.height - 9) / _LINE)),
+                _boxes(view, children, *room) if fit else [],
+            )
+        )
+    return boxes
 
 
-def _room(labels: Iterable[LabelPath]) -> int:
-    return sum(len(label[-1]) + 8 for label in labels)
+def labels_in(boxes: list[Box]) -> Iterator[LabelPath]:
+    for box in boxes:
+        yield box.label
+        yield from labels_in(box.inside)
 
 
-def _next_level(taxonomy: Taxonomy, level: list[LabelPath]) -> list[LabelPath]:
-    return [child for label in level for child in taxonomy.children(label)]
+def _largest(view: RunView, branch: LabelPath, wanted: LabelPath) -> list[LabelPath]:
+    """Its children that fit, and in any case the one on the way to `wanted`."""
+    on_the_way, room, shown = wanted[: len(branch) + 1], float(_WIDTH * _HEIGHTS[1]), []
+    for label in sorted(view.taxonomy.children(branch), key=lambda child: -view.training_counts[child]):
+        if room > 0 or label == on_the_way:
+            room -= _need(view, label)
+            shown.append(label)
+    return shown
+
+
+def drawn(view: RunView, chosen: LabelPath) -> tuple[LabelPath, list[Box], float]:
+    """The widest branch that has room for the chosen label and its children, its boxes, and their height."""
+    wanted = (view.taxonomy.children(chosen) or [chosen])[0]
+    for branch in ((), *lineage(wanted[:-1])):
+        labels = _largest(view, branch, chosen)
+        need = sum(_need(view, label, 2) for label in labels) / _FULL / _AIRY
+        height = min(max(1.1 * need / _WIDTH, _HEIGHTS[0]), _HEIGHTS[1])
+        if wanted in labels_in(boxes := _boxes(view, labels, _WIDTH, height)):
+            break
+    return branch, boxes, height
 
 
 def html(view: RunView, chosen: LabelPath) -> str:
-    taxonomy, counts = view.taxonomy, view.training_counts
-    branch, shown = drawn(view, chosen)
-    parents = {label[:-1] for label in shown}
-    largest = max(1, *(counts[label] for label in shown - parents))
+    taxonomy, (branch, boxes, height) = view.taxonomy, drawn(view, chosen)
 
-    def tile(label: LabelPath, look: str) -> str:
-        f1, hidden = view.f1(label), 0 if label in parents else len(taxonomy.children(label))
-        more = f" (+{hidden:,})" if hidden else ""
-        figure = "" if f1 is None else f" <small>{f1:.2f}</small>"
-        fill = "" if f1 is None else f"; background: {colours.f1_colour(f1)}; color: {colours.INK}"
-        width = _WIDEST * min(1, counts[label] / largest) ** 0.5
-        return html_buttons.button(
-            isolated(shorten(label[-1], 70)) + more + figure,
+    def shown(box: Box) -> str:
+        label, f1 = box.label, view.f1(box.label)
+        hidden = 0 if box.inside else len(taxonomy.children(label))
+        figures = ("" if f1 is None else f"{f1:.2f}") + (f" (+{hidden:,})" if hidden else "")
+        tile = html_buttons.button(
+            f"<span>{title_html(taxonomy, label)} <small>{figures}</small></span>",
             {"label": label[:-1] if label == chosen else label},
             label,
-            look,
+            "htc-tile" + (" htc-lid" if box.inside else "") + ("" if f1 is None else " htc-shaded"),
             label == chosen,
-            style=f"--size: {max(1, counts[label])}; --width: {width:.1f}em{fill}",
+            style=f"--lines: {1 if box.inside else box.lines}; --fill: {colours.f1_colour(f1)}",
             title="\n".join([*view.about(label), shorten(taxonomy.descriptions.get(label, ""), 200)]).strip(),
         )
+        place = "left: {:.2%}; top: {:.2%}; width: {:.2%}; height: {:.2%}".format(*box.place)
+        inside = f"<div>{''.join(map(shown, box.inside))}</div>" if box.inside else ""
+        return f'<div class="htc-box" style="{place}">{tile}{inside}</div>'
 
-    def inside(parent: LabelPath) -> str:
-        children = taxonomy.children(parent)
-        listed = sorted((child for child in children if child in shown), key=lambda child: -counts[child])
-        rest = len(children) - len(listed)
-        more = f'<span class="htc-muted">and {rest:,} smaller ones: search for them</span>' if rest else ""
-        return "".join(map(box, listed)) + more
-
-    def box(label: LabelPath) -> str:
-        if label not in parents:
-            return tile(label, "htc-tile")
-        room = _room(other for other in shown if is_within(other, label))
-        return (
-            f'<div class="htc-box" style="--room: {room}" role="group" aria-label="{escape(label[-1])}">'
-            f"{tile(label, 'htc-tile htc-lid')}{inside(label)}</div>"
-        )
-
-    above = [(), *lineage(branch)] if branch else []
-    trail = " › ".join(
-        label_button(label[-1] if label else "All labels", label, "htc-chip", label == chosen)
-        for label in above
-    )
-    boxes = f'<div class="htc-treemap htc-scrolls">{inside(branch)}</div>'
-    return f'<div class="htc-chips htc-trail">{trail}</div>{boxes}'
+    trail = chosen_label.trail(view, branch) if branch else ""
+    rest = len(taxonomy.children(branch)) - len(boxes)
+    more = f'<p class="htc-note">{rest:,} smaller ones have no room. Search for them.</p>' if rest else ""
+    look = f'class="htc-treemap htc-scrolls" style="--height: {height:.0f}px"'
+    return f"{trail}<div {look}>{''.join(map(shown, boxes))}</div>{more}"
