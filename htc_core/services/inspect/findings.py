@@ -10,6 +10,7 @@ from htc_core.evaluation.label_health import (
     Finding,
     Misplaced,
     MixUp,
+    Rivals,
     Sparse,
     Weak,
     labels_of,
@@ -70,13 +71,18 @@ def listed(run: InspectedRun, findings: Sequence[Finding]) -> tuple[list[Finding
 
 def mistakes(weak: Weak, name_of: Namer) -> str:
     """What its texts were taken for, and whose texts it was given to."""
+
+    def named(rivals: Rivals, texts: int) -> str:
+        some = " and ".join(f"{name_of(other)} ({count(times, 'text')})" for other, times in rivals)
+        return some if sum(times for _, times in rivals) >= texts else f"labels such as {some}"
+
     said = []
     if weak.missed:
-        taken = " and ".join(f"{times:,} for {name_of(other)}" for other, times in weak.taken_for)
-        instead = f"The model takes {taken}." if taken else "The model gives no other label in its place."
-        said.append(f"It is missed in {weak.missed:,} of its {count(weak.among, 'text')}. {instead}")
+        taken = f"and taken for {named(weak.taken_for, weak.missed)}"
+        instead = taken if weak.taken_for else "with no other label in its place"
+        said.append(f"It is missed in {weak.missed:,} of its {count(weak.among, 'text')}, {instead}.")
     if extra := len(weak.documents) - weak.missed:
-        owners = "".join(f", {times:,} of them from {name_of(other)}" for other, times in weak.taken_from[:1])
+        owners = f", in place of {named(weak.taken_from[:1], extra)}" if weak.taken_from else ""
         said.append(f"It is wrongly given to {count(extra, 'text')}{owners}.")
     return " ".join(said)
 
