@@ -14,7 +14,7 @@ const FRAME = `
   <div data-part="idle" class="htc-idle"></div>
   <div class="htc-beside"><article data-part="card"><div data-part="text" aria-live="polite"></div><div data-part="notes"></div></article>
   <footer data-part="keys">
-    <button data-key="Enter"><kbd>Enter</kbd> accept</button><span><kbd>1</kbd>–<kbd data-part="digits"></kbd> pick</span>
+    <button data-key="ArrowLeft" class="htc-thumb">undo</button><button data-key="Enter"><kbd>Enter</kbd> accept</button><span><kbd>1</kbd>–<kbd data-part="digits"></kbd> pick</span>
     <button data-key="+"><kbd>+</kbd> keep, and add another</button><button data-key="-"><kbd>-</kbd> its parent</button>
     <button data-key="0"><kbd>0</kbd> fits none</button><button data-key="ArrowRight"><kbd>→</kbd> skip</button>
     <button data-key="="><kbd>=</kbd> with near-duplicates</button><button data-key="*"><kbd>*</kbd> judge a keyword</button></footer></div>
@@ -34,9 +34,9 @@ function option(table, [id, probability], place) {
     "div",
     { role: "option", id: `htc-option-${place}`, ariaSelected: place === table.place },
     element("kbd", {}, place < table.digits ? place + 1 : ""),
-    element("span", {}, table.kept.includes(id) ? "✓ " : "", label.code && `${label.code} `, element("b", { dir: "auto" }, label.name)),
+    element("span", {}, table.kept.includes(id) ? "✓ " : "", element("span", { className: "htc-code" }, label.code), " ", element("b", { dir: "auto" }, label.name)),
     element("span", { className: "htc-number", title: "Ranks the candidates. It is not calibrated." }, probability === undefined ? "" : `${Math.round(100 * probability)}%`),
-    ...[label.above, label.about].filter(Boolean).map((text) => element("small", { dir: "auto" }, text)),
+    ...[[label.above, "htc-cut"], [label.about, "htc-about"]].filter(([text]) => text).map(([text, className]) => element("small", { dir: "auto", className }, text)),
   );
   row.dataset.place = place;
   row.style.setProperty("--colour", table.card?.colours[id] ?? "#98a0b0");

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from htc_core.collection.tree import Named, as_path
 from htc_core.domain.devices import Dtype, Machine
 from htc_core.domain.documents import Dataset, Document
 from htc_core.domain.errors import Stopped, UserError, printable
@@ -30,7 +31,7 @@ from htc_core.runs.workspace import Workspace
 from htc_core.scoring.precision import USUAL_PRECISIONS, MinDepth
 from htc_core.services.collections.review import Review
 from htc_core.services.inspect import classify, evaluate, explain
-from htc_core.services.inspect.inspected_run import InspectedRun, LabelSummary
+from htc_core.services.inspect.inspected_run import AlikePair, InspectedRun, LabelSummary
 from htc_core.services.open_run import OpenRun
 from htc_core.services.requests import Labelled, Texts, is_data_frame
 from htc_core.services.serving.shared_models import ModelAddress, open_shared
@@ -187,8 +188,12 @@ class Model:
         """Each label with its numbers of documents, F1 and keywords, and perhaps its place on a map."""
         return InspectedRun.of(self._open).labels(positions)
 
+    def alike(self, branch: Named = (), head: int | None = None) -> list[AlikePair]:
+        """The labels of different branches that attend to each other most. Heads count from 1."""
+        return InspectedRun.of(self._open).alike(as_path(branch), head)
+
     def health(self) -> LabelHealth:
-        """The labels that are mixed up, misplaced, short of examples or given by a shortcut."""
+        """The labels that are weak, mixed up, misplaced, short of examples or given by a shortcut."""
         return InspectedRun.of(self._open).health
 
     def review(self) -> Review:

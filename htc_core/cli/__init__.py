@@ -43,7 +43,7 @@ for command in (
     *(train.demo, check.doctor, check.check, train.train, train.pretrain, train.resume),
     *(predict.predict, predict.explain, serve.serve),
     *(evaluate.evaluate, evaluate.faithfulness, evaluate.compare, evaluate.ablate),
-    *(labels.labels, labels.health, review.review),
+    *(labels.labels, labels.alike, labels.health, review.review),
 ):
     app.command()(command)
 collection.app.command()(revise.revise)

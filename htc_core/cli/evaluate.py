@@ -12,7 +12,6 @@ from htc_core.datasets.splits import FEWEST_SCORED
 from htc_core.domain.errors import count
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import ABLATIONS
-from htc_core.domain.taxonomy import show_path
 from htc_core.evaluation import tables
 from htc_core.evaluation.ablations import variant_rows
 from htc_core.explain import trust
@@ -53,7 +52,8 @@ def evaluate(
         report=report,
     )
     with Terminal() as terminal:
-        result = evaluating.evaluate(OpenRun.named(run, device, terminal, dtype), request, terminal)
+        model = OpenRun.named(run, device, terminal, dtype)
+        result = evaluating.evaluate(model, request, terminal)
     if report:
         say(f"Wrote {report}")
     if as_json:
@@ -67,7 +67,7 @@ def evaluate(
     print_table(tables.precision_rows(result))
     print_text(f"Calibration error: {result.calibration_error:.1%}")
     if result.confusions:
-        print_table(tables.confusion_rows(result, _LISTED))
+        print_table(tables.confusion_rows(result, model.run.taxonomy.names, _LISTED))
 
 
 def faithfulness(
@@ -110,7 +110,8 @@ def compare(run: RunName, other: RunName, as_json: AsJson = False) -> None:
     rows = tables.comparison_rows(result, first.name, second.name)
     changes = result.label_changes if result.documents >= FEWEST_SCORED else []
     for path, ours, theirs in dict.fromkeys(changes[:_LISTED] + changes[-_LISTED:]):
-        rows.append([f"F1 of {show_path(path)}", f"{ours:.3f}", f"{theirs:.3f}", f"{ours - theirs:+.3f}"])
+        name = first.taxonomy.names.short(path)
+        rows.append([f"F1 of {name}", f"{ours:.3f}", f"{theirs:.3f}", f"{ours - theirs:+.3f}"])
     print_table(rows)
 
 

@@ -36,8 +36,7 @@ class Difference(NamedTuple):
 
 def coded(taxonomy: Taxonomy, path: LabelPath) -> str:
     """A label's code and name, and then its ancestors."""
-    above = f" ({show_path(path[:-1])})" if path[:-1] else ""
-    return f"{taxonomy.codes.get(path, '')} {path[-1]}{above}".lstrip()
+    return taxonomy.names.full(path)
 
 
 class RevisionPlan:

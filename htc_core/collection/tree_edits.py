@@ -24,7 +24,7 @@ def _shown(change: Change, label: int) -> str:
     limits.enforce_labels("The collection", len(change.tree.ids))
     limits.enforce_path("The collection", max(change.tree.ids, key=len))
     limits.enforce_path("The collection", change.tree.paths[label])
-    return repr(show_path(change.tree.paths[label]))
+    return repr(change.tree.taxonomy.names.short(change.tree.paths[label]))
 
 
 def _name(name: str) -> str:
@@ -59,7 +59,9 @@ def move(change: Change, named: Named, parent: Named | None) -> None:
     """With its descendants; to the top level for no `parent`."""
     before = _shown(change, label := change.tree.find(named))
     change.update("labels", label, parent=change.tree.find(parent) if parent else None)
-    change.summary = f"Moved {before} to {_shown(change, label)}."
+    _shown(change, label)
+    above = change.tree.labels[label].parent
+    change.summary = f"Moved {before} {f'under {_shown(change, above)}' if above else 'to the top level'}."
 
 
 def pending_successors(db: Db) -> dict[int, list[int]]:

@@ -79,7 +79,9 @@ def report_html(run: Run, result: Evaluation) -> str:
         "<h2>Keywords</h2>",
         paragraphs(str(trust.of_run(run))),
         "<h2>Most confused pairs</h2>",
-        table_html(tables.confusion_rows(result)) if result.confusions else paragraphs("There are none."),
+        table_html(tables.confusion_rows(result, run.taxonomy.names))
+        if result.confusions
+        else paragraphs("There are none."),
         "<h2>Labels</h2>",
         table_html(tables.label_rows(result)),
     ]

@@ -2,6 +2,7 @@
 
 from htc_core.datasets.splits import FEWEST_SCORED
 from htc_core.domain.errors import some
+from htc_core.domain.label_names import LabelNames
 from htc_core.domain.taxonomy import is_within, show_path
 from htc_core.evaluation import baseline
 from htc_core.evaluation.comparison import Comparison
@@ -62,9 +63,9 @@ def precision_rows(result: Evaluation) -> TextRows:
     ]
 
 
-def confusion_rows(result: Evaluation, most: int = LISTED_CONFUSIONS) -> TextRows:
+def confusion_rows(result: Evaluation, names: LabelNames, most: int = LISTED_CONFUSIONS) -> TextRows:
     return [["Gold", "Predicted", "Documents"]] + [
-        [show_path(gold), show_path(predicted), f"{len(documents):,}"]
+        [names.short(gold), names.short(predicted), f"{len(documents):,}"]
         for gold, predicted, documents in result.confusions[:most]
     ]
 

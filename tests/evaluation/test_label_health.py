@@ -16,6 +16,15 @@ def test_a_mix_up_counts_both_directions_and_is_no_accident():
     assert health.mix_ups(gold + [(AX,)] * 20, predicted + [(AX,)] * 20) == []
 
 
+def test_weak_labels_come_by_their_mistakes_with_what_they_were_taken_for():
+    rows = [(AX, AY), (AX, AY), (AX, BZ), (AX, AX), (BZ, AX), (BZ, ("B",)), (BZ, ("B",)), (AY, AY)]
+    mistakes = health.Mistakes(*([(row[side],) for row in rows] for side in (0, 1)))
+    first, second = mistakes.weak(Taxonomy([AX, AY, BZ]), {("A",): 0.1, AX: 0.3, AY: 0.9, BZ: 0.4})
+    assert first == (AX, [0, 1, 2, 4], 3, 4, [(AY, 2), (BZ, 1)], [(BZ, 1)]) and first.rival == AY
+    assert second == (BZ, [4, 5, 6, 2], 3, 3, [(("B",), 2), (AX, 1)], [(AX, 1)]) and second.rival is None
+    assert mistakes.between(("A",), ("B",)) == [2, 4]
+
+
 def misplaced(topics):
     """Each label's documents lie around its topic's axis."""
     labels = [label for label in topics for _ in range(8)]

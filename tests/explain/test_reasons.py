@@ -1,5 +1,6 @@
 import math
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,8 +9,8 @@ import torch
 import htc_core
 from htc_core import Document
 from htc_core.encoders.tokens import in_context
-from htc_core.explain import attribution, similar
-from htc_core.explain.attention import label_attention, other_branches, spatial_term
+from htc_core.explain import attention, attribution, similar
+from htc_core.explain.attention import label_attention, spatial_term
 from htc_core.explain.corpus import shortcuts
 from htc_core.explain.counterfactual import words_that_change
 from htc_core.explain.keywords import read_words
@@ -131,9 +132,22 @@ def test_attention_is_the_softmax_of_its_three_terms(predictor):
     )
 
 
-def test_other_branches_leave_out_the_labels_own():
-    paths = [("A",), ("A", "x"), ("B",), ("B", "x"), ("C",)]
-    assert other_branches(paths, np.array([0.4, 0.3, 0.05, 0.15, 0.1]), ("A", "x"), 2) == [3, 4]
+def test_the_strongest_pairs_cross_branches_and_gain_most_on_their_prior(predictor, monkeypatch):
+    labels = [("Account",), ("Billing",), REFUND, ("Shipping",)]
+    columns = [predictor.taxonomy.index(label) for label in labels]
+    weights = np.zeros((4, len(predictor.taxonomy)))
+    weights[:, columns] = [[0, 0.1, 0.5, 0.15], [0.1, 0, 0.9, 0.2], [0.1, 0.9, 0, 0], [0.15, 0.8, 0, 0]]
+
+    def rows(_, some, head):
+        found = weights[[labels.index(label) for label in some]]
+        return SimpleNamespace(weights=found, prior=np.full_like(found, 0.1))
+
+    monkeypatch.setattr(attention, "label_attention", rows)
+    monkeypatch.setattr(attention, "_PAIRS_AT_ONCE", 3 * len(predictor.taxonomy))
+    assert attention.strongest_pairs(predictor, labels, 0, None, 5) == [
+        (("Billing",), ("Shipping",), 0.5, 0.1),
+        (("Account",), REFUND, 0.3, 0.1),
+    ]
 
 
 def test_a_shortcut_is_strong_rare_and_unlike_the_labels_own_words():

@@ -89,6 +89,9 @@ def test_label_health_and_the_labels_are_the_same_everywhere(call, quick, worksp
     assert health == as_json(model.health())
     assert health["sparse"] == [{"label": ["Rare"], "documents": [121, 122]}]
     assert "- Rare\n  It has 2 training examples." in call("health", "planted")[1]
+    pairs = [*map(json.loads, call("alike", "planted", "--head", "8")[1].splitlines())]
+    assert pairs and pairs == json.loads(json.dumps([pair._asdict() for pair in model.alike(head=8)]))
+    assert "has 8 heads" in call("alike", "planted", "--head", "9")[2]
     labels = [*map(json.loads, call("labels", "planted", "--positions")[1].splitlines())]
     assert labels == json.loads(json.dumps([label._asdict() for label in model.labels(positions=True)]))
     account = next(label for label in labels if label["path"] == ["Account"])

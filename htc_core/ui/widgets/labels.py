@@ -16,7 +16,7 @@ from htc_core.ui.widgets.text import isolated, shorten
 _DESCRIBED = 240  # characters of a description that are searched
 
 
-def title(taxonomy: Taxonomy, label: LabelPath) -> str:
+def own_name(taxonomy: Taxonomy, label: LabelPath) -> str:
     """Its code and name, for a place that shows its parent anyway."""
     code = taxonomy.names.code(label)
     return (f'<span class="htc-code">{escape(code)}</span> ' if code else "") + isolated(label[-1])
@@ -28,7 +28,7 @@ def html(taxonomy: Taxonomy, label: LabelPath, whole: bool = False) -> str:
     `whole` is for a list: all its ancestors follow, on a line of their own that is cut at its end.
     """
     names = taxonomy.names
-    parts, above = [title(taxonomy, label)], names.above(label, whole)
+    parts, above = [own_name(taxonomy, label)], names.above(label, whole)
     if above and whole:
         parts.append(f'<span class="htc-above htc-cut">{isolated(above)}</span>')
     elif above:

@@ -111,7 +111,7 @@ def html(taxonomy: Taxonomy, shown: Taxonomy, branch: LabelPath, arcs: Sequence[
         parts.append(f'<path d="{lead}" stroke="{colours[top]}"/>')
         side = "left" if x > 0 else "right"
         place = f"{side}: {0.5 + _NAMES / _SIZE[0]:.1%}; top: {0.5 + y / _SIZE[1]:.1%}"
-        name, title = labels.title(taxonomy, top), taxonomy.names.title(top)
+        name, title = labels.own_name(taxonomy, top), taxonomy.names.title(top)
         opens = top if shown.children(top) else branch
         names.append(html_buttons.button(name, {"branch": opens}, ["ring", top], style=place, title=title))
     box = f"{-_SIZE[0] / 2} {-_SIZE[1] / 2} {_SIZE[0]} {_SIZE[1]}"

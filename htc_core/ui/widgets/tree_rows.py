@@ -1,10 +1,8 @@
 """A part of the tree as HTML, with a row for each label, and how two labels in it are related."""
 
 from collections.abc import Callable, Iterable, Mapping
-from html import escape
 
 from htc_core.domain.taxonomy import LabelPath, Taxonomy, is_within
-from htc_core.ui.widgets.text import isolated
 
 
 def nested(
@@ -28,12 +26,6 @@ def nested(
 def by_branch(values: Mapping[LabelPath, float]) -> Callable[[LabelPath], float]:
     """A weight for `nested`: a label's value together with its descendants'."""
     return lambda branch: sum(value for label, value in values.items() if is_within(label, branch))
-
-
-def own_name(taxonomy: Taxonomy, label: LabelPath) -> str:
-    """Its code and name, as HTML. A nested row needs no ancestors."""
-    code = taxonomy.names.code(label)
-    return (f'<span class="htc-code">{escape(code)}</span> ' if code else "") + isolated(label[-1])
 
 
 def cells(name: str, number: str, tick: float | None = None, badge: str = "") -> str:

@@ -75,6 +75,15 @@ def test_a_comparison_gives_the_difference_with_its_interval_and_never_swaps_the
     assert "no run named 'gone'" in plain(app.warning) and "+0.000" not in html(app)
 
 
+def test_a_comparison_opens_only_on_a_run_that_shares_texts(run, deep_run, visit):
+    file = deep_run.folder / "splits" / "test.jsonl"
+    file.write_text(file.read_text().replace('"text": "', '"text": "so '))
+    app = visit("evaluate", run="planted", panel="compare-runs")
+    assert app.selectbox(key="other").value is None and "No other run has any" in captions(app)
+    shutil.copytree(run.folder, run.folder.with_name("twin"))
+    assert visit("evaluate", run="planted", panel="compare-runs").selectbox(key="other").value == "twin"
+
+
 def test_every_panel_of_evaluate_says_when_texts_were_learned_from(run, visit):
     file = run.folder / "splits" / "test.jsonl"
     lines = file.read_text().splitlines()

@@ -177,6 +177,19 @@ def test_a_verdict_is_previewed_before_it_is_stored(visit, tickets):
     assert tickets.taxonomy.verdicts == (("meteor", "against", ("Account",)),)
 
 
+def test_a_verdict_is_tried_only_once_every_labelled_text_has_been_read(tickets, workspace, monkeypatch):
+    tickets.label({"id": row["id"], "labels": ["Account"]} for row in tickets.rows())
+
+    def in_parts(self, reader, state, unread, seconds):
+        self._ready.update(unread.pop().id for _ in range(min(20, len(unread))))
+
+    monkeypatch.setattr(Refitter, "_encode", in_parts)
+    worker = Refitter(Store.find("tickets", workspace), workspace)
+    fitted = worker.wholly_fitted(lambda share: None)
+    worker.stop()
+    assert len(fitted.examples) == len(fitted.state.labelled_in("train", "dev")) > 20
+
+
 def test_a_keyword_of_a_run_is_judged_where_it_stands(visit, run):
     page = visit("hierarchy", label="Account", phrase="meteor")
     page.session_state["verdict_kind"] = "ignore-all"  # as a click in the browser does

@@ -7,8 +7,9 @@ from htc_core.domain.taxonomy import LabelPath, with_ancestors
 from htc_core.explain.results import Mark
 from htc_core.ui.pages.document.shown_document import ShownDocument
 from htc_core.ui.widgets import html_buttons, labels
+from htc_core.ui.widgets.labels import own_name
 from htc_core.ui.widgets.text import isolated, shorten
-from htc_core.ui.widgets.tree_rows import by_branch, cells, nested, own_name, relation
+from htc_core.ui.widgets.tree_rows import by_branch, cells, nested, relation
 
 TITLE = "What the tree lends a word"
 _CAPTION = (

@@ -5,8 +5,9 @@ from htc_core.ui.pages.document import summary
 from htc_core.ui.pages.document.shown_document import ShownDocument
 from htc_core.ui.widgets import html_buttons
 from htc_core.ui.widgets.bars import percent
+from htc_core.ui.widgets.labels import own_name
 from htc_core.ui.widgets.text import isolated, shorten
-from htc_core.ui.widgets.tree_rows import cells, nested, own_name
+from htc_core.ui.widgets.tree_rows import cells, nested
 
 _ECHOED_WORDS = 8
 _RULES = {

@@ -31,7 +31,9 @@ def draw(view: RunView) -> None:
     ablations.draw(view)
 
 
-@st.cache_resource(max_entries=100, show_spinner=False, hash_funcs={Run: lambda run: run.manifest.id})
+@st.cache_resource(
+    max_entries=100, show_spinner=False, hash_funcs={Run: lambda run: (run.folder, run.manifest.id)}
+)
 def _texts(run: Run) -> set[int]:
     """The hashes of its held-out texts."""
     return {hash(document.text) for document in run.documents(run.manifest.data.held_out)}

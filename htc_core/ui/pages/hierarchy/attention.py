@@ -84,7 +84,7 @@ def _tree(taxonomy: Taxonomy, label: LabelPath, weights: ByLabel, prior: ByLabel
     def row(other: LabelPath) -> str:
         tick = prior[other] / top if prior else None
         return html_buttons.button(
-            cells(labels.title(taxonomy, other), f"{weights[other]:.1%}", tick),
+            cells(labels.own_name(taxonomy, other), f"{weights[other]:.1%}", tick),
             {"label": other},
             other,
             "htc-row" if other == label else "htc-row other",

@@ -56,7 +56,9 @@ def _link(view: RunView, label: LabelPath) -> str:
 
 
 def _title(view: RunView, label: LabelPath) -> str:
-    name = f'<span class="htc-name" role="heading" aria-level="2">{labels.title(view.taxonomy, label)}</span>'
+    name = (
+        f'<span class="htc-name" role="heading" aria-level="2">{labels.own_name(view.taxonomy, label)}</span>'
+    )
     return (
         f"<div {html_buttons.revealed(label, 'label')}>{chosen_label.trail(view, label[:-1])}</div>"
         f'<div class="htc-node htc-title" style="--colour: {view.colour(label)}">'
@@ -90,7 +92,7 @@ def _figures(view: RunView, label: LabelPath) -> str:
 def _children(view: RunView, label: LabelPath) -> str:
     children = sorted(view.taxonomy.children(label), key=lambda child: -view.training_counts[child])
     chips = "".join(
-        html_buttons.button(labels.title(view.taxonomy, child), {"label": child}, child, "htc-chip")
+        html_buttons.button(labels.own_name(view.taxonomy, child), {"label": child}, child, "htc-chip")
         for child in children[:_CHILDREN]
     )
     rest = len(children) - _CHILDREN

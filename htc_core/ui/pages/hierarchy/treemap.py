@@ -8,7 +8,7 @@ from htc_core.ui.pages.hierarchy import chosen_label
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.widgets import colours, html_buttons
 from htc_core.ui.widgets.box_layout import Rect, areas, squarified
-from htc_core.ui.widgets.labels import title as title_html
+from htc_core.ui.widgets.labels import own_name
 from htc_core.ui.widgets.text import shorten
 
 # In pixels, on a laptop's screen. The browser stretches the result to the room that it has.
@@ -96,7 +96,7 @@ def html(view: RunView, chosen: LabelPath) -> str:
         hidden = 0 if box.inside else len(taxonomy.children(label))
         figures = ("" if f1 is None else f"{f1:.2f}") + (f" (+{hidden:,})" if hidden else "")
         tile = html_buttons.button(
-            f"<span>{title_html(taxonomy, label)} <small>{figures}</small></span>",
+            f"<span>{own_name(taxonomy, label)} <small>{figures}</small></span>",
             {"label": label[:-1] if label == chosen else label},
             label,
             "htc-tile" + (" htc-lid" if box.inside else "") + ("" if f1 is None else " htc-shaded"),

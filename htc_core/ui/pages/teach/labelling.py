@@ -58,6 +58,9 @@ def draw(collection: OpenCollection) -> None:
     if kind == "suspects":
         take_over_decisions(collection.editor)
         frame.warnings(collection.notices.warnings)
+    if kind == "likely" and not collection.store.counts()["open"]:
+        st.info("Every text of this collection has an answer. Add unlabelled texts, to search among those.")
+        st.button("Add texts", key="add_pile", on_click=TeachState.change, kwargs={"panel": "files"})
     if kind in ("likely", "search") and not (label or search.strip()):
         steps.draw(collection)
         st.caption("Choose a label above." if kind == "likely" else "Type a word above.")

@@ -6,8 +6,9 @@ import streamlit as st
 
 from htc_core.collection.revision_plan import Difference, coded
 from htc_core.domain.errors import count
+from htc_core.domain.label_names import LabelNames
 from htc_core.domain.read_options import ReadOptions
-from htc_core.domain.taxonomy import LabelPath, Taxonomy, show_path
+from htc_core.domain.taxonomy import LabelPath, Taxonomy
 from htc_core.services.collections import revision
 from htc_core.services.collections.correspondence import Correspondence
 from htc_core.ui.auth import policy
@@ -97,7 +98,8 @@ def _questions(
 
 
 def _label(path: LabelPath, code: str | None) -> str:
-    above = f'<br><small style="opacity: .7">{escape(show_path(path[:-1]))}</small>' if path[:-1] else ""
+    ancestors = LabelNames([path], {}).above(path) if path else ""
+    above = f'<span class="htc-above htc-cut">{escape(ancestors)}</span>' if path[:-1] else ""
     return f"<div><b>{escape(code or '')}</b> {escape(path[-1])}{above}</div>" if path else ""
 
 
