@@ -30,7 +30,8 @@ def draw(view: RunView) -> None:
     if sum(len(variant.seeds) for variant in found) > 1:
         st.html(table_html(variant_rows(found)))
         st.caption(
-            "Every finished run on these very splits: the mean and standard deviation over seeds, in points."
+            "The table has every finished run on the same splits. A figure is the mean over seeds, with its "
+            "standard deviation, in points."
         )
     latest = next(iter(tasks_of(view.run, "ablate")), None)
     if latest and not latest.finished:
@@ -58,6 +59,6 @@ def draw(view: RunView) -> None:
         tasks.start(task_for(view.run, AblateRequest(ablations=tuple(names), seeds=seeds)))
         st.rerun()
     st.caption(
-        f"One after another, about {duration(runs * view.run.job.status().seconds)} in all. "
+        f"They run one after another, and take about {duration(runs * view.run.job.status().seconds)}. "
         "Runs that exist already are reused."
     )

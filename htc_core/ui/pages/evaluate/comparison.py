@@ -77,8 +77,8 @@ def _against_another(view: RunView) -> None:
         st.markdown(literal(note))
     st.html(table_html(comparison_rows(result, view.name, name)))
     st.caption(
-        f"Scores on the {count(result.documents, 'held-out text')} that they share, "
-        "and the settings that differ."
+        f"The scores are on the {count(result.documents, 'held-out text')} that they share. "
+        "Under them are any settings that differ."
     )
     _curves(view.run, runs[name])
     if result.documents:
@@ -92,7 +92,11 @@ def _curves(*runs: Run) -> None:
 
     metrics = [run.job.metrics() for run in runs]
     every = [
-        ("Micro-F1 on dev", [*map(curves.dev_f1, metrics)], "After each joint epoch; 0 is the warm start."),
+        (
+            "Micro-F1 on dev",
+            [*map(curves.dev_f1, metrics)],
+            "Measured after each joint epoch. Epoch 0 is the warm start.",
+        ),
         ("Keyword loss", loss("keyword_loss", "generator"), "During the warm start. Lower is better."),
         ("Text loss", loss("text_loss", "joint"), "During the joint epochs. Lower is better."),
     ]
@@ -146,6 +150,8 @@ def _differences(view: RunView, other: str, result: Comparison) -> None:
         return labels.listed(view.taxonomy, cell[0]) + ("✓ right" if cell[1] else "")
 
     row = data_table.draw(table, "disagreements", formats=dict.fromkeys(("Gold", "Here", "There"), answer))
-    st.caption(literal(f"Here is {view.name}, and there is {other}. Click a row to open it."))
+    st.caption(
+        literal(f"“Here” is the answer of {view.name}, and “There” that of {other}. Click a row to open it.")
+    )
     if row is not None:
         links.place(view, cases[row].document).go(frame.DOCUMENT_PAGE)
