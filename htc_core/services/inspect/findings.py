@@ -65,7 +65,7 @@ def listed(run: InspectedRun, findings: Sequence[Finding]) -> tuple[list[Finding
 
     used = [finding for finding in findings if not is_unused(finding)]
     unused = len(findings) - len(used)
-    said = f"No training or held-out text has {count(unused, 'further label' if used else 'label')}."
+    said = f"There is no training or held-out text for {count(unused, 'further label' if used else 'label')}."
     return used, f"{said} The model knows such a label only by its name and description." if unused else ""
 
 

@@ -74,7 +74,7 @@ def test_a_shortcut_is_ignored(deep_run, visit, follow, monkeypatch):
 
 def test_labels_with_no_text_get_one_sentence_and_finding_texts_asks_for_a_pile(mixed, visit, follow):
     page = visit("hierarchy", group="sparse")
-    assert "No training or held-out text has 7 labels" in captions(
+    assert "no training or held-out text for 7 labels" in captions(
         page
     ) and "training example" not in captions(page)
     page = follow("label_remedy_Find texts for it", label=list(PATHS["2141"]))

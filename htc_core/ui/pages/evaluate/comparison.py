@@ -150,8 +150,6 @@ def _differences(view: RunView, other: str, result: Comparison) -> None:
         return labels.listed(view.taxonomy, cell[0]) + ("✓ right" if cell[1] else "")
 
     row = data_table.draw(table, "disagreements", formats=dict.fromkeys(("Gold", "Here", "There"), answer))
-    st.caption(
-        literal(f"“Here” is the answer of {view.name}, and “There” that of {other}. Click a row to open it.")
-    )
+    st.caption(literal(f"“Here” is {view.name}, and “There” is {other}. Click a row to open it."))
     if row is not None:
         links.place(view, cases[row].document).go(frame.DOCUMENT_PAGE)

@@ -68,7 +68,7 @@ def draw(view: RunView, label: LabelPath, head: int | None, lead: frame.Containe
             else f"{count(len(shown) - len(branch), 'label')} of the tree"
         )
         st.caption(
-            f"The ring is {part}, with the top level outermost. Arcs join the labels whose attention to "
+            f"The ring shows {part}, with the top level outermost. Arcs join the labels whose attention to "
             "each other most exceeds what their distance would give, and a thicker one exceeds it more. "
             "Click an arc for its labels, or a name to look inside that branch."
         )

@@ -9,6 +9,7 @@ from htc_core.datasets.splits import SplitName
 from htc_core.domain.documents import Document
 from htc_core.domain.errors import some
 from htc_core.domain.taxonomy import LabelPath
+from htc_core.evaluation.label_health import FEWEST_EXAMPLES, Weak
 from htc_core.runs.records import Keyword
 from htc_core.services.inspect.findings import mistakes, next_step
 from htc_core.ui.auth import policy
@@ -25,15 +26,15 @@ _EXAMPLES = 3
 
 
 def draw(view: RunView, label: LabelPath) -> None:
-    weak = view.mistakes.of(label) if view.ready else None
+    weak = _needing_advice(view, label)
     parts = [_title(view, label), _description(view, label), _figures(view, label)]
-    advised = bool(weak and weak.documents)
-    if weak and advised:
+    if weak:
         name = partial(_link, view)
-        parts += [f"<p>{mistakes(weak, name)}</p><p><b>Next:</b> {next_step(view, weak, name)}</p>"]
+        said = (mistakes(weak, name), f"<b>Next:</b> {next_step(view, weak, name)}")
+        parts += [f"<p>{sentence}</p>" for sentence in said if sentence]
     _show(parts, "details")
     with st.container():
-        if weak and advised:
+        if weak:
             remedies.draw(view, weak, "label_remedy")
     keywords = _top_keywords(view, label) if view.ready and view.settings.has_generator else None
     _show([_children(view, label), "" if keywords is None else _keywords(view, label, keywords)], "contents")
@@ -44,6 +45,14 @@ def draw(view: RunView, label: LabelPath) -> None:
     if keywords and not view.model.trust.trusted:
         st.warning(str(view.model.trust), icon=":material/warning:")
     _examples(view, label)
+
+
+def _needing_advice(view: RunView, label: LabelPath) -> Weak | None:
+    """Its mistakes, if it has any, or has too few examples."""
+    if not view.ready:
+        return None
+    weak = view.mistakes.of(label)
+    return weak if weak.documents or view.training_counts[label] < FEWEST_EXAMPLES else None
 
 
 def _show(parts: list[str], key: str) -> None:

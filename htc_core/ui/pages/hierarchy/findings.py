@@ -89,4 +89,4 @@ def _list(view: RunView, found: Sequence[health.Finding]) -> None:
     if len(findings) > len(first):
         st.caption(f"These are the {len(first)} with the most texts at stake. Open a branch for its own.")
     if unused:
-        st.caption(unused)
+        st.caption(f"{unused} Open one in the tree, to describe it or find texts for it.")
