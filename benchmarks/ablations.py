@@ -31,7 +31,7 @@ from htc_core.fastfit.snapshot import Snapshot
 from htc_core.model.hgclr import HGCLR
 from htc_core.scoring.decoding import Logits, Rule, decode
 from htc_core.scoring.metrics import f1_scores
-from htc_core.scoring.tuning import fit_rule, merit, starting_rule
+from htc_core.scoring.tuning import fit_rule, merit, scores_of, starting_rule
 from htc_core.storage import atomic
 from htc_core.training.best_model import last_is_kept
 from htc_core.training.building import build_model
@@ -77,15 +77,20 @@ class Study:
                 train_generator(model, self.examples, Checkpoint("generator", 0), mock.Mock(), mock.Mock())
                 save_file(model.own_weights(), stepped)
 
-        fit(model.eval(), snapshot, lambda: encode(model.encoder, snapshot.texts), refine)
-        return model, starting_rule(self.splits, settings, snapshot.vote_weight)
+        self.spelling = spelling = fit(
+            model.eval(), snapshot, lambda: encode(model.encoder, snapshot.texts), refine
+        )
+        return model, starting_rule(
+            self.splits, settings, snapshot.vote_weight, spelling.share if spelling else 0
+        )
 
     @torch.no_grad()
     def logits(self, model: HGCLR, texts: list[Tokens]) -> Logits:
-        return text_logits(model.eval(), texts, encode(model.encoder, texts), model.keys())
+        return text_logits(model.eval(), texts, encode(model.encoder, texts), model.keys(), self.spelling)
 
     def on_dev(self, model: HGCLR, start: Rule) -> Candidate:
-        rule, found = fit_rule(start, self.logits(model, self.dev), self.splits.dev, self.splits.taxonomy)
+        dev = self.logits(model, self.dev), self.splits.dev, self.splits.taxonomy
+        found = scores_of(rule := fit_rule(start, *dev), *dev)
         return Candidate(merit(rule, found.micro, found.macro), rule, deepcopy(model.state_dict()))
 
     def on_test(self, model: HGCLR, best: Candidate) -> Cell:

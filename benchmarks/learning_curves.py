@@ -40,7 +40,10 @@ from htc_core.scoring.metrics import f1_scores
 from htc_core.scoring.tuning import starting_rule
 from htc_core.storage import atomic
 
-OURS = {name: ABLATIONS.get(name, ("", {}))[1] for name in ("quick", "no-pool", "no-graph", "ancestors")}
+OURS = {
+    name: ABLATIONS.get(name, ("", {}))[1]
+    for name in ("quick", "no-pool", "no-spelling", "no-graph", "ancestors")
+}
 METHODS = (*OURS, "nearest-name", "linear-probe", "setfit")
 SETFIT_STEPS = 200
 Cell = dict[str, float]
@@ -84,11 +87,11 @@ class Trials:
             vectors, unseen = (encode(model.encoder, texts) for texts in (snapshot.texts, self.tokens))
         start = time.process_time()
         if method in OURS:
-            fit(model, snapshot, lambda: vectors)
+            spelling = fit(model, snapshot, lambda: vectors)
             seconds = time.process_time() - start
             with torch.no_grad():
-                logits = text_logits(model, self.tokens, unseen, model.keys())
-            rule = starting_rule(splits, settings, snapshot.vote_weight)
+                logits = text_logits(model, self.tokens, unseen, model.keys(), spelling)
+            rule = starting_rule(splits, settings, snapshot.vote_weight, spelling.share if spelling else 0)
             answers = decode(logits, splits.taxonomy, rule).paths
         else:
             answers = [[path] for path in self._rival(method, model, snapshot, vectors, unseen, setfit_steps)]

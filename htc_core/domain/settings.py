@@ -38,6 +38,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "contrastive_temperature": 1.0,
         "generator": "paper",
         "keyword_vote": False,
+        "spelling": False,
         "message_only": False,
     },
 }
@@ -81,6 +82,7 @@ ABLATIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "paper-generator": ("The paper's generator", {"generator": "paper"}),
     "authors-generator": ("The generator of the authors' code", {"generator": "authors"}),
     "aligned-generator": ("The aligned generator", {"generator": "aligned"}),
+    "no-spelling": ("No spelling", {"spelling": False}),
     "no-vote": ("No keyword vote", {"keyword_vote": False}),
     "flat": ("A plain flat classifier", {"flat": True}),
 }
@@ -233,6 +235,9 @@ class Settings(BaseModel):
     keyword_vote: Annotated[
         bool, About("Keyword vote", "Let the aligned generator's keywords share in the decision.")
     ] = True
+    spelling: Annotated[
+        bool, About("Spelling", "Let words and character n-grams share in the decision, and read past typos.")
+    ] = True
     flat: Annotated[bool, About("Plain flat classifier", "Train only the encoder and its head.")] = False
 
     def __init__(self, **values: Any) -> None:
@@ -274,6 +279,10 @@ class Settings(BaseModel):
     @property
     def votes(self) -> bool:
         return self.aligned and self.keyword_vote
+
+    @property
+    def reads_spelling(self) -> bool:
+        return self.spelling and self.recipe.warm_start and not self.flat
 
     @property
     def second_pass(self) -> bool:

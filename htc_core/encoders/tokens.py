@@ -2,8 +2,8 @@
 
 import copy
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from htc_core.domain.errors import EncoderError
 from htc_core.domain.messages import setting
 from htc_core.domain.verdicts import Verdict, finder
 from htc_core.encoders.devices import to_device
+from htc_core.encoders.lexicon import WORD, Lexicon, mended, words_of
 from htc_core.encoders.message.excerpt import FILLER, without_filler
 from htc_core.encoders.message.reading import read_message
 
@@ -33,9 +34,19 @@ class Tokens:
     # room that markup took inside a word.
     text: str
     verdicts: tuple[Verdict, ...] = ()  # those for or against a label whose phrase the text holds
+    typos: Mapping[str, str] = field(default_factory=dict)  # each is read as the word that was meant
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @property
+    def words(self) -> list[str]:
+        """One for each match of `WORD` in the text, folded."""
+        return (
+            [self.typos.get(word, word) for word in words_of(self.text)]
+            if self.typos
+            else words_of(self.text)
+        )
 
 
 class Stream(NamedTuple):
@@ -105,6 +116,7 @@ class Tokenizer:
         self.pretrained = pretrained
         self._verdicts: Sequence[Verdict] = ()
         self._message_only = message_only
+        self.lexicon: Lexicon | None = None
         self._backend = pretrained.backend_tokenizer
         self._backend.no_truncation()
         self._backend.no_padding()
@@ -140,7 +152,20 @@ class Tokenizer:
                 if message:
                     offsets, text = message.original(offsets), message.in_place(len(text))
                 result.append(Tokens(np.array(encoding.ids, dtype=np.int32), offsets, text))
-        return obeying(self._verdicts, result)
+        return [*map(self._without_typos, obeying(self._verdicts, result))]
+
+    def _without_typos(self, read: Tokens) -> Tokens:
+        if not (self.lexicon and (typos := self.lexicon.typos(read.text, read.offsets))):
+            return read
+        meant = mended(without_filler(read.text).squeezed(), typos)
+        encoding = self._backend.encode(meant.text, add_special_tokens=False)
+        offsets = meant.original(np.array(encoding.offsets, dtype=np.int32).reshape(-1, 2))
+        return replace(read, ids=np.array(encoding.ids, dtype=np.int32), offsets=offsets, typos=typos)
+
+    def knowing(self, lexicon: Lexicon) -> "Tokenizer":
+        other = copy.copy(self)
+        other.lexicon = lexicon
+        return other
 
     def obeying(self, verdicts: Sequence[Verdict]) -> "Tokenizer":
         other = copy.copy(self)
@@ -151,6 +176,17 @@ class Tokenizer:
         """Of the characters that the encoder reads, those that its vocabulary lacks."""
         sizes = np.diff(text.offsets[: self.capacity])[:, 0]
         return float(sizes[text.ids[: self.capacity] == self._unknown_id].sum() / max(1, sizes.sum()))
+
+    def unknown_share(self, texts: Sequence[Tokens]) -> float:
+        """Of the texts' words, those that are not one token of the vocabulary."""
+        known = words = 0
+        for text in texts:
+            ends = [match.end() for match in WORD.finditer(text.text)]
+            starts = [match.start() for match in WORD.finditer(text.text)]
+            offsets = text.offsets[text.ids != self._unknown_id]
+            pieces = np.searchsorted(offsets[:, 0], ends) - np.searchsorted(offsets[:, 1], starts, "right")
+            known, words = known + int((pieces == 1).sum()), words + len(pieces)
+        return 1 - known / max(1, words)
 
     def window(self, texts: Sequence[Tokens], device: torch.device) -> Window:
         rows = [[*self._prefix, *text.ids[: self.capacity].tolist(), *self._suffix] for text in texts]

@@ -63,10 +63,10 @@ class ModelAnswer:
         return float(self.probabilities[self.taxonomy.index(label)]) if label in self.taxonomy else 0.0
 
     def logit_parts(self, label: LabelPath) -> tuple[float, float]:
-        """The keyword vote's and the encoder's, which add up to the label's logit."""
-        column, weight = self.taxonomy.index(label), self.rule.vote_weight
-        keywords, encoder = float(self.logits.keywords[0, column]), float(self.logits.encoder[0, column])
-        return weight * keywords, (1 - weight) * encoder
+        """The words' (their vote and their spelling) and the encoder's, which add up to the logit."""
+        column = self.taxonomy.index(label)
+        encoder, keywords, spelling = (float(part[0, column]) for part in self.logits.parts(self.rule))
+        return keywords + spelling, encoder
 
     def likeliest(self, parent: LabelPath) -> list[LabelPath]:
         """Its children, the likeliest first."""
@@ -93,17 +93,16 @@ class ModelAnswer:
 
     @cached_property
     def deciding(self) -> Figures:
-        """What the decoder compared."""
-        given = self.rule.threshold if self.rule.mode == "paper" else self.rule.thresholds()
-        raw = decode(self.logits, self.taxonomy, self.rule.model_copy(update={"calibration": None}))
-        return Figures(raw.probabilities[0], np.broadcast_to(given, len(self.taxonomy)))
+        """What the decoder compared. That is what is shown, except in a model of run format 1 or 2."""
+        if not self.rule.earlier:
+            return self.shown
+        earlier = self.rule.earlier.model_copy(update={"slopes": ()})
+        raw = self.rule.model_copy(update={"earlier": earlier})
+        return Figures(decode(self.logits, self.taxonomy, raw).probabilities[0], raw.cut_offs(self.taxonomy))
 
     @cached_property
     def shown(self) -> Figures:
-        """The same after calibration."""
-        cut_offs, calibration = self.deciding.cut_offs, self.rule.calibration
-        scaled = calibration.scaled(cut_offs[None], self.taxonomy)[0] if calibration else cut_offs
-        return Figures(self.probabilities, scaled)
+        return Figures(self.probabilities, self.rule.cut_offs(self.taxonomy))
 
     def cut_off(self, label: LabelPath) -> float | None:
         """On the scale of the probabilities. None where labels compete for one path instead."""

@@ -1,6 +1,6 @@
 """Second opinions on which words matter: Integrated Gradients and occlusion, on the whole model.
 
-Both explain the mean logit of the labels on a path, keyword vote included.
+Both explain the mean logit of the labels on a path, keyword vote and spelling included.
 """
 
 import itertools
@@ -12,10 +12,12 @@ from torch import Tensor
 
 from htc_core.domain.progress import Tick, no_tick, part
 from htc_core.domain.taxonomy import LabelPath, lineage
-from htc_core.explain.keywords import read_words, score_words
+from htc_core.explain.keywords import Reading, read_words, score_words
+from htc_core.explain.spelled import token_parts
 from htc_core.explain.words import delete_words, occurrences
 from htc_core.inference.predictor import Predictor
 from htc_core.model.generator import with_neighbours
+from htc_core.scoring.branches import branches_of
 
 STEPS = 16
 TOP_WORDS = 10
@@ -61,7 +63,7 @@ def second_opinions(predictor: Predictor, text: str, path: LabelPath, tick: Tick
 
 def path_logits(predictor: Predictor, texts: list[str], path: LabelPath) -> np.ndarray:
     columns = [predictor.taxonomy.index(label) for label in lineage(path)]
-    return predictor.score(texts).logits.blend(predictor.rule.vote_weight)[:, columns].mean(1)
+    return predictor.score(texts).logits.blend(predictor.rule)[:, columns].mean(1)
 
 
 def occlusion(
@@ -77,7 +79,7 @@ def occlusion(
 
 
 def embedded_logit(predictor: Predictor, embeddings: Tensor, path: LabelPath) -> Tensor:
-    """`path_logits` as a function of a whole text's word embeddings: (batch, tokens, width) to (batch,)."""
+    """`path_logits`, less spelling's part, from word embeddings: (batch, tokens, width) to (batch,)."""
     model, tokenizer, weight = predictor.model, predictor.tokenizer, predictor.rule.vote_weight
     columns = [predictor.taxonomy.index(label) for label in lineage(path)]
     start, end = (model.encoder.embed(ids).expand(len(embeddings), -1, -1) for ids in tokenizer.frame)
@@ -87,7 +89,7 @@ def embedded_logit(predictor: Predictor, embeddings: Tensor, path: LabelPath) ->
     keys = predictor.keys.only(columns)
     vote = model.generator.score_in_context(embeddings, with_neighbours(embeddings), keys).logsumexp(1)
     vote = vote - (embeddings.shape[1] / model.usual_length).clamp_min(1).log()
-    return ((1 - weight) * encoder[:, columns] + weight * vote).mean(1)
+    return (1 - predictor.rule.spelling_weight) * ((1 - weight) * encoder[:, columns] + weight * vote).mean(1)
 
 
 def _mean_embedding(predictor: Predictor) -> Tensor:
@@ -105,7 +107,8 @@ def integrated_gradients(
     """
     from captum.attr import IntegratedGradients
 
-    ids, words, _ = read_words(predictor, text)
+    reading = read_words(predictor, text)
+    ids, words = reading.ids, reading.words
     embeddings = predictor.model.encoder.embed(ids.tolist())[None]
     done = 0
 
@@ -121,4 +124,16 @@ def integrated_gradients(
         n_steps=steps,
         internal_batch_size=max(1, _BATCH_TOKENS // len(ids)),
     )
-    return words.summed(attributions[0].sum(-1).detach().cpu().numpy())
+    by_token = attributions[0].sum(-1).detach().cpu().numpy()
+    return words.summed(by_token + _spelled(predictor, reading, path))
+
+
+def _spelled(predictor: Predictor, reading: Reading, path: LabelPath) -> np.ndarray | float:
+    """(tokens,). Spelling is linear, so its part needs no integral. An inner label has its best ending's."""
+    if not predictor.spelling:
+        return 0.0
+    tree, (own,) = predictor.taxonomy, predictor.spelling.logits([reading.tokens])
+    ends = branches_of(tree).ends
+    best = [label + own[label : ends[label]].argmax() for label in map(tree.index, lineage(path))]
+    parts = token_parts(predictor.spelling, [reading.tokens], shared=True)[: len(reading.ids)]
+    return predictor.rule.spelling_weight * parts[:, best].toarray().mean(1)

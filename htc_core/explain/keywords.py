@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 
 from htc_core.domain.documents import Document
 from htc_core.domain.prediction import Prediction
@@ -14,6 +15,7 @@ from htc_core.encoders.message.reading import message_of
 from htc_core.encoders.tokens import Tokens, in_context
 from htc_core.explain.results import Draw, Mark
 from htc_core.explain.shares import HANDED_DOWN, handed_down, lifted, without_rivals
+from htc_core.explain.spelled import lifts
 from htc_core.explain.words import Words, find_words, weight
 from htc_core.fastfit.logits import tokens_at_once
 from htc_core.inference.predictor import Predictor
@@ -87,14 +89,15 @@ class Reading(NamedTuple):
     ids: np.ndarray  # of the tokens that the model reads
     words: Words
     window_end: int  # the character at which the encoder stops reading
+    tokens: Tokens  # of the whole text
 
 
 def read_words(predictor: Predictor, text: str, tokens: Tokens | None = None) -> Reading:
     tokens = predictor.tokenizer([text])[0] if tokens is None else tokens
     capacity = predictor.tokenizer.capacity
-    read = len(tokens) if predictor.settings.votes else capacity  # only the vote reads past the window
+    read = len(tokens) if predictor.settings.votes or predictor.spelling else capacity  # past the window too
     window_end = int(tokens.offsets[capacity - 1, 1]) if len(tokens) > capacity else len(text)
-    return Reading(tokens.ids[:read], find_words(tokens.text, tokens.offsets[:read]), window_end)
+    return Reading(tokens.ids[:read], find_words(tokens.text, tokens.offsets[:read]), window_end, tokens)
 
 
 def score_words(
@@ -130,14 +133,17 @@ def score_readings(
     raw = not predictor.settings.aligned
     labels = [sorted(with_ancestors(some)) for some in paths]
     contexts = [in_context(reading.ids) for reading in readings]
+    spelled, firsts = _lifts(predictor, readings), np.cumsum([0, *map(len, contexts)])
     places = [
-        _not_faint(predictor, tokens, some) if skip_faint else np.arange(len(tokens))
-        for tokens, some in zip(contexts, labels, strict=True)
+        _not_faint(predictor, tokens, some, spelled[first : first + len(tokens)])
+        if skip_faint
+        else np.arange(len(tokens))
+        for tokens, some, first in zip(contexts, labels, firsts, strict=False)
     ]
     starts = np.cumsum([0, *map(len, places)])
     scores = [np.zeros((len(tokens), len(some))) for tokens, some in zip(contexts, labels, strict=True)]
-    scored = np.concatenate([tokens[some] for tokens, some in zip(contexts, places, strict=True)])
-    for first, shares in _shares(predictor, scored, draw):
+    scored = np.concatenate([first + some for first, some in zip(firsts, places, strict=False)])
+    for first, shares in _shares(predictor, np.concatenate(contexts)[scored], spelled[scored], draw):
         last = first + len(shares)
         for row in range(np.searchsorted(starts, first, "right") - 1, np.searchsorted(starts, last)):
             begin, end = max(first, starts[row]), min(last, starts[row + 1])
@@ -149,12 +155,21 @@ def score_readings(
     return [_word_scores(*one, raw, lift) for one in zip(texts, readings, labels, scores, strict=True)]
 
 
-def _not_faint(predictor: Predictor, contexts: np.ndarray, labels: list[LabelPath]) -> np.ndarray:
+def _lifts(predictor: Predictor, readings: Sequence[Reading]) -> csr_array:
+    if predictor.spelling and predictor.settings.aligned:
+        return lifts(predictor.spelling, predictor.rule.spelling_weight, [one.tokens for one in readings])
+    return csr_array((sum(len(one.ids) for one in readings), len(predictor.taxonomy)), dtype=np.float32)
+
+
+def _not_faint(
+    predictor: Predictor, contexts: np.ndarray, labels: list[LabelPath], spelled: csr_array
+) -> np.ndarray:
     """The tokens that `labels` might keep. Beside "no label", a share is at most its logit's sigmoid."""
     settings, tree = predictor.settings, predictor.taxonomy
     if not settings.aligned or len(contexts) * len(tree) < _FEW_SCORES:
         return np.arange(len(contexts))
-    logits = predictor.token_logits(contexts, [tree.index(label) for label in labels if label in tree])
+    columns = [tree.index(label) for label in labels if label in tree]
+    logits = predictor.token_logits(contexts, columns) + torch.from_numpy(spelled[:, columns].toarray())
     return np.flatnonzero((logits / settings.gumbel_temperature).sigmoid().sum(1) > settings.gamma)
 
 
@@ -176,7 +191,7 @@ def _word_scores(
 
 
 def _shares(
-    predictor: Predictor, contexts: np.ndarray, draw: Draw | None
+    predictor: Predictor, contexts: np.ndarray, spelled: csr_array, draw: Draw | None
 ) -> Iterator[tuple[int, np.ndarray]]:
     """P_ij over all the model's labels, for a run of tokens at a time, with where that starts."""
     temperature = draw.temperature if draw else predictor.settings.gumbel_temperature
@@ -184,6 +199,7 @@ def _shares(
     generator, size = predictor.model.generator, tokens_at_once(predictor.keys)
     for start in range(0, len(contexts) if predictor.settings.has_generator else 0, size):
         token_logits = predictor.token_logits(contexts[start : start + size])
+        token_logits += torch.from_numpy(spelled[start : start + size].toarray())
         shares = generator.probabilities(token_logits, temperature, noise=bool(draw), random=random)
         yield start, shares.numpy()
 

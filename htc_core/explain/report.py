@@ -18,7 +18,6 @@ from htc_core.explain.lending import Lending, lending
 from htc_core.explain.results import Draw, Explanation, LabelWords, Word
 from htc_core.explain.words import delete_words, occurrences
 from htc_core.inference.predictor import Predictor, Scores
-from htc_core.scoring.decoding import Logits
 
 Positions = tuple[int, ...]  # of words in the text, in order
 
@@ -59,7 +58,7 @@ class DocumentReport:
             self.predictor.rule,
             scores.predictions[row],
             scores.probabilities[row],
-            Logits(*(part[row : row + 1] for part in scores.logits)),
+            scores.logits.of(row),
             self.document.labels,
         )
 

@@ -16,6 +16,8 @@ from htc_core.fastfit.logistic import PENALTY, SEVERAL_PATHS_PENALTY, Head, Trie
 from htc_core.fastfit.logits import votes
 from htc_core.fastfit.prototypes import Pool, unit
 from htc_core.fastfit.snapshot import Snapshot
+from htc_core.fastfit.spelling import Spelling
+from htc_core.fastfit.spelling_fit import SpellingFit, spelling_share
 from htc_core.fastfit.word_space import WordSpace
 from htc_core.model.generator import INITIAL_BIAS
 from htc_core.model.hgclr import HGCLR
@@ -39,25 +41,40 @@ def fit(
     encode: Callable[[], Tensor],
     refine: Callable[[], None] = lambda: None,
     tried: Tried = lambda *_: None,
-) -> None:
-    """The keywords are fitted first, and then the head.
+) -> Spelling | None:
+    """The keywords are fitted first, and then spelling and the head. Spelling is no part of the network.
 
     `encode` gives the encoder's vectors for `snapshot.texts`, which only the head needs. `refine` may improve
     on the keywords before that, and the head starts from any of its rows that `refine` sets.
     """
     examples, labels = snapshot.examples, snapshot.labels
     snapshot, rows = snapshot.with_examples(
-        sorted(range(len(examples)), key=lambda i: (examples[i].ids.tobytes(), labels[i]))
+        sorted(range(len(examples)), key=lambda i: (examples[i].ids.tobytes(), examples[i].text, labels[i]))
     )
     _start_keywords(model, snapshot)
     torch.nn.init.zeros_(model.head.weight)
     refine()
     vectors = encode()[rows]
-    fresh = _prototypes(model, snapshot, vectors)
+    endings, spelling = _endings(model, snapshot), None
+    if model.settings.reads_spelling:
+        share = spelling_share(snapshot, model.encoder.tokenizer)
+        spelling = SpellingFit(
+            snapshot, endings.numpy(), share, lambda done: tried(done / 2, torch.zeros(()))
+        )
+    fresh, given = _prototypes(model, snapshot, vectors, endings, spelling)
     weight, bias = model.head.weight.detach().cpu(), model.head.bias.detach().cpu()
     carried = weight.any(1)
     start = Head(weight.where(carried[:, None], fresh.weight), bias.where(carried, fresh.bias))
-    _fit_head(model, snapshot, vectors, start, tried)
+    _fit_head(model, snapshot, vectors, start, lambda done, loss: tried((1 + done) / 2, loss))
+    shares, columns = given.max(1)
+    return spelling.finished(endings.nonzero()[columns, 0].numpy(), shares.numpy()) if spelling else None
+
+
+def _endings(model: HGCLR, snapshot: Snapshot) -> Tensor:
+    """(labels,), true where a path may end. A round of cross-validation can be left without any."""
+    paths, tree = (path for paths in snapshot.labels for path in paths), snapshot.taxonomy
+    ends = tree.endings(paths, model.settings.seen_labels_only) or range(len(tree))
+    return torch.zeros(len(tree), dtype=torch.bool).index_fill(0, torch.tensor(ends), 1)
 
 
 @torch.no_grad()
@@ -103,27 +120,28 @@ def label_wordings(snapshot: Snapshot, vectors: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def _prototypes(model: HGCLR, snapshot: Snapshot, vectors: Tensor) -> Head:
-    """The prototypes, as a head for the encoder's own vectors. The graph encoder says who lends."""
+def _prototypes(
+    model: HGCLR, snapshot: Snapshot, vectors: Tensor, endings: Tensor, spelling: SpellingFit | None
+) -> tuple[Head, Tensor]:
+    """The prototypes, as a head for the encoder's own vectors. The graph encoder says who lends.
+
+    With it comes how the pool was shared, as (texts, endings).
+    """
     taxonomy, settings = snapshot.taxonomy, model.settings
     examples, pool, wording, centre = _centred(snapshot, vectors)
-    ends = taxonomy.endings((path for paths in snapshot.labels for path in paths), settings.seen_labels_only)
-    endings = torch.zeros(len(taxonomy), dtype=torch.bool).index_fill(
-        0, torch.tensor(ends, dtype=torch.long), 1
-    )
-    if not ends:  # a round of cross-validation can be left without examples
-        endings[:] = True
     pool = pool[: _POOL_SCORES // len(taxonomy)]
     pool_votes = torch.zeros(len(pool), int(endings.sum()))
     if settings.votes and len(pool):
         keys = model.keys().only(endings.nonzero()[:, 0].tolist())
         pool_votes = votes(model, snapshot.pool[: len(pool)], keys)
-    weight, bias = prototypes.fit_prototypes(
+    spelled = torch.from_numpy(spelling.pool_logits(len(pool))) if spelling else pool_votes
+    vote_weight, spelling_weight = snapshot.vote_weight * settings.votes, spelling.share if spelling else 0
+    (weight, bias), given = prototypes.fit_prototypes(
         taxonomy,
         endings,
         wording * (settings.name_encoding and not settings.flat),
         snapshot.labelled(examples),
-        Pool(pool, pool_votes, snapshot.vote_weight * settings.votes, snapshot.length),
+        Pool(pool, pool_votes, vote_weight, spelled, spelling_weight, snapshot.length),
         model.graphormer.lenders(model.name_vectors()),
     )
     texts = torch.cat([examples, pool])[:: max(1, (len(examples) + len(pool)) // _SAMPLED_TEXTS)]
@@ -134,7 +152,7 @@ def _prototypes(model: HGCLR, snapshot: Snapshot, vectors: Tensor) -> Head:
     many, shrinking = _SHRINKING[snapshot.several_paths]
     scale = 1 - shrinking * each**2 / (each**2 + many**2)
     length = vectors.norm(dim=1).mean().clamp_min(1e-6)  # the same for all, as they are layer-normalised
-    return Head(scale * weight / length, scale * (bias - weight @ centre - usual))
+    return Head(scale * weight / length, scale * (bias - weight @ centre - usual)), given
 
 
 def _fit_head(model: HGCLR, snapshot: Snapshot, vectors: Tensor, start: Head, tried: Tried) -> None:

@@ -1,4 +1,4 @@
-"""The logits that a fitted model gives: its head's, its keywords' vote, and the verdicts' shifts."""
+"""The logits that a fitted model gives: its head's, its keywords' and its spelling's, with the verdicts."""
 
 from collections.abc import Sequence
 
@@ -6,14 +6,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from htc_core.domain.taxonomy import is_within, lineage
+from htc_core.domain.taxonomy import Taxonomy, is_within, lineage
 from htc_core.encoders.tokens import Tokens, in_context, make_stream
+from htc_core.fastfit.spelling import Spelling
 from htc_core.model.generator import Keys, evidence, keyword_logits
 from htc_core.model.hgclr import HGCLR
+from htc_core.scoring.branches import branches_of
 from htc_core.scoring.decoding import Logits
 
 _VOTE_BATCH = 64
 _SCORES_AT_ONCE = 2_000_000  # tokens times labels
+_LEAST_SPELLED = -20.0  # the logit of a label at which spelling knows no path to end
 _FOR, _AGAINST = 3.0, 8.0  # what a verdict adds to a logit, or takes off
 
 
@@ -42,17 +45,30 @@ def votes(model: HGCLR, texts: Sequence[Tokens], keys: Keys) -> Tensor:
     return found
 
 
+def _spelled(spelling: Spelling, texts: Sequence[Tokens], tree: Taxonomy) -> tuple[np.ndarray, np.ndarray]:
+    """Each label's best ending's logit, and at an inner ending, the lead of ending there over going on."""
+    own, branches = spelling.logits(texts).clip(_LEAST_SPELLED), branches_of(tree)
+    best, stopping = branches.highest(own), np.zeros_like(own)
+    for label in np.flatnonzero(np.isfinite(spelling.bias)).tolist():
+        if children := tree.families.get(label):
+            stopping[:, label] = own[:, label] - best[:, children].max(1)
+    return best, stopping
+
+
 @torch.no_grad()
-def text_logits(model: HGCLR, texts: Sequence[Tokens], vectors: Tensor, keys: Keys) -> Logits:
-    """The head's logits for the texts' `vectors`, and the keywords'."""
+def text_logits(
+    model: HGCLR, texts: Sequence[Tokens], vectors: Tensor, keys: Keys, spelling: Spelling | None = None
+) -> Logits:
+    """The head's logits for the texts' `vectors`, the keywords' and spelling's."""
     encoder = model.head(vectors.to(model.device)).cpu().numpy()
     keywords = votes(model, texts, keys).numpy() if model.settings.votes else np.zeros_like(encoder)
+    logits = Logits(encoder, keywords, *_spelled(spelling, texts, model.taxonomy) if spelling else ())
     for verdict in sorted({verdict for text in texts for verdict in text.verdicts}):
         labels = [is_within(path, verdict.label) for path in model.taxonomy]
         if verdict.kind == "for":  # and so for its ancestors
             for above in lineage(verdict.label):
                 labels[model.taxonomy.index(above)] = True
         cells = np.ix_([verdict in text.verdicts for text in texts], labels)
-        for part in (encoder, keywords):  # so that the blend moves alike, whatever the vote's weight
+        for part in logits[: 3 if spelling else 2]:  # so that the blend moves alike, whatever its weights
             part[cells] += _FOR if verdict.kind == "for" else -_AGAINST
-    return Logits(encoder, keywords)
+    return logits

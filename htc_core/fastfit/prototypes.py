@@ -61,6 +61,8 @@ class Pool(NamedTuple):
     vectors: Tensor  # (texts, width)
     votes: Tensor  # (texts, endings): the keyword logits
     vote_weight: float
+    spelled: Tensor  # (texts, endings): spelling's logits
+    spelling_weight: float
     length: float  # of the usual text, as a multiple of a short one's
 
 
@@ -95,8 +97,11 @@ def fit_prototypes(
     examples: LabelledVectors,
     pool: Pool,
     lenders: tuple[Lenders, Lenders],
-) -> Head:
-    """`endings` is true where a path may end. The other labels stand for the endings below them."""
+) -> tuple[Head, Tensor]:
+    """The head, and how the pool was shared among the endings, as (texts, endings).
+
+    `endings` is true where a path may end. The other labels stand for the endings below them.
+    """
     sums, counts = examples.sums(len(taxonomy)), examples.counts(len(taxonomy))
     weight = WORDING_EXAMPLES * trust(wording, examples)
     corrections = sum(
@@ -108,14 +113,15 @@ def fit_prototypes(
     sums = sums + weight * (wording + corrections)
     telling = min(1.0, float((counts[endings] > 0).float().mean()) / _ENOUGH_SEEN) ** 2
     bias = telling * (_COUNT_WEIGHT * counts.log1p() + _SEEN_WEIGHT * (counts > 0))
+    given = pool.votes
     if len(pool.vectors):
-        sums, bias = _with_pool(taxonomy, endings, Head(sums, bias), pool, lenders)
+        (sums, bias), given = _with_pool(taxonomy, endings, Head(sums, bias), pool, lenders)
     directions, shares = _directions(sums, lenders), endings * (1 + counts)
     branch_bias = over_branches(shares * bias, taxonomy) / over_branches(shares, taxonomy).clamp_min(1)
     directions = torch.where(endings[:, None], directions, unit(sums))
     head = Head(SCALE * unit(over_branches(directions * (1 + counts[:, None]), taxonomy)), branch_bias)
     head.weight[endings] += _contrast(head, endings, examples)
-    return head
+    return head, given
 
 
 def _contrast(head: Head, endings: Tensor, examples: LabelledVectors) -> Tensor:
@@ -147,7 +153,7 @@ def _log_share(sizes: Tensor) -> Tensor:
 
 def _with_pool(
     taxonomy: Taxonomy, endings: Tensor, start: Head, pool: Pool, lenders: tuple[Lenders, Lenders]
-) -> Head:
+) -> tuple[Head, Tensor]:
     """The whole model shares the pool's texts among the labels, and each label moves to its share."""
     worth, sharpness = (pool.length**power for power in _LENGTH_POWERS)
     sums, pressure, sizes, evenness = start.weight.clone(), torch.zeros(()), torch.zeros(len(taxonomy)), 0.0
@@ -157,7 +163,8 @@ def _with_pool(
 
     for number in range(_ROUNDS):
         head = F.linear(pool.vectors, SCALE * _directions(sums, lenders)[endings], start.bias[endings])
-        logits = (head.lerp_(pool.votes, pool.vote_weight) + pressure) * (_SHARPNESS * sharpness)
+        logits = head.lerp_(pool.votes, pool.vote_weight).lerp_(pool.spelled, pool.spelling_weight)
+        logits = logits.add_(pressure).mul_(_SHARPNESS * sharpness)
         shares = (logits - logits.amax(1, keepdim=True)).clamp_min_(-30).softmax(1)  # tinier ones are slow
         texts = shares.sum(0)
         sizes[endings] = relative = texts / texts.mean()
@@ -171,4 +178,4 @@ def _with_pool(
     )
     popularity = _borrowed(branches[:, None], _POPULARITY, lenders)[:, 0]
     known = len(pool.vectors) / (len(pool.vectors) + int(endings.sum()))  # a small pool's shares are chance
-    return Head(sums, start.bias + known * (between(_SHARE_WEIGHT) * _log_share(sizes) + popularity))
+    return Head(sums, start.bias + known * (between(_SHARE_WEIGHT) * _log_share(sizes) + popularity)), shares

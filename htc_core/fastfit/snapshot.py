@@ -89,10 +89,14 @@ class Snapshot:
         rows = [*chosen, *range(len(self.examples), len(self.texts))]
         return replace(self, examples=examples, labels=labels), rows
 
+    def pairs(self) -> np.ndarray:
+        """(2, paths): each path's example, and the label at which it ends."""
+        pairs = [(row, self.taxonomy.index(path)) for row, paths in enumerate(self.labels) for path in paths]
+        return np.array(pairs, np.int64).reshape(-1, 2).T
+
     def labelled(self, vectors: Tensor) -> LabelledVectors:
         """From a row for each example."""
-        pairs = [(row, self.taxonomy.index(path)) for row, paths in enumerate(self.labels) for path in paths]
-        rows, labels = torch.tensor(pairs, dtype=torch.long).reshape(-1, 2).T
+        rows, labels = torch.from_numpy(self.pairs())
         return LabelledVectors(vectors[rows], labels)
 
     @cached_property

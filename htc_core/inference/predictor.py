@@ -13,12 +13,13 @@ from htc_core.encoders.batches import encode
 from htc_core.encoders.devices import choose_device, fastest_fp32, to_device
 from htc_core.encoders.tokens import Tokens
 from htc_core.fastfit.logits import text_logits
-from htc_core.inference.model_files import load_label_vectors, load_model
+from htc_core.fastfit.spelling import Spelling
+from htc_core.inference.model_files import load_label_vectors, load_model, load_spelling
 from htc_core.inference.vectors import open_known
 from htc_core.model.hgclr import HGCLR
 from htc_core.runs.run import Run
 from htc_core.scoring.candidates import candidates
-from htc_core.scoring.decoding import Logits, Rule, decode
+from htc_core.scoring.decoding import Decoded, Logits, Rule, decode
 from htc_core.scoring.familiarity import LEAST_FAMILIARITY, Known
 
 # A chunk's texts are sorted by length together. The larger it is, the less padding and the fewer idle cores.
@@ -26,16 +27,22 @@ _CHUNK_TEXTS = 1024
 _CHUNK_CHARACTERS = 300_000
 _CHUNK_SCORES = 4_000_000  # texts times labels
 _MOST_UNREADABLE = 0.5  # of a text's characters; past it, the text's vector means nothing
+_MOSTLY_UNKNOWN = 0.5  # of a text's words; from there on, familiar spelling is enough
 
 
 class Scores(NamedTuple):
     """All that the model works out for some texts."""
 
     predictions: list[Prediction]
-    probabilities: np.ndarray  # (texts, labels)
+    decoded: Decoded
     logits: Logits
     vectors: np.ndarray  # (texts, width)
     tokens: list[Tokens]
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        """(texts, labels)."""
+        return self.decoded.probabilities
 
 
 def _inner(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -51,11 +58,13 @@ class Predictor:
         taxonomy: Taxonomy,
         rule: Rule,
         label_vectors: torch.Tensor,
+        spelling: Spelling | None = None,
         known: Known | None = None,
     ) -> None:
         self.model = model.eval().requires_grad_(False)
         self.taxonomy = taxonomy
         self.rule = rule
+        self.spelling = spelling
         self.known = known
         self.settings = model.settings
         self.tokenizer = model.encoder.tokenizer
@@ -66,7 +75,8 @@ class Predictor:
     def open(cls, run: Run, device: str = "auto") -> "Predictor":
         model = load_model(run, trainable=False).to(choose_device(device))
         known = open_known(run, model.encoder.width)
-        return cls(model, run.taxonomy, run.model_card().rule, load_label_vectors(run), known)
+        rule, vectors = run.model_card().rule, load_label_vectors(run)
+        return cls(model, run.taxonomy, rule, vectors, load_spelling(run), known)
 
     def leave_files(self) -> None:
         """Loaded weights are mapped from their files, and would change with one that is written over."""
@@ -92,10 +102,13 @@ class Predictor:
         if chunk:
             yield self.completed(self.score(chunk), top)
 
+    def logits(self, texts: Sequence[Tokens], vectors: torch.Tensor) -> Logits:
+        return text_logits(self.model, texts, vectors, self.keys, self.spelling)
+
     def score(self, texts: Sequence[str]) -> Scores:
         tokens = self.tokenizer(texts)
         vectors = encode(self.model.encoder, tokens)
-        logits = text_logits(self.model, tokens, vectors, self.keys)
+        logits = self.logits(tokens, vectors)
         decoded = decode(logits, self.taxonomy, self.rule)
         blank = [not (text.strip() and len(read)) for text, read in zip(texts, tokens, strict=True)]
         decoded.probabilities[blank] = 0
@@ -105,24 +118,41 @@ class Predictor:
                 texts, tokens, blank, decoded.scored_paths(self.taxonomy), strict=True
             )
         ]
-        return Scores(predictions, decoded.probabilities, logits, vectors.numpy(), tokens)
+        return Scores(predictions, decoded, logits, vectors.numpy(), tokens)
 
     def completed(self, scores: Scores, top: int = 0) -> Scores:
         """With each prediction's familiarity and candidates, which trials of a text's variants do without."""
-        found, size = scores.predictions, len(scores.predictions)
-        shares = self.known.familiarity(scores.vectors, _inner).tolist() if self.known else [None] * size
-        answers = [prediction.labels for prediction in found]
-        listed = candidates(scores.probabilities, answers, self.taxonomy, self.rule, top) if top else None
+        listed = candidates(scores.decoded, self.taxonomy, self.rule, top) if top else None
         predictions = []
-        for row, (prediction, tokens, share) in enumerate(zip(found, scores.tokens, shares, strict=True)):
-            readable = prediction.paths and self.tokenizer.unreadable_share(tokens) <= _MOST_UNREADABLE
-            familiarity = share and round(share, 4) if readable else 0.0
+        for row, (prediction, share) in enumerate(
+            zip(scores.predictions, self._familiarity(scores), strict=True)
+        ):
+            familiarity = share and round(share, 4) if prediction.paths else 0.0
             foreign = familiarity is not None and familiarity < LEAST_FAMILIARITY
-            best = listed[row] if listed else None
+            best = (listed[row] if prediction.paths else []) if listed else None
             predictions.append(
                 replace(prediction, familiarity=familiarity, out_of_scope=foreign, candidates=best)
             )
         return scores._replace(predictions=predictions)
+
+    def _familiarity(self, scores: Scores) -> list[float | None]:
+        """By the encoder's vectors. Where it knows few of a text's words, spelling may vouch for the text."""
+        tokenizer, texts = self.tokenizer, scores.tokens
+        shares = (
+            self.known.familiarity(scores.vectors, _inner).tolist() if self.known else [None] * len(texts)
+        )
+        for row, text in enumerate(texts):
+            if tokenizer.unreadable_share(text) > _MOST_UNREADABLE:
+                shares[row] = 0.0
+        if self.spelling and self.known:
+            rows = [
+                row for row, text in enumerate(texts) if tokenizer.unknown_share([text]) >= _MOSTLY_UNKNOWN
+            ]
+            for row, spelled in zip(
+                rows, self.spelling.familiarity([texts[row] for row in rows]), strict=True
+            ):
+                shares[row] = max(shares[row] or 0, float(spelled))
+        return shares
 
     def token_logits(self, contexts: np.ndarray, labels: list[int] | None = None) -> torch.Tensor:
         """A_ij on the CPU, as (tokens, labels); for all labels unless some are named."""

@@ -62,7 +62,7 @@ def _manifest_from_1(stored: Stored, folder: Path) -> Stored:
 
 
 def _manifest_from_2(stored: Stored, folder: Path) -> Stored:
-    stored["settings"]["message_only"] = False  # so that it answers exactly as it did
+    stored["settings"] |= {"message_only": False, "spelling": False}  # so that it answers exactly as it did
     return upgrade_settings(stored)
 
 
@@ -81,6 +81,9 @@ def _model_id(run_id: str, epoch: int) -> str:
 
 def upgrade_card(stored: Stored, run_id: Callable[[], str]) -> Stored:
     """Format 1's curve lacks the expected number of right answers, for which their count stands in."""
+    if "stops" not in (rule := stored["rule"]):
+        earlier = {"child_weight": rule.get("child_weight", 0)} | (rule.get("calibration") or {})
+        stored = stored | {"rule": rule | {"calibration": None, "earlier": earlier}}
     if "id" in stored:
         return stored
     curve = [[*point, point[2]][:4] for point in stored["precision_curve"]]

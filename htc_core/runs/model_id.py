@@ -11,7 +11,7 @@ from htc_core.storage import atomic
 
 
 def _checksums(run: Run, model: Path, finished: bool) -> dict[str, str]:
-    names = [layout.WEIGHTS, layout.LABEL_VECTORS]
+    names = [layout.WEIGHTS, layout.LABEL_VECTORS, layout.SPELLING, layout.LEXICON]
     if finished:  # training adds to these until then
         names += [layout.TEXT_VECTORS, layout.FAMILIARITY]
     files = [run.folder / name for name in (layout.MANIFEST, layout.TAXONOMY, layout.INDEX)]

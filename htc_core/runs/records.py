@@ -138,7 +138,7 @@ class ModelCard(BaseModel):
 
     @property
     def calibrated(self) -> bool:
-        return self.rule.calibration is not None
+        return bool(self.rule.calibration or (self.rule.earlier and self.rule.earlier.slopes))
 
 
 DecisionKind = Literal["accept", "correct", "skip"]

@@ -1,6 +1,6 @@
-"""Platt scaling for each level of the tree, so that a label shown at 80% is right 80% of the time."""
+"""Scaling the logits, so that a label shown at 80% is right 80% of the time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,41 +8,27 @@ from pydantic import BaseModel, ConfigDict
 
 from htc_core.domain.taxonomy import ROOT, LabelPath, Taxonomy, with_ancestors
 
-_CONTENDER = 0.05  # labels that are neither predicted nor this likely would drown the others in the fit
-_PRIOR = 2.0  # the pull towards leaving the probabilities alone, which a small dev split needs
+_PRIOR = 2.0  # the pull towards leaving the probabilities alone, which few documents need
 _BINS = 10
 
 
 class Calibration(BaseModel):
-    """sigmoid(slope x logit(p) + shift), with one slope and shift for each level."""
+    """The same for all labels, so that it never changes which of two is the likelier."""
 
     model_config = ConfigDict(frozen=True)
 
-    slopes: tuple[float, ...]
-    shifts: tuple[float, ...]
+    slope: float = 1.0
+    shift: float = 0.0  # where each label has its own probability
+    doubt: float = 0.0  # where paths share one: the part that is spread evenly, as some labels are wrong
 
-    def scaled(self, probabilities: np.ndarray, taxonomy: Taxonomy) -> np.ndarray:
-        levels = [len(path) - 1 for path in taxonomy]
-        scaled = sigmoid(np.take(self.slopes, levels) * _logit(probabilities) + np.take(self.shifts, levels))
-        return np.where(probabilities > 0, scaled, 0)
+    def each(self, logits: np.ndarray) -> np.ndarray:
+        """Platt scaling."""
+        return sigmoid(self.slope * logits + self.shift)
 
-    def each_label(self, probabilities: np.ndarray, taxonomy: Taxonomy) -> np.ndarray:
-        """Where a document can have several paths."""
-        return capped(self.scaled(probabilities, taxonomy), taxonomy)
-
-    def one_path(self, probabilities: np.ndarray, taxonomy: Taxonomy, predicted: np.ndarray) -> np.ndarray:
-        """The `predicted` labels are scaled, and their siblings share what is left of the parent."""
-        result = self.scaled(probabilities, taxonomy)
-        for parent, children in taxonomy.families.items():
-            room, had = (1.0, 1.0) if parent == ROOT else (result[:, [parent]], probabilities[:, [parent]])
-            chosen, raw = predicted[:, children], probabilities[:, children]
-            top = np.minimum((result[:, children] * chosen).sum(1, keepdims=True), room)
-            left = np.maximum(
-                had - (raw * chosen).sum(1, keepdims=True), (raw * ~chosen).sum(1, keepdims=True)
-            )
-            others = raw * ~chosen / np.maximum(left, 1e-300) * (room - top)
-            result[:, children] = np.where(chosen, top, np.minimum(others, np.where(top > 0, top, 1)))
-        return result
+    def shares(self, logits: np.ndarray) -> np.ndarray:
+        """A softmax over each row, with a temperature."""
+        odds = np.exp(self.slope * (logits - logits.max(1, keepdims=True)))
+        return odds * ((1 - self.doubt) / odds.sum(1, keepdims=True)) + self.doubt / logits.shape[1]
 
 
 def capped(probabilities: np.ndarray, taxonomy: Taxonomy) -> np.ndarray:
@@ -62,33 +48,43 @@ def label_matrix(paths: Sequence[Iterable[LabelPath]], taxonomy: Taxonomy) -> np
     return matrix
 
 
-def fit_calibration(
-    probabilities: np.ndarray,
-    predicted: Sequence[Iterable[LabelPath]],
-    gold: Sequence[Iterable[LabelPath]],
-    taxonomy: Taxonomy,
-    one_path: bool,
-) -> Calibration:
-    right = label_matrix(gold, taxonomy)
-    contenders = label_matrix(predicted, taxonomy) | ((probabilities > _CONTENDER) & (not one_path))
-    depths = np.array([len(path) for path in taxonomy])
-    pairs = (contenders & (depths == depth) for depth in range(1, taxonomy.depth + 1))
-    slopes, shifts = zip(*(_platt(_logit(probabilities[used]), right[used]) for used in pairs), strict=True)
-    return Calibration(slopes=slopes, shifts=shifts)
+def fit_each(logits: np.ndarray, right: np.ndarray) -> Calibration:
+    """For some labels' logits, and whether each label is gold."""
+    slope, shift = _fitted(lambda slope, shift: sigmoid(slope * logits + shift), right, (None, None))
+    return Calibration(slope=slope, shift=shift)
 
 
-def _platt(logits: np.ndarray, right: np.ndarray) -> tuple[float, float]:
+def fit_shares(logits: np.ndarray, branches: np.ndarray, right: np.ndarray) -> Calibration:
+    """For (documents, endings). The labels that count are those of each document's answer.
+
+    `branches` is (labels, 3): such a label's document, its first ending and the one after its last.
+    """
+    rows, first, after = branches.T
+
+    def probabilities(slope: float, doubt: float) -> np.ndarray:
+        running = np.pad(Calibration(slope=slope, doubt=doubt).shares(logits).cumsum(1), ((0, 0), (1, 0)))
+        return running[rows, after] - running[rows, first]
+
+    slope, doubt = _fitted(probabilities, right, (0, 0.5))
+    return Calibration(slope=slope, doubt=doubt)
+
+
+def _fitted(
+    probabilities: Callable[[float, float], np.ndarray], right: np.ndarray, bounds: tuple[float | None, ...]
+) -> list[float]:
+    """The slope, and one more number within `bounds`, that give the least log-loss."""
     from scipy.optimize import minimize
 
     def loss(line: np.ndarray) -> float:
-        scaled = line[0] * logits + line[1]
-        return (np.logaddexp(0, scaled) - right * scaled).sum() + _PRIOR / 2 * np.square(line - (1, 0)).sum()
+        given = probabilities(*line)
+        misfit = -np.log(np.where(right, given, 1 - given).clip(0) + 1e-6).sum()
+        return (misfit + _PRIOR / 2 * np.square(line - (1, 0)).sum()) / max(1, len(right))
 
-    slope, shift = minimize(loss, (1.0, 0.0), bounds=((0.05, None), (None, None))).x
-    return round(float(slope), 4), round(float(shift), 4)
+    found = minimize(loss, (1.0, 0.01), bounds=((0.05, 20), bounds), tol=1e-6).x
+    return [round(float(value), 4) for value in found]
 
 
-def _logit(probabilities: np.ndarray) -> np.ndarray:
+def logit(probabilities: np.ndarray) -> np.ndarray:
     inside = probabilities.clip(1e-12, 1 - 1e-12)
     return np.log(inside / (1 - inside))
 

@@ -1,7 +1,8 @@
 """Fitting the decoding rule and its calibration on dev."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -10,18 +11,25 @@ from htc_core.domain.documents import Document, label_counts
 from htc_core.domain.recipe import OURS, Recipe
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import Taxonomy
-from htc_core.scoring.calibration import fit_calibration
-from htc_core.scoring.decoding import Logits, Rule, decode
+from htc_core.scoring.branches import branches_of
+from htc_core.scoring.calibration import fit_each, fit_shares, label_matrix, logit
+from htc_core.scoring.decoding import Logits, Rule, decode, ending_logits
 from htc_core.scoring.metrics import F1Scores, f1_scores
 from htc_core.scoring.precision import CurvePoint, precision_curve
 
-# The first value of each wins a tie. Dev never switches the vote off: the keywords shown always count.
+FEWEST_TO_TUNE = 100  # dev documents; fewer would choose by chance
+
+# Dev never switches the vote or spelling off: the keywords shown always count.
 CHOICES = {
+    "spelling_weight": (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8),
     "vote_weight": (0.5, 0.4, 0.6, 0.3, 0.7, 0.2),
-    "child_weight": (0.5, 0.0),
-    "threshold": (0.4, 0.45, 0.5, 0.6, 0.3, 0.25, 0.2, 0.15, 0.1),
-    "rarity_weight": (0.7, 0.9, 1.1),
+    "ancestor_weight": (0.0, 0.3),
+    "threshold": (0.45, 0.4, 0.5, 0.6, 0.3, 0.25, 0.2, 0.15, 0.1),
+    "rarity_weight": (0.9, 0.7, 1.1),
 }
+_CHANCE = 0.1  # another choice must lead by this, over the root of the number of documents
+_STOP_LEAD = 1.5  # in log-odds; without it, paths would stop far less often than the data's do
+_CONTENDER = 0.05  # labels that are neither predicted nor this likely would drown the others in calibration
 # With thresholds, macro-F1 on a small dev swings with single documents, and a choice would chase them.
 _MACRO_WEIGHTS = {"best_path": 1.0, "threshold": 0.25}
 
@@ -36,30 +44,47 @@ def initial_rule(
     taxonomy: Taxonomy,
     several_paths: bool,
     recipe: Recipe = OURS,
-    vote: bool = True,
+    vote_weight: float = 0.5,
+    spelling_weight: float = 0.0,
     seen_only: bool = True,
 ) -> Rule:
+    """It stands unless dev finds a better one."""
     endings = taxonomy.endings((path for document in train for path in document.labels), seen_only)
-    first: dict[str, Any] = {name: values[0] for name, values in CHOICES.items()}
-    if not vote:
-        first["vote_weight"] = 0.0
     if recipe.decoding == "each_label":
-        return Rule(mode="paper", endings=endings, vote_weight=first["vote_weight"])
-    if several_paths:
-        return Rule(mode="threshold", endings=endings, rarity=_rarity(train, taxonomy), **first)
-    del first["rarity_weight"]  # which acts on thresholds only
-    return Rule(mode="best_path", endings=endings, **first)
-
-
-def starting_rule(splits: Splits, settings: Settings, vote_weight: float | None) -> Rule:
-    """A run's own. After a fast fit, the rule that it was made for stands unless dev finds a better one."""
-    train, votes = splits.examples, settings.votes
-    rule = initial_rule(
-        train, splits.taxonomy, splits.several_paths, settings.recipe, votes, settings.keeps_to_seen
+        return Rule(mode="paper", endings=endings, vote_weight=vote_weight)
+    rule = Rule(
+        mode="best_path",
+        endings=endings,
+        stops=_stops(train, taxonomy),
+        vote_weight=vote_weight,
+        spelling_weight=spelling_weight,
     )
-    if vote_weight is None:
+    if not several_paths:
         return rule
-    return rule.model_copy(update={"vote_weight": vote_weight if votes else 0.0, "child_weight": 1.0})
+    first = {name: CHOICES[name][0] for name in ("threshold", "rarity_weight")}
+    return rule.model_copy(update={"mode": "threshold", "rarity": _rarity(train, taxonomy), **first})
+
+
+def starting_rule(splits: Splits, settings: Settings, vote_weight: float, spelling_weight: float) -> Rule:
+    """A run's own, with the weights that its fast fit was made for."""
+    return initial_rule(
+        splits.examples,
+        splits.taxonomy,
+        splits.several_paths,
+        settings.recipe,
+        vote_weight * settings.votes,
+        spelling_weight,
+        settings.keeps_to_seen,
+    )
+
+
+def _stops(train: Sequence[Document], taxonomy: Taxonomy) -> dict[int, float]:
+    ending, through = Counter(path for document in train for path in document.labels), label_counts(train)
+    return {
+        taxonomy.index(path): round(math.log(stops / (max(through[path] - stops, 0) + 1)) + _STOP_LEAD, 3)
+        for path, stops in sorted(ending.items())
+        if taxonomy.children(path)
+    }
 
 
 def _rarity(train: Sequence[Document], taxonomy: Taxonomy) -> tuple[float, ...]:
@@ -70,37 +95,52 @@ def _rarity(train: Sequence[Document], taxonomy: Taxonomy) -> tuple[float, ...]:
 
 
 def _choices_to_try(rule: Rule, only_threshold: bool) -> list[str]:
-    vote = ["vote_weight"] if rule.vote_weight else []
+    weights = [name for name in ("spelling_weight", "vote_weight") if getattr(rule, name)]
     if rule.mode == "threshold":
-        return ["threshold"] if only_threshold else ["threshold", *vote, "rarity_weight", "threshold"]
-    return [] if rule.mode == "paper" or only_threshold else ["child_weight", *vote]
+        return ["threshold"] if only_threshold else ["threshold", *weights, "rarity_weight", "threshold"]
+    return [] if rule.mode == "paper" or only_threshold else ["ancestor_weight", *weights]
+
+
+def scores_of(rule: Rule, logits: Logits, dev: Sequence[Document], taxonomy: Taxonomy) -> F1Scores:
+    paths = decode(logits, taxonomy, rule).paths
+    return f1_scores(taxonomy.golds_for((document.labels for document in dev), paths), paths)
 
 
 def fit_rule(
     rule: Rule, logits: Logits, dev: Sequence[Document], taxonomy: Taxonomy, only_threshold: bool = False
-) -> tuple[Rule, F1Scores]:
-    """Try each choice in turn, and keep what has the most `merit`."""
+) -> Rule:
+    """Takes the choices in turn, and changes one where another value has clearly more `merit`."""
 
-    def score(candidate: Rule) -> F1Scores:
-        paths = decode(logits, taxonomy, candidate).paths
-        return f1_scores(taxonomy.golds_for((document.labels for document in dev), paths), paths)
+    def worth(candidate: Rule) -> float:
+        scores = scores_of(candidate, logits, dev, taxonomy)
+        return merit(rule, scores.micro, scores.macro)
 
-    best = score(rule)
+    best = worth(rule)
     for name in _choices_to_try(rule, only_threshold):
-        for value in [other for other in CHOICES[name] if other != getattr(rule, name)]:
-            candidate = rule.model_copy(update={name: value})
-            scores = score(candidate)
-            if merit(rule, scores.micro, scores.macro) > merit(rule, best.micro, best.macro):
-                rule, best = candidate, scores
-    return rule, best
+        others = [rule.model_copy(update={name: v}) for v in CHOICES[name] if v != getattr(rule, name)]
+        found, other = max(((worth(other), other) for other in others), key=lambda pair: pair[0])
+        if found > best + _CHANCE / math.sqrt(len(dev)):
+            rule, best = other, found
+    return rule
 
 
-def calibrate(
-    rule: Rule, logits: Logits, dev: Sequence[Document], taxonomy: Taxonomy
-) -> tuple[Rule, list[CurvePoint]]:
-    """The rule with its calibration, and how precise its answers are at each least probability."""
-    probabilities, paths = decode(logits, taxonomy, rule.model_copy(update={"calibration": None}))
-    gold = taxonomy.golds_for((document.labels for document in dev), paths)
-    calibration = fit_calibration(probabilities, paths, gold, taxonomy, rule.mode == "best_path")
-    rule = rule.model_copy(update={"calibration": calibration})
-    return rule, precision_curve(decode(logits, taxonomy, rule).scored_paths(taxonomy), gold)
+def calibrated(rule: Rule, logits: Logits, dev: Sequence[Document], taxonomy: Taxonomy) -> Rule:
+    raw = decode(logits, taxonomy, rule.model_copy(update={"calibration": None}))
+    right = label_matrix(taxonomy.golds_for((d.labels for d in dev), raw.paths), taxonomy)
+    counted = label_matrix(raw.paths, taxonomy)
+    if rule.mode == "best_path":
+        rows, labels = np.nonzero(counted)
+        spans = (np.searchsorted(rule.endings, side) for side in (labels, branches_of(taxonomy).ends[labels]))
+        branches = np.stack([rows, *spans], axis=1)
+        calibration = fit_shares(ending_logits(logits, taxonomy, rule), branches, right[counted])
+    else:
+        counted |= raw.probabilities > _CONTENDER
+        calibration = fit_each(logit(raw.probabilities[counted]), right[counted])
+    return rule.model_copy(update={"calibration": calibration})
+
+
+def curve_of(rule: Rule, logits: Logits, dev: Sequence[Document], taxonomy: Taxonomy) -> list[CurvePoint]:
+    """How precise the answers are at each least probability."""
+    decoded = decode(logits, taxonomy, rule)
+    gold = taxonomy.golds_for((document.labels for document in dev), decoded.paths)
+    return precision_curve(decoded.scored_paths(taxonomy), gold)

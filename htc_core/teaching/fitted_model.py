@@ -10,12 +10,12 @@ from htc_core.datasets.splits import wants_several_paths
 from htc_core.domain.documents import Document
 from htc_core.domain.prediction import Candidate
 from htc_core.domain.progress import Tick, no_tick
+from htc_core.domain.recipe import OURS
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
 from htc_core.domain.verdicts import Verdict, as_example
 from htc_core.explain.keywords import TOP_KEYWORDS, read_words, score_readings
 from htc_core.explain.results import Mark
 from htc_core.fastfit.fitting import fit
-from htc_core.fastfit.logits import text_logits
 from htc_core.fastfit.snapshot import Snapshot, Wordings
 from htc_core.inference.predictor import Predictor
 from htc_core.scoring.candidates import candidates
@@ -60,11 +60,11 @@ class FittedModel:
             several,
         )
         model = reader.model_for(taxonomy)
-        fit(model, snapshot, lambda: reader.vectors(snapshot.texts, tick))
-        rule = initial_rule(examples, taxonomy, several, seen_only=False)
-        rule = rule.model_copy(update={"vote_weight": snapshot.vote_weight, "child_weight": 1.0})
+        spelling = fit(model, snapshot, lambda: reader.vectors(snapshot.texts, tick))
+        weights = snapshot.vote_weight, spelling.share if spelling else 0
+        rule = initial_rule(examples, taxonomy, several, OURS, *weights, seen_only=False)
         with torch.no_grad():
-            self.predictor = Predictor(model, taxonomy, rule, model.label_vectors())
+            self.predictor = Predictor(model, taxonomy, rule, model.label_vectors(), spelling)
 
     def with_examples(self, examples: Sequence[Document], tick: Tick = no_tick) -> "FittedModel":
         return FittedModel(self.reader, self.taxonomy, examples, self.pool, tick, self.phrases)
@@ -82,7 +82,7 @@ class FittedModel:
         predictor, size = self.predictor, max(1, _SCORES_AT_ONCE // len(self.taxonomy))
         for start in range(0, len(texts), size):
             tokens = self.reader.tokens(texts[start : start + size], self.taxonomy.verdicts)
-            logits = text_logits(predictor.model, tokens, self.reader.vectors(tokens), predictor.keys)
+            logits = predictor.logits(tokens, self.reader.vectors(tokens))
             yield decode(logits, self.taxonomy, predictor.rule)
 
     def answers(self, texts: Sequence[str]) -> list[list[LabelPath]]:
@@ -99,9 +99,9 @@ class FittedModel:
             self.taxonomy,
             list[tuple[list[LabelPath], list[Candidate]]](),
         )
-        for probabilities, answers in self.decoded(texts):
-            best = candidates(probabilities, answers, taxonomy, predictor.rule, CANDIDATES)
-            for row, answer, listed in zip(probabilities, answers, best, strict=True):
+        for some in self.decoded(texts):
+            best = candidates(some, taxonomy, predictor.rule, CANDIDATES)
+            for row, answer, listed in zip(some.probabilities, some.paths, best, strict=True):
                 if allowed := sorted(among[len(found)], key=lambda path: -row[taxonomy.index(path)]):
                     answer = allowed[:1]
                     listed = [

@@ -16,8 +16,8 @@ _CHUNK = 1024
 def doubts(fit: FittedModel, texts: list[str]) -> np.ndarray:
     """For each text, the share of its answer's labels, ancestors included, that is expected to be wrong."""
     found = []
-    for probabilities, answers in fit.decoded(texts):
-        for row, paths in zip(probabilities, answers, strict=True):
+    for some in fit.decoded(texts):
+        for row, paths in zip(some.probabilities, some.paths, strict=True):
             steps = {fit.taxonomy.index(label) for label in with_ancestors(paths)}
             found.append(1 - row[list(steps)].mean())
     return np.array(found)

@@ -27,7 +27,7 @@ def doubted_texts(fitted: "FittedCollection", tick: Tick = no_tick) -> list[Doub
     def judged(seen: list[int], unseen: list[int], stage: Tick) -> Iterator[DoubtedText | None]:
         judge = fitted.fit.with_examples([examples[i] for i in seen], stage)
         decoded = judge.decoded([examples[i].text for i in unseen])
-        rows = (row for some in decoded for row in zip(*some, strict=True))
+        rows = (row for some in decoded for row in zip(some.probabilities, some.paths, strict=True))
         for i, (probabilities, answer) in zip(unseen, rows, strict=True):
             given = examples[i].labels
             if with_ancestors(answer) == with_ancestors(given) or numbers[i] in state.reviewed:

@@ -13,7 +13,6 @@ from htc_core.encoders.devices import measure
 from htc_core.encoders.lower_states import LowerStates
 from htc_core.explain import faithfulness, first_look
 from htc_core.explain.corpus import corpus_keywords
-from htc_core.fastfit.logits import text_logits
 from htc_core.inference import vectors
 from htc_core.inference.predictor import Predictor
 from htc_core.runs import layout
@@ -43,7 +42,7 @@ def _guessed(run: Run, predictor: Predictor, splits: Splits) -> list[Document]:
         return []
     known = vectors.load_vectors(run, "pool")[:_MOST_GUESSED]
     seen, texts = label_counts(splits.train), splits.pool[: len(known)]
-    logits = text_logits(predictor.model, predictor.tokenizer(texts), torch.tensor(known), predictor.keys)
+    logits = predictor.logits(predictor.tokenizer(texts), torch.tensor(known))
     answers = decode(logits, predictor.taxonomy, predictor.rule).paths
     unseen = (tuple(path for path in paths if not seen[path]) for paths in answers)
     return [Document(text, paths) for text, paths in zip(texts, unseen, strict=True) if paths]

@@ -56,7 +56,7 @@ def fit(run: Run, group: ProcessGroup, progress: Progress) -> LowerStates | None
         warm = WarmStart(model, splits, examples, earlier, progress, checkpoints)
     elif earlier:
         inherit(model, splits.taxonomy, earlier)
-    best = BestModel(model, splits, run, progress, warm.snapshot.vote_weight if warm else None)
+    best = BestModel(model, splits, run, progress, warm.snapshot.vote_weight if warm else 0.5)
     fine_tunes = settings.epochs > 0 and splits.trains_by_steps
     if fine_tunes and group.size == 1:
         encoder.remember([*examples.tokens, *best.tokens])

@@ -10,6 +10,7 @@ from torch import Tensor
 from htc_core.datasets.splits import Splits
 from htc_core.domain.progress import Tick, part
 from htc_core.encoders.batches import encode_batches, length_batches
+from htc_core.encoders.lexicon import Lexicon
 from htc_core.fastfit.cross_validation import out_of_fold
 from htc_core.fastfit.fitting import fit, label_wordings
 from htc_core.fastfit.logistic import Tried
@@ -19,6 +20,7 @@ from htc_core.inference.vectors import VectorKind
 from htc_core.model.hgclr import HGCLR
 from htc_core.runs.run import Run
 from htc_core.scoring.decoding import Logits
+from htc_core.scoring.tuning import FEWEST_TO_TUNE
 from htc_core.training.best_model import BestModel
 from htc_core.training.building import inherit
 from htc_core.training.checkpoints import (
@@ -49,6 +51,9 @@ class WarmStart:
         self.checkpoints = checkpoints
         self.snapshot = Snapshot.of(splits, model.encoder.tokenizer, examples.tokens)
         model.expect_lengths(self.snapshot.lengths)  # which no checkpoint holds
+        if model.settings.reads_spelling:
+            lexicon = Lexicon.of(text.text for text in self.snapshot.texts)
+            model.encoder.tokenizer = model.encoder.tokenizer.knowing(lexicon)
 
     def run(self, resumed: Checkpoint | None, best: BestModel) -> dict[VectorKind, np.ndarray]:
         """Saves the first model, and returns the vectors that go with it."""
@@ -56,7 +61,7 @@ class WarmStart:
         vectors = cache(lambda: self._read_texts(resumed.tensors.get("vectors") if resumed else None))
 
         def refine() -> None:
-            self._inherit()
+            self._inherit(model)
             if self.splits.dev:  # or no step is taken, and a checkpoint has only the vectors to give
                 start = self.checkpoints.restore() or Checkpoint("generator", 0)
                 if start.phase == "generator" and model.settings.aligned and self.splits.trains_by_steps:
@@ -66,12 +71,14 @@ class WarmStart:
             self.progress.advance("head", share)
             self.checkpoints.pause_point(lambda: Checkpoint("reading", 0, {"vectors": vectors()}))
 
-        if self.splits.dev:
-            fit(model, snapshot, vectors, refine, _watching(part(tick, 0, 0.5)))
-            best.consider("head", 0, 0, lambda share: self.progress.advance("head", 0.5 + share / 2))
+        few = len(self.splits.dev) < FEWEST_TO_TUNE
+        fitted, judged = (0.5, 0.5) if not few else (0.2, 0.9 if self.splits.dev else 1)
+        spelling = fit(model, snapshot, vectors, refine, _watching(part(tick, 0, fitted)))
+        unseen = self._cross_validate(vectors(), part(tick, fitted, judged)) if few else None
+        best.start_with(spelling, unseen)
+        if unseen is None or self.splits.dev:
+            best.consider("head", 0, 0, part(lambda share: self.progress.advance("head", share), judged, 1))
         else:
-            unseen = self._cross_validate(vectors(), part(tick, 0, 0.8))
-            fit(model, snapshot, vectors, refine, _watching(part(tick, 0.8, 1)))
             best.accept(unseen)
         train, pool, _ = snapshot.parts(vectors())
         labels = label_wordings(snapshot, vectors())
@@ -81,23 +88,26 @@ class WarmStart:
             "labels": labels.numpy(),
         }
 
-    def _inherit(self) -> None:
+    def _inherit(self, model: HGCLR) -> None:
         if self.earlier and self.earlier.manifest.data.documents["train"]:  # or it has nothing to pass on
-            inherit(self.model, self.splits.taxonomy, self.earlier)
+            inherit(model, self.splits.taxonomy, self.earlier)
 
     def _cross_validate(self, vectors: Tensor, tick: Tick) -> Logits:
         """Each training document's logits, from a fit that has not seen it."""
-        model, phrases = self.model, range(len(self.splits.train), len(self.examples))
+        tree, phrases = self.splits.taxonomy, range(len(self.splits.train), len(self.examples))
+        model = HGCLR(self.model.encoder, tree, self.model.settings).to(self.model.device).eval()
 
         def predict(seen: list[int], unseen: list[int], stage: Tick) -> np.ndarray:
             snapshot, rows = self.snapshot.with_examples([*seen, *phrases])
-            fit(model, snapshot, lambda: vectors[rows], self._inherit, _watching(stage))
+            spelling = fit(
+                model, snapshot, lambda: vectors[rows], lambda: self._inherit(model), _watching(stage)
+            )
             with torch.no_grad():
-                logits = text_logits(model, self.examples.texts(unseen), vectors[unseen], model.keys())
-            return np.stack(logits, axis=1)  # (texts, 2, labels)
+                texts = self.examples.texts(unseen)
+                return text_logits(model, texts, vectors[unseen], model.keys(), spelling).stacked()
 
         found = np.array(out_of_fold(self.splits.train, predict, model.settings.seed, tick), np.float32)
-        return Logits(*found.reshape(-1, 2, len(self.splits.taxonomy)).swapaxes(0, 1))
+        return Logits(*found.reshape(-1, len(Logits._fields), len(tree)).swapaxes(0, 1))
 
     def _read_texts(self, read: Tensor | None) -> Tensor:
         """The frozen encoder's vectors for the snapshot's texts. Rows that `read` lacks are zero there."""

@@ -4,23 +4,20 @@ import numpy as np
 import pytest
 
 from htc_core import Taxonomy, UserError
+from htc_core.domain.documents import Document
 from htc_core.domain.prediction import ScoredPath, back_off
-from htc_core.scoring.calibration import Bin, Calibration, calibration_error, fit_calibration, reliability
+from htc_core.scoring.calibration import Bin, Calibration, calibration_error, fit_each, reliability
 from htc_core.scoring.decoding import Logits, Rule, decode
 from htc_core.scoring.precision import CurvePoint, Target, cut_off, precision_curve
+from htc_core.scoring.tuning import calibrated
 
 TREE = Taxonomy([("A", "x"), ("A", "y", "deep"), ("A", "z"), ("B", "x"), ("C",)])
 
 
-def test_platt_scaling_by_hand():
-    tree = Taxonomy([("A", "x"), ("B",)])
-    calibration, raw = Calibration(slopes=(2, 1), shifts=(0, math.log(4))), np.array([[0.75, 0.5, 0.25]])
-    # Odds of 3 squared, odds of 1 times 4, and odds of a third squared.
-    assert calibration.each_label(raw, tree)[0] == pytest.approx([0.9, 0.8, 0.1])
-    # With A > x not predicted, it keeps its two thirds of A.
-    assert calibration.one_path(raw, tree, np.array([[True, False, False]]))[0] == pytest.approx(
-        [0.9, 0.6, 0.1]
-    )
+def test_calibration_by_hand():
+    assert Calibration(slope=2, shift=math.log(4)).each(np.log([3.0])) == pytest.approx([36 / 37])
+    shares = Calibration(slope=0.5, doubt=0.2).shares(np.log([[9.0, 1]]))
+    assert shares[0] == pytest.approx([0.8 * 0.75 + 0.1, 0.8 * 0.25 + 0.1])
 
 
 @pytest.mark.parametrize("mode", ["best_path", "threshold", "paper"])
@@ -29,8 +26,10 @@ def test_a_child_never_exceeds_its_parent_and_the_paths_stay(mode, seed):
     random = np.random.default_rng(seed)
     logits = Logits(*random.normal(0, 5, (2, 50, len(TREE))))
     rule = Rule(mode=mode, endings=tuple(range(1, len(TREE))), vote_weight=0.5)
-    calibration = Calibration(slopes=tuple(random.uniform(0.1, 3, 3)), shifts=tuple(random.normal(0, 2, 3)))
-    probabilities, paths = decode(logits, TREE, rule.model_copy(update={"calibration": calibration}))
+    calibration = Calibration(
+        slope=random.uniform(0.1, 1.5), shift=random.normal(0, 2), doubt=random.random() / 2
+    )
+    probabilities, paths, *_ = decode(logits, TREE, rule.model_copy(update={"calibration": calibration}))
     assert list(map(set, paths)) == list(map(set, decode(logits, TREE, rule).paths))
     for parent, children in TREE.families.items():
         below = (
@@ -40,11 +39,16 @@ def test_a_child_never_exceeds_its_parent_and_the_paths_stay(mode, seed):
 
 
 def test_an_overconfident_model_is_brought_back():
-    random, tree = np.random.default_rng(0), Taxonomy([("A",)])
+    random = np.random.default_rng(0)
     logits = random.normal(0, 1.5, 5000)
-    gold = [[("A",)] * int(random.random() < 1 / (1 + np.exp(-logit))) for logit in logits]
-    fitted = fit_calibration(1 / (1 + np.exp(-3 * logits[:, None])), [[("A",)]] * 5000, gold, tree, True)
-    assert (fitted.slopes[0], fitted.shifts[0]) == pytest.approx((1 / 3, 0), abs=0.06)
+    right = random.random(5000) < 1 / (1 + np.exp(-logits))
+    fitted = fit_each(3 * logits, right)
+    assert (fitted.slope, fitted.shift) == pytest.approx((1 / 3, 0), abs=0.06)
+
+    tree, dev = Taxonomy([("A",), ("B",)]), [Document("", (("A" if one else "B",),)) for one in right]
+    pair = np.stack([3 * logits, 0 * logits], axis=1)
+    rule = calibrated(Rule(mode="best_path", endings=(0, 1)), Logits(pair, pair), dev, tree)
+    assert (rule.calibration.slope, rule.calibration.doubt) == pytest.approx((1 / 3, 0), abs=0.06)
 
 
 def test_reliability_by_hand():

@@ -24,7 +24,7 @@ _PRESETS = {
 _SETTINGS = declarations(Settings)
 _NUMBERS = [name for name, declared in _SETTINGS.items() if declared.type in (int, float)]
 _CHOICES = ("graph_encoder", "generator", "positives")
-_SWITCHES = ("name_encoding", "spatial_encoding", "edge_encoding", "keyword_vote", "flat")
+_SWITCHES = ("name_encoding", "spatial_encoding", "edge_encoding", "keyword_vote", "spelling", "flat")
 
 
 def _starting_points(draft: Draft) -> dict[str, Run]:
