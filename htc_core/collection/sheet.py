@@ -17,7 +17,7 @@ CHOSEN = "chosen"  # ends `as_sent` where the text was picked by the model's ans
 _TEXT_WIDTH, _LABEL_WIDTH, _OWN_WIDTH, _NARROW = 48, 34, 14, 8
 
 
-def _marks(taxonomy: Taxonomy, candidates: int) -> list[str]:
+def candidate_marks(taxonomy: Taxonomy, candidates: int) -> list[str]:
     """What picks each candidate: its number, or a letter where such a number is a full code."""
     numbers = [str(rank) for rank in range(1, candidates + 1)]
     taken = {taxonomy.codes.get(path, path[-1]) for path in taxonomy if not taxonomy.children(path)}
@@ -30,7 +30,7 @@ def write_sheet(store: Store, batch: Sequence[dict[str, Any]], out: Path) -> Non
     stored = {line["id"]: line for line in export.lines(store) if line["id"] in wanted}
     names, theirs = tree.taxonomy.names, export.UserColumns([*stored.values()])
     offered = [[entry["path"] for entry in row["candidates"]] or row.get("successors", []) for row in batch]
-    marks = _marks(tree.taxonomy, max(map(len, offered), default=0))
+    marks = candidate_marks(tree.taxonomy, max(map(len, offered), default=0))
     before = ["id"] if theirs.text_column else ["id", "text"]
     after = ["present_answer"] if any(row["labels"] for row in batch) else []
     after += ["answer", *(f"candidate_{mark}" for mark in marks), "as_sent"]

@@ -30,7 +30,7 @@ def sheet_columns(table: Table, expected: bool = False) -> dict[str, str]:
 
     Where a sheet is `expected`, it may have lost the column that tells it from other people's tables.
     """
-    found = _headings(table)
+    found = {"_".join(heading.casefold().split()): heading for heading in table.columns} | _headings(table)
     if not (
         {"id", "answer"} <= found.keys() and ("as_sent" in found or (expected and not export_columns(table)))
     ):

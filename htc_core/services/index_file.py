@@ -25,6 +25,8 @@ def read_index(
 ) -> tuple[CodingIndex, str, list[str]]:
     """The index, how it was read, and warnings. Each row that is left out is named in one."""
     cells, table = LabelCells(StoredTree.of(taxonomy)), read_cells(source, options)
+    if len(table.columns) == 1 and options.separator is None:  # "phrase, code" passes for a line of prose
+        table = read_cells(source, options := replace(options, separator=","))
     phrase_column, label_column = _columns(table, cells, options)
     if options.header_row is None and table.options.header_row and _is_entry(label_column, cells):
         table = read_cells(source, replace(options, header_row=0))

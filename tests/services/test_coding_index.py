@@ -25,6 +25,7 @@ def written(folder, content, name="index.csv"):
     [
         ("usual.csv", "phrase,code\nBlé dur,01.10\nRiz,02.1\n"),
         ("turned.csv", "Kode;Navn;Tekst\n01.10;Refund;Blé dur\n02.1;Late;Riz\n"),
+        ("spaced.csv", "phrase, code\nBlé dur, 01.10\nRiz, 02.1\n"),
         ("bare.csv", "Blé dur,01.10\nRiz,02.1\n"),
         ("bare-names.csv", "Blé dur,Refund\nRiz,Late\n"),
         ("numbered.csv", "no,entry,label\n3,Blé dur,Billing > Refund\n4,Riz,Shipping > Late\n"),

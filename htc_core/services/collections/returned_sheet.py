@@ -6,7 +6,7 @@ from htc_core.collection import text_edits
 from htc_core.collection.changes import Change
 from htc_core.collection.export import answer_digest
 from htc_core.collection.label_cells import LabelCells, as_number
-from htc_core.collection.sheet import CHOSEN, FITS_NONE
+from htc_core.collection.sheet import CHOSEN, FITS_NONE, candidate_marks
 from htc_core.collection.state import OPEN, read_answers
 from htc_core.collection.text_edits import Reply
 from htc_core.collection.tree_edits import pending_successors
@@ -16,6 +16,7 @@ from htc_core.domain.taxonomy import LabelPath
 from htc_core.files.source.table import Table, cell_text
 
 _NAMED_FAULTS = 10
+_CANDIDATES = 5
 
 
 class _Reader:
@@ -23,6 +24,8 @@ class _Reader:
         self.change, self.headings, self.tree = change, headings, change.tree
         self.cells, self.answers = LabelCells(change.tree), read_answers(change.db)
         self.split = pending_successors(change.db)
+        # Never taken for codes, even where the candidates' columns have been deleted.
+        self.numbers = set(filter(str.isdecimal, candidate_marks(change.tree.taxonomy, _CANDIDATES)))
         self.also_codes: list[int] = []  # rows in which a candidate's number is a code too
 
     def cell(self, record: dict[str, Any], name: str) -> str:
@@ -77,9 +80,13 @@ class _Reader:
     def _label(self, row: int, record: dict[str, Any], piece: str, tree_as_sent: str) -> LabelPath:
         mark = piece.casefold().removesuffix(".0")
         is_code = any(not self.tree.taxonomy.children(path) for path in self.tree.matches(piece))
-        if f"candidate_{mark}" in self.headings and not (is_code and mark.isalpha()):
+        if mark in self.numbers or (
+            f"candidate_{mark}" in self.headings and not (is_code and mark.isalpha())
+        ):
             if not (candidate := self.cell(record, f"candidate_{mark}")):
-                raise UserError(f"it has no candidate {mark}")
+                raise UserError(
+                    f"it has no candidate {mark}. Write the label's name, with or without its code"
+                )
             if self.cells.matches(piece):
                 self.also_codes.append(row)
             piece = candidate

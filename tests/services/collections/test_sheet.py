@@ -139,6 +139,12 @@ def test_every_bad_cell_is_named_by_its_row(desk, tmp_path):
     assert {line["state"] for line in desk.rows()} == {"open"}
 
 
+def test_a_number_is_not_taken_for_a_code_once_the_candidates_are_deleted(desk, tmp_path):
+    row = {n: cell for n, cell in sheet_of(desk, tmp_path / "batch.xlsx")[0].items() if "candidate" not in n}
+    with pytest.raises(UserError, match="row 2: it has no candidate 2"):
+        desk.label(returned([row], [2], tmp_path / "back.csv"))
+
+
 def test_an_answer_given_meanwhile_is_never_replaced_unseen(desk, tmp_path):
     rows = sheet_of(desk, tmp_path / "batch.xlsx")
     desk.label([{"id": rows[0]["collection_id"], "labels": ["Refund"]}])
