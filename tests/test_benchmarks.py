@@ -56,3 +56,11 @@ def test_an_ablation_that_shares_its_start_scores_as_a_run_of_its_own(tmp_path):
     htc_core.train(train, settings, dev=dev, test=test, out=tmp_path / "run")
     score = Run(tmp_path / "run").job.status().held_out
     assert (cell["micro"], cell["macro"]) == pytest.approx((100 * score.micro_f1, 100 * score.macro_f1))
+
+
+def test_every_step_of_the_gpu_benchmark_works_on_the_cpu(tmp_path):
+    command = [sys.executable, SCRIPT.with_stem("gpu"), tmp_path / "out.json", "--device=cpu", "--rehearse"]
+    subprocess.run(command, check=True)
+    figures = json.loads((tmp_path / "out.json").read_text())["encoders"]["tiny"]
+    assert figures.pop("job")["state"] == "finished" and len(figures) == 6
+    assert all(figure.get("texts_per_second", 0) > 0 for figure in figures.values()), figures

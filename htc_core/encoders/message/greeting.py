@@ -96,6 +96,8 @@ def _is_sure(opener: re.Match[str], address: re.Match[str]) -> bool:
     if address["lines"]:
         return bool(address["mark"] or anyone or not address["name"])
     formal = not opener[0].islower() and address["mark"] in (",", "，", "،", "：")
+    if not address["name"]:  # "Good morning," is in no product's name, though "Good Morning," may be
+        return formal and " " in opener[0].strip() and opener[0].strip()[1:].islower()
     return bool(formal and anyone and len(words(_ANYONE.sub("", address["name"]))) <= 1)
 
 

@@ -33,10 +33,9 @@ def _around_message(letter: str, greeting: Greeting | None, has_footer: bool) ->
         if not _LETTER.search(letter, end, signature.start):
             swallowed = swallowed or (greeting is not None and signature.end == len(letter))
             continue
-        if greeting and greeting.evidence == "shape":
-            set_apart = letter.count("\n", 0, end) > 1 or letter[end].isupper()
-            if not set_apart:
-                return None
+        set_apart = letter.count("\n", 0, end) > 1 or letter[end].isupper() or signature.by_shape
+        if greeting and greeting.evidence == "shape" and not set_apart:
+            return None
         return [*opening, (signature.start, signature.end)]
     if swallowed or not _LETTER.search(letter, end):
         return None

@@ -102,11 +102,17 @@ REGARDS = (
 # Closings that are also ordinary words
 THANKS = (
     r"(?:many thanks|thanks|thank you)(?: (?:very much|so much|a lot|again|kindly|all))?"
-    r"(?: in advance)?(?: for your (?:help|time|support|attention|assistance|consideration))?|"
+    r"(?: in advance)?(?: for (?:your|any|the) (?:\w+ ){0,2}(?:help|time|support|attention|assistance"
+    r"|consideration|cooperation|patience)(?: (?:to|in|on|with) this(?: matter)?)?)?|"
+    r"(?:please )?(?:do not hesitate|don['’]t hesitate|feel free) to (?:contact (?:me|us)|reach out)"
+    r"(?: (?:if|should) you (?:have|need|require) (?:\w+ ){0,2}(?:questions|information))?|"
     r"(?:i |we )?look(?:ing)? forward to (?:hearing from you|your (?:reply|response))(?: soon)?|"
     r"(?:please )?let me know if you (?:have any questions|need anything(?: else)?)|"
     r"have a (?:nice|good|great|lovely) (?:day|week|weekend|evening)|"
 ) + _any_of("""
+    talk later, speak soon, see you, see you soon, bye, goodbye, stay safe, much appreciated, appreciate it,
+    appreciate your help, with gratitude, gratefully, with appreciation, yours in service, kindly, ta, ty,
+    à bientôt, bonne soirée, belle journée, bis bald, schönen tag, schönen tag noch, hasta pronto, a presto,
     regards, best wishes, warm wishes, with best wishes, rgds, br, best, all the best, sincerely,
     respectfully, cordially, warmly, yours, cheers, thx, tia, take care, talk soon, with thanks, merci,
     merci beaucoup, merci d'avance, merci par avance, bonne journée, cdlt, salutations, danke,
@@ -142,9 +148,10 @@ NOTICE = _any_of("""
     este e-mail, questo messaggio, questa e-mail, le informazioni, dit bericht, deze e-mail,
     ta wiadomość, niniejsza wiadomość, это сообщение, данное сообщение, 本邮件, このメール""")
 LEGAL = _any_of("""
+    unsubscribe, you are receiving this,
     confiden, privileged, intended recipient, intended solely, intended only, addressee, in error,
     prohibited, notify the sender, disclaimer, the environment, before printing, you print,
-    to unsubscribe, all rights reserved, registered in, registered office, for viruses, destinata,
+    all rights reserved, registered in, registered office, for viruses, destinata,
     par erreur, vertraulich, adressat, irrtümlich, por error, riservat, vertrouwelijk, geadresseerde,
     konfiden, fortrolig, luottamuksel, poufn, adresat, důvěrn, bizalmas, gizli, конфиденц, конфіденц,
     адресат, εμπιστευτικ, rahasia, 保密, 机密, 機密, 기밀""")

@@ -24,6 +24,8 @@ _MOST_TRIED = 50  # places at which a signature might start
 _CLOSING = re.compile(rf"(?:(?P<regards>{REGARDS})|{THANKS}){WORD_END}", re.IGNORECASE)
 _SIGN = re.compile(rf"[\s.,!?。，！？](?=(?i:{_CLOSING.pattern}|{SENT_FROM}))")
 _GAP = re.compile(r"[\s,.!:;，。！、،/&–—-]*")
+_AND = re.compile(r"(?:[\s,.!:;，。！、،/&–—-]|\b(?:and|et|und|y|e|en|i|och|og|и|dan)\b){0,20}")
+_SENDER = re.compile(r"(?:@[\w.-]+|\+\d[\d ().-]{6,})\Z")
 _CONTACT = re.compile(
     r"\w@[\w-]+\.\w|www\.|https?://|\+\d[\d ().-]{6}|(?<![\d-])(?!\d{4}-\d\d-)(?:\d[ ().-]{0,2}){8}"
 )
@@ -46,6 +48,8 @@ _MORE = re.compile(
     r"|original message|.*(?:wrote|écrit|schrieb|escribió).{0,60}:)",
     re.IGNORECASE,
 )
+_SENTENCE_END = re.compile(r"(?<!\.\w)[.!]\Z")  # and not that of "S.p.A."
+_DASHED_NAME = re.compile(r"(?<![:\r])\r?\n[-–—~] ?(?P<name>\w+(?: \w+)?)\Z")
 _PERSONAL = re.compile(r"[?？]|\b(?:I|[Mm]y|[Aa]lso|[Bb]ut|[Bb]tw|[Jj]e|[Ii]ch)\b(?!\.)")
 # In any language: a few words and a comma, at the start of a line or of a sentence
 _CLOSING_SHAPE = re.compile(
@@ -56,11 +60,16 @@ _CLOSING_SHAPE = re.compile(
 class Signature(NamedTuple):
     start: int
     end: int
+    by_shape: bool = False  # it has no phrase that is listed
 
 
 def may_be_signed(line: str) -> bool:
     """A quick test, which nearly every plain text fails."""
-    return bool(_SIGN.search(line, max(0, len(line) - _LONGEST_IN_LINE)))
+    return bool(_SIGN.search(line, max(0, len(line) - _LONGEST_IN_LINE))) or _ends_with_sender(line)
+
+
+def _ends_with_sender(line: str) -> bool:
+    return bool(_SENDER.search(line[-60:]))
 
 
 def footer_start(text: str) -> int:
@@ -98,7 +107,12 @@ def signatures(text: str, greeting: Greeting | None) -> Iterator[Signature]:
             usual = rule[0].strip() == "--" or _CONTACT.search(text, rule.end(), end)
             if usual and _is_name(_item(text, rule.end())) and end > rule.end():
                 yield Signature(rule.start(), end)
-    if greeting or "\n" in text:
+    dashed = _DASHED_NAME.search(text, max(body, len(text) - 40)) if greeted else None
+    if (
+        dashed and _is_name(dashed["name"]) and text.count(dashed[0].lstrip("\r")[:2]) == 1
+    ):  # and so is not a list's item
+        yield Signature(dashed.start(), len(text))
+    if greeting or "\n" in text or _ends_with_sender(text):
         yield from _by_shape(text, body, greeting is not None)
 
 
@@ -107,7 +121,7 @@ def _after_closing(text: str, closing: re.Match[str], greeted: bool) -> int | No
     before = text[max(0, closing.start() - 40) : closing.start()].rstrip(" \t\xa0")
     formal, last = bool(closing["regards"]), closing
     for _ in range(4):  # as in "Thank you. Kind regards,"
-        if following := _CLOSING.match(text, _skip(_GAP, text, last.end())):
+        if following := _CLOSING.match(text, _skip(_AND, text, last.end())):
             formal, last = formal or bool(following["regards"]), following
     at = _skip(_GAP, text, last.end())
     gap, name = text[last.end() : at], _item(text, at)
@@ -130,7 +144,10 @@ def _after_closing(text: str, closing: re.Match[str], greeted: bool) -> int | No
         )
         worded = len(closing[0]) > 5 and closing[0][1:].islower() and not before.endswith(",")
         unmistakable = worded and "," in gap and len(words(name)) > 1
-        fits = (fits or unmistakable or (greeted and starts_sentence)) and _is_name(name)
+        borne_out = greeted and (starts_sentence or bool(_CONTACT.search(text, at, end)))
+        fits = (fits or unmistakable or borne_out) and _is_name(name)
+    elif marked and greeted and (starts_sentence or before.endswith(",")) and _is_name(name):
+        fits = len(words(name)) <= 3 or bool(_CONTACT.search(text, at, end))
     else:
         fits = "," in gap and (formal or (greeted and starts_sentence)) and len(words(name)) <= 2
     finished = end == len(text) or "\n" in text[at:end] or _MORE.match(text, end)
@@ -147,7 +164,11 @@ def _by_shape(text: str, body: int, greeted: bool) -> Iterator[Signature]:
         if at == start and (line := _item(text, at)) and not _is_name(line) and len(words(line)) <= 4:
             at = _skip(_GAP, text, at + len(line))  # a closing without a comma
         name = _item(text, at)
-        if not _is_name(name) or len(words(name)) > 4 or before.rstrip().endswith((",", ":")):
+        if (
+            not _is_name(name)
+            or sum(word[0].isalpha() for word in words(name)) > 4
+            or before.rstrip().endswith((",", ":"))
+        ):
             continue
         end = _details_end(text, at)
         contact = _CONTACT.search(text, at, end)
@@ -162,9 +183,11 @@ def _by_shape(text: str, body: int, greeted: bool) -> Iterator[Signature]:
                 (own_line and (greeted or bool(apart))) or (len(words(name)) > 1 and "\n" not in text)
             )
         else:
-            fits = bool(apart and greeted and end == len(text))
+            full_name = len(words(name)) in (2, 3) and not text.endswith(".")
+            closes = "," in text[start:at] and text[start + 1 : at].islower()
+            fits = greeted and end == len(text) and bool(apart or (closes and (own_line or full_name)))
         if fits:
-            yield Signature(start, end)
+            yield Signature(start, end, by_shape=True)
 
 
 def _details_end(text: str, start: int) -> int:
@@ -172,26 +195,27 @@ def _details_end(text: str, start: int) -> int:
     at = start
     while at < min(len(text), start + _LONGEST) and not _MORE.match(text, at, at + 200):
         item = _item(text, at)
-        blank = _BLANK_LINE.search(text, at, at + _LONGEST)
-        paragraph = text[at : blank.start() if blank else at + _LONGEST]
-        impersonal = not _PERSONAL.search(paragraph)
-        if _is_detail(item) and not (_NOTICE.match(item) and _LEGAL.search(paragraph)):
+        if _is_detail(item) and not _NOTICE.match(item):
             at += len(item)
-        elif device := _DEVICE_LINE.match(item):
-            at += device.end()
-        elif impersonal and (_LEGAL.search(paragraph) or _is_small_print(text[start:at], paragraph)):
+        elif _is_small_print(text[start:at], paragraph := _paragraph(text, at)):
             at += len(paragraph)
+        elif _is_detail(item) or _DEVICE_LINE.match(item):
+            at += len(item)
         else:
             break
         at = _skip(_BETWEEN_ITEMS, text, at)
     return at
 
 
+def _paragraph(text: str, at: int) -> str:
+    blank = _BLANK_LINE.search(text, at, at + _LONGEST)
+    return text[at : blank.start() if blank else at + _LONGEST]
+
+
 def _is_small_print(details: str, paragraph: str) -> bool:
-    """A long paragraph under a phone number is a notice, in any language."""
-    return (
-        len(words(paragraph)) >= 15 and details.rstrip(" ").endswith("\n") and bool(_CONTACT.search(details))
-    )
+    """By its words. In any language, so is a long paragraph under a phone number."""
+    placed = details.rstrip(" ").endswith("\n") and len(words(paragraph)) >= 15 and _CONTACT.search(details)
+    return bool(placed or _LEGAL.search(paragraph)) and not _PERSONAL.search(paragraph)
 
 
 def _is_detail(item: str) -> bool:
@@ -199,7 +223,7 @@ def _is_detail(item: str) -> bool:
     lower = sum(part[0].islower() and not _CONTACT.search(part) for part in parts)
     if _PERSONAL.search(item.partition("http")[0]) or item.endswith(("。", "！")):
         return False
-    if item.endswith((".", "!")) and len(parts) > 2 and not parts[-1][0].isupper() and lower:
+    if _SENTENCE_END.search(item) and len(parts) > 2 and not parts[-1][0].isupper() and lower:
         return lower <= 1 and bool(_CONTACT.search(item))
     if len(parts) > 7:
         return lower <= len(parts) / 3 and item != item.lower()

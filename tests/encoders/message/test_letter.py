@@ -39,7 +39,12 @@ FRAMES = [
     "Здравствуйте, Иван!\n{}\nС уважением,\nАнна Орлова",
     "尊敬的王先生：\n您好！\n{}\n此致\n敬礼\n李明",
     "山田様\n\nお世話になっております。\n{}\n\nよろしくお願いいたします。\n佐藤",
+    "Hallo Herr Vogel, {} Danke und Gruß Jonas Weber Tel. 030 23125 000",
+    "Good morning,\n{}\nMany thanks and have a good week\nSam Reid | Office Manager | sam@example.org",
+    "Hey!\n{}\nUntil next time,\nAlex",
+    "Hi team -\n{}\n- Ann",
     # Languages whose phrases are not listed
+    "Goeie môre,\n{}\nVriendelike groete,\nPieter Botha",
     "Góðan dag,\n\n{}\n\nBestu kveðjur,\nAnna Jónsdóttir",
     "Përshëndetje,\n{}\nMe respekt,\nAna Hoxha\n+355 69 000 0000",
     "Annwyl Syr,\n\n{}\n\nCofion cynnes\nAnn Jones\nCwmni Cyf\nann@example.org\n\nMae'r neges hon yn "
@@ -82,6 +87,8 @@ def test_only_the_message_is_read(frame, message):
         "A question.\n\nThis email says that my data is confidential, but I got it in error.",
         "Title\n---\nThe Second Part",
         "Sent from my iPhone",
+        "Hello, I need a flight. From Paris, France",
+        "It broke. Write to ann@example.org",
     ],
 )
 def test_what_only_looks_like_a_formality_is_read(text):
@@ -100,6 +107,9 @@ def test_what_only_looks_like_a_formality_is_read(text):
         ("Hello Senior Welder\nRegards,\nAnn", "Senior Welder"),
         ("Welder,\n\nRegards,\nAnn", "Welder,"),
         ("Hi,\nThanks for the offer.\nSenior Welder\nRegards,\nAnn", "Thanks for the offer.\nSenior Welder"),
+        ("Hi,\nWe need:\n- Welders\n- Bakers", "We need:\n- Welders\n- Bakers"),
+        ("Hi,\nWe need:\n- Welders", "We need:\n- Welders"),
+        ("Hi,\nIt broke.\nRefund it, thanks.\nAnn", "It broke.\nRefund it,"),
         ("Hi,\n\nThe post is open.\n\nSenior Welder", "The post is open.\nSenior Welder"),
     ],
 )
