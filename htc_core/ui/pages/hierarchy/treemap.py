@@ -47,7 +47,7 @@ def _boxes(view: RunView, labels: list[LabelPath], width: float, height: float) 
     ):
         children, room = view.taxonomy.children(label), (rect.width, rect.height - _LID)
         fit = bool(children) and sum(_need(view, child) for child in children) <= _FULL * room[0] * room[1]
-        fit = fit and rect.width >= min(_LETTER * (len(view.taxonomy.names.title(label)) + 6), 0.3 * _WIDTH)
+        fit = fit and rect.width >= min(_LETTER * (len(view.taxonomy.names.title(label)) + 1), 0.3 * _WIDTH)
         place = Rect(rect.x / width, rect.y / height, rect.width / width, rect.height / height)
         boxes.append(
             Box(
