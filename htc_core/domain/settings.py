@@ -119,7 +119,7 @@ class Settings(BaseModel):
         ),
     ] = True
     device: Annotated[
-        str, About("Device", "Where to compute: cpu, mps, cuda or cuda:N. auto takes a GPU if there is one.")
+        str, About("Device", "Where to compute: cpu, mps, cuda or cuda:N. auto takes CUDA if it is there.")
     ] = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     dtype: Annotated[
         Dtype,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from htc_core.domain.taxonomy import LabelPath
+from htc_core.encoders.devices import one_thread_on_mps
 from htc_core.inference.predictor import Predictor
 from htc_core.model.graph_networks import GAT
 from htc_core.model.graphormer import Graphormer
@@ -26,6 +27,7 @@ class Attention(NamedTuple):
     distance: np.ndarray
 
 
+@one_thread_on_mps()
 def label_attention(predictor: Predictor, labels: Sequence[LabelPath], head: int | None = None) -> Attention:
     """Of one head, or the mean of all. Only the rows asked for are worked out."""
     graphormer, rows = predictor.model.graphormer, [predictor.taxonomy.index(label) for label in labels]
@@ -40,6 +42,7 @@ def label_attention(predictor: Predictor, labels: Sequence[LabelPath], head: int
     return Attention(*(array.cpu().numpy() for array in arrays))
 
 
+@one_thread_on_mps()
 def spatial_term(predictor: Predictor) -> tuple[np.ndarray, np.ndarray]:
     """For each distance from 0: the term before training, and now."""
     graphormer = predictor.model.graphormer

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from htc_core.domain.progress import Tick, no_tick, part
 from htc_core.domain.taxonomy import LabelPath, lineage
+from htc_core.encoders.devices import one_thread_on_mps
 from htc_core.explain.keywords import Reading, read_words, score_words
 from htc_core.explain.spelled import token_parts
 from htc_core.explain.words import delete_words, occurrences
@@ -98,6 +99,7 @@ def _mean_embedding(predictor: Predictor) -> Tensor:
     return torch.stack([table(some).sum(0) for some in ids.split(_BATCH_TOKENS)]).sum(0) / len(ids)
 
 
+@one_thread_on_mps()
 def integrated_gradients(
     predictor: Predictor, text: str, path: LabelPath, tick: Tick = no_tick, steps: int = STEPS
 ) -> np.ndarray:

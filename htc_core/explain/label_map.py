@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from htc_core.domain.taxonomy import LabelPath
+from htc_core.encoders.devices import one_thread_on_mps
 from htc_core.inference.predictor import Predictor
 
 _FEWEST_FOR_TSNE = 12
 
 
+@one_thread_on_mps()
 def label_map(predictor: Predictor, labels: Sequence[LabelPath]) -> np.ndarray:
     """(labels, 2), by t-SNE on cosine distance, or by principal components for a handful."""
     from sklearn.manifold import TSNE

@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from htc_core.domain.taxonomy import LabelPath
+from htc_core.encoders.devices import one_thread_on_mps
 from htc_core.inference.predictor import Predictor
 from htc_core.model.generator import CONTEXT_LIFT, with_neighbours
 from htc_core.model.graphormer import Graphormer
@@ -50,6 +51,7 @@ def _readings(predictor: Predictor, ids: np.ndarray, column: int) -> tuple[Tenso
     return torch.minimum(in_context, alone + CONTEXT_LIFT), read, capped * CONTEXT_LIFT
 
 
+@one_thread_on_mps()
 def lending(predictor: Predictor, ids: np.ndarray, tokens: np.ndarray, label: LabelPath) -> Lending:
     """For the strongest of a word's `tokens`, which are positions in a text's `ids`."""
     model, column = predictor.model, predictor.taxonomy.index(label)

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from htc_core.domain.taxonomy import Taxonomy, is_within, lineage
+from htc_core.encoders.devices import one_thread_on_mps
 from htc_core.encoders.tokens import Tokens, in_context, make_stream
 from htc_core.fastfit.spelling import Spelling
 from htc_core.model.generator import Keys, evidence, keyword_logits
@@ -56,6 +57,7 @@ def _spelled(spelling: Spelling, texts: Sequence[Tokens], tree: Taxonomy) -> tup
 
 
 @torch.no_grad()
+@one_thread_on_mps()
 def text_logits(
     model: HGCLR, texts: Sequence[Tokens], vectors: Tensor, keys: Keys, spelling: Spelling | None = None
 ) -> Logits:

@@ -10,7 +10,7 @@ import torch
 from htc_core.domain.prediction import Prediction
 from htc_core.domain.taxonomy import Taxonomy
 from htc_core.encoders.batches import encode
-from htc_core.encoders.devices import choose_device, fastest_fp32, to_device
+from htc_core.encoders.devices import choose_device, fastest_fp32, one_thread_on_mps, to_device
 from htc_core.encoders.tokens import Tokens
 from htc_core.fastfit.logits import text_logits
 from htc_core.fastfit.spelling import Spelling
@@ -73,16 +73,11 @@ class Predictor:
 
     @classmethod
     def open(cls, run: Run, device: str = "auto") -> "Predictor":
-        model = load_model(run, trainable=False).to(choose_device(device))
+        model, place = load_model(run, trainable=False), choose_device(device)
         known = open_known(run, model.encoder.width)
         rule, vectors = run.model_card().rule, load_label_vectors(run)
-        return cls(model, run.taxonomy, rule, vectors, load_spelling(run), known)
-
-    def leave_files(self) -> None:
-        """Loaded weights are mapped from their files, and would change with one that is written over."""
-        for weights in (*self.model.parameters(), *self.model.buffers()):
-            weights.data = weights.data.clone()
-        self.label_vectors = self.label_vectors.clone()
+        with one_thread_on_mps():
+            return cls(model.to(place), run.taxonomy, rule, vectors, load_spelling(run), known)
 
     def predict(self, texts: Iterable[str], top: int = 0) -> Iterator[Prediction]:
         """One prediction for each text, in order, with so many candidates."""
@@ -154,6 +149,7 @@ class Predictor:
                 shares[row] = max(shares[row] or 0, float(spelled))
         return shares
 
+    @one_thread_on_mps()
     def token_logits(self, contexts: np.ndarray, labels: list[int] | None = None) -> torch.Tensor:
         """A_ij on the CPU, as (tokens, labels); for all labels unless some are named."""
         keys = self.keys if labels is None else self.keys.only(labels)

@@ -18,7 +18,7 @@ from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import Taxonomy
 from htc_core.domain.verdicts import Verdict
 from htc_core.encoders.batches import encode
-from htc_core.encoders.devices import choose_device
+from htc_core.encoders.devices import choose_device, one_thread_on_mps
 from htc_core.encoders.encoder import load_encoder
 from htc_core.encoders.tokens import Tokens, obeying
 from htc_core.fastfit.prototypes import unit
@@ -53,13 +53,15 @@ class CachedEncoder:
     ) -> None:
         self.settings, self.file, self._keeps = settings, file, keeps
         self.device = choose_device(settings.device)
-        self.encoder = load_encoder(settings, saved).to(self.device).eval().requires_grad_(False)
+        self.encoder = load_encoder(settings, saved).eval().requires_grad_(False)
         self.tokenizer = self.encoder.tokenizer
         # The weights and the pooling sign each key, as another encoder may come to lie in the same folder.
         weights = (part.flatten()[:16].detach().cpu().numpy().tobytes() for part in self.encoder.parameters())
         self._signature = hashlib.blake2b(
             b"".join([*weights, self.encoder.pooling.model_dump_json().encode()])
         ).digest()
+        with one_thread_on_mps():
+            self.encoder.to(self.device)
         self._tokens: dict[str, Tokens] = {}
         self._vectors: dict[bytes, np.ndarray] = {}
         self._directions: tuple[object, Tensor] = (None, torch.empty(0))
@@ -87,7 +89,7 @@ class CachedEncoder:
         for start in range(0, len(new), _AT_ONCE):
             tick(start / len(new))
             some = new[start : start + _AT_ONCE]
-            with self._encoding:
+            with one_thread_on_mps(), self._encoding:
                 rows = encode(self.encoder, [missing[key] for key in some]).half().numpy()
             self._keep(dict(zip(some, rows, strict=True)))
         found = np.array([self._vectors[key] for key in keys], np.float16).reshape(-1, self.encoder.width)

@@ -9,6 +9,7 @@ from torch import Tensor
 from htc_core.collection.state import CollectionState, Text
 from htc_core.domain.progress import Tick, no_tick
 from htc_core.domain.taxonomy import LabelPath
+from htc_core.encoders.devices import one_thread_on_mps
 from htc_core.fastfit.prototypes import unit
 from htc_core.teaching import ordering
 from htc_core.teaching.cached_encoder import CachedEncoder
@@ -78,6 +79,7 @@ class FittedCollection:
         ]
         return self.fit.reader.directions([text.text for text in pile], state.verdicts)[rows]
 
+    @one_thread_on_mps()
     def likely(self, label: LabelPath, count: int) -> list[Text]:
         weight = self.fit.predictor.model.head.weight.cpu()
         nearness = self._directions @ (weight[self.fit.taxonomy.index(label)] - weight.mean(0))

@@ -13,6 +13,7 @@ from htc_core.domain.progress import Tick, no_tick
 from htc_core.domain.recipe import OURS
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
 from htc_core.domain.verdicts import Verdict, as_example
+from htc_core.encoders.devices import one_thread_on_mps
 from htc_core.explain.keywords import TOP_KEYWORDS, read_words, score_readings
 from htc_core.explain.results import Mark
 from htc_core.fastfit.fitting import fit
@@ -38,6 +39,7 @@ class Suggestion(NamedTuple):
 class FittedModel:
     """Depends on its arguments alone, and not on the order of the examples. It never changes."""
 
+    @one_thread_on_mps()
     def __init__(
         self,
         reader: CachedEncoder,

@@ -12,7 +12,7 @@ from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGr
 from accelerate.state import AcceleratorState
 from accelerate.utils import release_memory
 
-from htc_core.encoders.devices import choose_device, fastest_fp32, fastest_precision
+from htc_core.encoders.devices import choose_device, fastest_fp32, fastest_precision, one_thread_on_mps
 from htc_core.encoders.random_state import keeping_random_state
 from htc_core.training.ranks import process_count
 
@@ -79,7 +79,7 @@ def assemble(device_name: str) -> Iterator[ProcessGroup]:
     )
     card = torch.cuda.device(device) if device.type == "cuda" else nullcontext()
     try:
-        with card, keeping_random_state(), fastest_fp32():
+        with one_thread_on_mps(), card, keeping_random_state(), fastest_fp32():
             yield ProcessGroup(accelerator, device)
         accelerator.wait_for_everyone()  # a process that exits in the middle of an exchange aborts
     finally:

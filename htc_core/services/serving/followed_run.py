@@ -76,7 +76,7 @@ class FollowedRun:
 
     def _load(self) -> OpenRun:
         model = OpenRun(self._run, self._device, self._listener, self._dtype)
-        model.predictor().leave_files()
+        model.predictor()
         list(classify_texts(model, ["The first text is slow."], Answering(), SILENT))
         return model
 
