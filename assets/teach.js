@@ -49,7 +49,7 @@ function notes({ card, labels, kept, together, reviewing }) {
   return [
     card.refusal,
     card.split && "A revised taxonomy split this text's label. Choose among the labels that took its place.",
-    card.blind && `Drawn at random to score the model, and so shown with no suggestion. ${card.split ? "The labels are not ranked." : "Type to find its label."}`,
+    card.blind && `Drawn at random, for the score and the counts, and so shown with no suggestion. ${card.split ? "The labels are not ranked." : "Type to find its label."}`,
     given && card.split && `Whatever you choose, it keeps: ${given}.`,
     given && !card.split && `Labelled now: ${given}.${reviewing ? " If that is right, press →." : ""}`,
     { none: "Its answer now: it fits none of the labels.", skipped: "It was skipped earlier." }[card.outcome],

@@ -101,6 +101,8 @@ class Collection:
         suspects: bool = False,
         split: bool = False,
         sent: bool = False,
+        random: bool = False,
+        skipped: bool = False,
         device: str = "auto",
         out: str | Path | None = None,
         run: str | Path | None = None,
@@ -113,7 +115,15 @@ class Collection:
         With a `run`, all texts for which its answer needs review. `out` is a new sheet for colleagues.
         """
         request = queries.NextRequest(
-            count=count, label=label, search=search, suspects=suspects, split=split, sent=sent, device=device
+            count=count,
+            label=label,
+            search=search,
+            suspects=suspects,
+            split=split,
+            sent=sent,
+            random=random,
+            skipped=skipped,
+            device=device,
         )
         review = _fill_request(run, precision, overall_precision, min_depth, device)
         return handouts.batch(self._editor, request, review, Path(out) if out else None)

@@ -80,6 +80,10 @@ def next_texts(
     split: Annotated[bool, Option("--split", help="Texts whose label was split by a revision.")] = False,
     suspects: Annotated[bool, Option("--suspects", help="Labelled texts that are likely wrong.")] = False,
     sent: Annotated[bool, Option("--sent", help="Rows that were sent from the Classify page.")] = False,
+    random: Annotated[
+        bool, Option("--random", help="Texts drawn at random, with no suggestion, for the counts.")
+    ] = False,
+    skipped: Annotated[bool, Option("--skipped", help="Skipped texts, in the same random order.")] = False,
     run: Annotated[Path | None, Option(help="The texts for which this run's answer needs review.")] = None,
     precision: PrecisionOption = None,
     overall_precision: OverallPrecision = None,
@@ -88,7 +92,15 @@ def next_texts(
 ) -> None:
     """Print what to label next, as JSON Lines. A text that is held out for the score has no candidates."""
     request = queries.NextRequest(
-        count=count, label=label, search=search, suspects=suspects, split=split, sent=sent, device=device
+        count=count,
+        label=label,
+        search=search,
+        suspects=suspects,
+        split=split,
+        sent=sent,
+        random=random,
+        skipped=skipped,
+        device=device,
     )
     answering = Answering(precision=precision, overall_precision=overall_precision, min_depth=min_depth)
     review = FillRequest(run=run, answering=answering, device=device)

@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from htc_core.collection.changes import Change
+from htc_core.collection.random_order import lot
 from htc_core.collection.state import OPEN, Outcome, read_answers, read_cleared, read_texts
-from htc_core.collection.text_edits import HELD_OUT_ONE_IN, write_answer
+from htc_core.collection.text_edits import write_answer
 from htc_core.datasets.fingerprints import fingerprint
 from htc_core.datasets.near_copies import copy_groups
 from htc_core.datasets.splits import SplitName
@@ -97,11 +98,9 @@ class _SameRows:
 
 
 def _drawn_split(mark: str, held_out: bool | None) -> SplitName:
-    """By the fingerprint's end, as its start decides the order of the texts."""
-    lot = int(mark[-8:], 16) % HELD_OUT_ONE_IN
-    if held_out or (held_out is None and lot == 0):
+    if held_out or (held_out is None and lot(mark) == 0):
         return "test"
-    return "dev" if lot == 1 else "train"
+    return "dev" if lot(mark) == 1 else "train"
 
 
 def add_texts(

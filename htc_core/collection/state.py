@@ -1,6 +1,7 @@
 """Reading what a collection holds."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ from htc_core.collection.tree import StoredTree
 from htc_core.datasets.near_copies import copy_key, has_copy
 from htc_core.datasets.splits import SplitName
 from htc_core.domain.documents import Document
-from htc_core.domain.taxonomy import LabelPath, Taxonomy
+from htc_core.domain.taxonomy import LabelPath, Paths, Taxonomy
 from htc_core.domain.verdicts import Verdict
 
 Outcome = Literal["open", "labelled", "none", "skipped"]
@@ -118,6 +119,22 @@ class CollectionState:
         """Those with no answer from a person or the index."""
         return [text for n, text in self.texts.items() if n not in self.answers and n not in self.indexed]
 
+    @cached_property
+    def agreed(self) -> dict[str, Paths]:
+        """People's answers by the fingerprints of their texts, where all copies of a text have the same."""
+        given = defaultdict[str, set[frozenset[int]]](set)
+        for number, answer in self.answers.items():
+            if answer.outcome != "skipped" and not self.successors(self.texts[number]):
+                given[self.texts[number].fingerprint].add(frozenset(answer.labels))
+        return {mark: self.tree.paths_of(sorted(*one)) for mark, one in given.items() if len(one) == 1}
+
+    def given(self, text: Text) -> Paths | None:
+        """A person's whole answer for it, or for its copies. No paths mean that it fits none."""
+        answer = self.answers.get(text.id, OPEN)
+        if answer.outcome in ("labelled", "none"):
+            return None if self.successors(text) else self.tree.paths_of(answer.labels)
+        return self.agreed.get(text.fingerprint)
+
     def successors(self, text: Text) -> list[LabelPath]:
         """Those that the tree still has."""
         return [self.tree.paths[label] for label in text.successors if label in self.tree.paths]
@@ -177,6 +194,18 @@ def read_cleared(db: Db) -> frozenset[int]:
     query = (
         "SELECT id FROM earlier_rows JOIN changes USING (revision) "
         "WHERE source = 'answers' AND removed AND undoable AND id NOT IN (SELECT id FROM answers)"
+    )
+    return frozenset(number for (number,) in db.execute(query))
+
+
+def read_came_answered(db: Db) -> frozenset[int]:
+    """The texts that had an answer as they arrived, and have never since waited for one."""
+    query = (
+        "SELECT id FROM earlier_rows AS arrival JOIN earlier_rows AS answer USING (revision, id) "
+        "WHERE arrival.source = 'documents' AND arrival.content IS NULL AND answer.source = 'answers' "
+        "EXCEPT SELECT id FROM earlier_rows "
+        "WHERE source = 'answers' AND (removed OR json_extract(content, '$[1]') = 'skipped') "
+        "OR source = 'documents' AND json_extract(content, '$[8]') IS NOT NULL"
     )
     return frozenset(number for (number,) in db.execute(query))
 

@@ -99,6 +99,10 @@ class Store:
         with database.transaction(self.file) as db:
             return state.read_labelled_at(db, revision)
 
+    def came_answered(self) -> frozenset[int]:
+        with database.transaction(self.file) as db:
+            return state.read_came_answered(db)
+
     def state(self) -> CollectionState:
         """The texts and the tree, which seldom change, are read again only if they have."""
         with database.transaction(self.file) as db:

@@ -33,6 +33,7 @@ Argument = Literal[
     "index",
     "fill",
     "run",
+    "date_order",
 ]
 Action = Literal["train", "resume", "doctor"]
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from htc_core.collection import database
+from htc_core.collection.random_order import next_drawn
 from htc_core.collection.state import OPEN, Answer, CollectionState, Text
 from htc_core.collection.store import Store
 from htc_core.collection.text_edits import HELD_OUT_ONE_IN
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from htc_core.teaching.fitted_collection import FittedCollection
     from htc_core.teaching.fitted_model import FittedModel, Suggestion
 
-QueueKind = Literal["useful", "likely", "search", "suspects", "sent", "split"]
+QueueKind = Literal["useful", "likely", "search", "suspects", "sent", "split", "random", "skipped"]
 
 
 class Queue(NamedTuple):
@@ -24,11 +25,16 @@ class Queue(NamedTuple):
     label: LabelPath = ()
     search: str = ""
 
+    @property
+    def blind(self) -> bool:
+        """Whether its texts are drawn at random, and so come with no suggestion."""
+        return self.kind in ("random", "skipped")
+
 
 class Card(NamedTuple):
     text: Text
     answer: Answer  # as it was when the card was made
-    suggestion: "Suggestion | None"  # None for a held-out text
+    suggestion: "Suggestion | None"  # None for a text that was drawn at random
     doubt: float = 0.0  # of a suspect
     alike: Sequence[Text] = ()  # its near-duplicates, which only a page asks for
 
@@ -41,6 +47,8 @@ def deal(fitted: "FittedCollection", queue: Queue, count: int, tick: Tick = no_t
                 cards_for(state, judge, [text])[0]._replace(doubt=doubt)
                 for text, doubt, judge in doubted_texts(fitted, tick)[:count]
             ]
+        case "random" | "skipped":
+            return drawn_cards(state, queue, count)
         case "likely":
             texts = fitted.likely(queue.label, count) if queue.label in state.taxonomy else []
         case "search":
@@ -52,6 +60,11 @@ def deal(fitted: "FittedCollection", queue: Queue, count: int, tick: Tick = no_t
         case "useful":
             texts = in_order(fitted, count)
     return cards_for(state, fitted.fit, texts)
+
+
+def drawn_cards(state: CollectionState, queue: Queue, count: int) -> list[Card]:
+    texts = next_drawn(state, skipped=queue.kind == "skipped")[:count]
+    return [Card(text, state.answers.get(text.id, OPEN), None) for text in texts]
 
 
 def cards_for(state: CollectionState, fit: "FittedModel", texts: list[Text]) -> list[Card]:

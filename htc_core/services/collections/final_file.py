@@ -1,6 +1,6 @@
 """An answer for every row of a collection: a person's, or else the index's, or else the model's."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +12,6 @@ from htc_core.domain.errors import UserError, count, some
 from htc_core.domain.messages import argument
 from htc_core.domain.prediction import Prediction, Requirement
 from htc_core.domain.progress import Listener
-from htc_core.domain.taxonomy import Paths
 from htc_core.scoring.precision import deep_enough
 from htc_core.services.collections.queries import fit_now
 from htc_core.services.inspect.classify import Answering, classify_texts
@@ -71,20 +70,11 @@ def answers_for(
     return fitted.state, fit_answers(fitted.fit, unanswered(fitted.state)), required
 
 
-def _agreed(state: CollectionState) -> dict[str, Paths]:
-    """People's answers by the fingerprints of their texts, where all copies of a text have the same."""
-    given = defaultdict[str, set[frozenset[int]]](set)
-    for number, answer in state.answers.items():
-        if answer.outcome != "skipped":
-            given[state.texts[number].fingerprint].add(frozenset(answer.labels))
-    return {mark: state.tree.paths_of(sorted(*labels)) for mark, labels in given.items() if len(labels) == 1}
-
-
 def fill(
     state: CollectionState, answers: Mapping[str, Prediction], required: Requirement, listener: Listener
 ) -> dict[int, Filled]:
     """For each text that no person has answered. A copy of one that a person has answered gets the same."""
-    agreed, taxonomy, filled, unknown = _agreed(state), state.tree.taxonomy, {}, dict[str, None]()
+    agreed, taxonomy, filled, unknown = state.agreed, state.tree.taxonomy, {}, dict[str, None]()
     for text in unanswered(state):
         found = state.tree.index.overruling(answers[text.text], taxonomy).backed_off(*required)
         guess = found.paths or found.best_guess or []

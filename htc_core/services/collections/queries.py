@@ -16,7 +16,7 @@ from htc_core.domain.verdicts import VerdictKind
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.run_texts import take_over_decisions
 from htc_core.services.requests import Request
-from htc_core.teaching.queues import Card, Queue, deal
+from htc_core.teaching.queues import Card, Queue, deal, drawn_cards
 from htc_core.teaching.verdict_effect import VerdictEffect, effect_of
 
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ class NextRequest(Request):
     suspects: bool = False
     split: bool = False
     sent: bool = False
+    random: bool = False
+    skipped: bool = False
     device: str = "auto"
 
     def size(self, usual: int = 50) -> int:
@@ -43,7 +45,8 @@ class NextRequest(Request):
 
     def queues(self) -> int:
         """How many were asked for."""
-        return sum(map(bool, (self.label, self.search, self.suspects, self.split, self.sent)))
+        asked = self.label, self.search, self.suspects, self.split, self.sent, self.random or self.skipped
+        return sum(map(bool, asked))
 
 
 def open_encoder(
@@ -67,8 +70,13 @@ def next_texts(editor: Editor, request: NextRequest) -> list[dict[str, Any]]:
     count, state = request.size(), store.state()
     if request.queues() > 1:
         raise UserError(
-            "Choose one queue: a label's texts, a search, the suspects, the split labels, or the sent rows."
+            "Choose one queue: a label's texts, a search, the suspects, the split labels, the sent rows, "
+            "or texts drawn at random."
         )
+    if request.random or request.skipped:
+        if not (cards := drawn_cards(state, Queue("skipped" if request.skipped else "random"), count)):
+            listener.note("This queue has no more texts.")
+        return card_rows(state, cards)
     queue = Queue("search", search=request.search) if request.search else Queue()
     if request.label:
         queue = Queue("likely", state.tree.paths[state.tree.find(request.label)])

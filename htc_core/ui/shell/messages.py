@@ -14,6 +14,7 @@ TITLES: dict[Argument | Action, str] = {
     "pool": "Pool",
     "index": "Coding index",
     "run": "Filled in by",
+    "date_order": "Dates begin with",
     "unlabelled": "Unlabelled text",
     "from_run": "Start from a run",
     "out": "Run name",

@@ -110,7 +110,12 @@ class ClassifyState(FileState):
 class TeachState(FileState):
     collection: str = ""  # "-" to make a new one
     source: Literal["files", "run", "copy"] = "files"  # of the new one
-    queue: Literal["useful", "likely", "search", "suspects", "sent", "split"] = "useful"
+    queue: Literal["useful", "random", "likely", "search", "suspects", "sent", "split", "skipped"] = "useful"
+    by: str = ""  # the column that splits the counts
+    period: Literal["", "day", "week", "month"] = ""
+    date_order: Literal["", "day-first", "month-first"] = ""
+    remainder: bool = False  # the texts that have the label in focus, and none of its children
+    quotations: bool = True  # in the report
     search: str = ""
     model: str = ""  # the run that fills the final file in; none for the collection's own model
     phrase: str = ""
@@ -118,4 +123,8 @@ class TeachState(FileState):
     edit: Literal["add", "rename", "describe", "move", "merge", "remove"] = "add"
     target: LabelPath = ()  # the new parent, or the label to merge into
 
-    outdates = PageState.outdates | {"collection": ("panel", "label", "queue", "search", "phrase", "model")}
+    outdates = PageState.outdates | {
+        "collection": ("panel", "label", "queue", "search", "phrase", "model", "by"),
+        "by": ("period", "date_order", "group", "page"),
+        **dict.fromkeys(("period", "date_order", "remainder"), ("group", "page")),
+    }

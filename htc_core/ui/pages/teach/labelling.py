@@ -25,14 +25,18 @@ from htc_core.ui.widgets.text import shorten
 
 _QUEUES = {
     "useful": "Most useful next",
+    "random": "At random",
     "likely": "A label's likely texts",
     "search": "Search",
     "suspects": "Suspect labels",
     "sent": "Sent from Classify",
     "split": "Split labels",
+    "skipped": "Skipped",
 }
 _EMPTY = {
     "useful": "Every text has an answer.",
+    "random": "Every text has an answer, or has been skipped.",
+    "skipped": "No skipped text is left.",
     "suspects": "No label is left that looks wrong.",
     "sent": "No row is waiting. On the Classify page, a button under a file's results sends its rows here.",
     "split": "No text is left whose label was split.",
@@ -43,12 +47,13 @@ _STEPS = 30  # that the browser can undo, or redo, before it hears from the serv
 
 def draw(collection: OpenCollection) -> None:
     offers_split = split_size(collection.store) > 0 or TeachState.read().queue == "split"
+    offered = {"split": offers_split, "skipped": TeachState.read().queue == "skipped"}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         kind = TeachState.control(
             st.segmented_control,
             "Queue",
             "queue",
-            options=[name for name in _QUEUES if name != "split" or offers_split],
+            options=[name for name in _QUEUES if offered.get(name, True)],
             format_func=_QUEUES.get,
             required=True,
             label_visibility="collapsed",
@@ -95,7 +100,7 @@ def _table(collection: OpenCollection, queue: Queue, offers_split: bool) -> None
                 "cards": _cards(deck, deck.id) if deck and sent.get("deckId") != deck.id else None,
                 "fresh": bool(deck and deck.state.revision == collection.store.revision()),
                 "edited": edited,
-                "renewed": _renewed(collection, current, sent.get("wanted")),
+                "renewed": _renewed(collection, queue, current, sent.get("wanted")),
                 "undos": [*map(_step, undos)],
                 "redos": [*map(_step, redos)],
                 "gone": _gone(collection, deck) if deck else [],
@@ -178,11 +183,15 @@ def _cards(_deck: Deck, deck_id: str) -> list[dict[str, Any]]:
     return [_card(card, _deck.state) for card in _deck.cards]
 
 
-def _renewed(collection: OpenCollection, deck: Deck | None, wanted: int | None) -> dict[str, Any] | None:
+def _renewed(
+    collection: OpenCollection, queue: Queue, deck: Deck | None, wanted: int | None
+) -> dict[str, Any] | None:
     """A new card for the text whose card is outdated. It has none if the text has been removed."""
     if not (deck and wanted):
         return None
     card = collection.refitter.card(deck, wanted)
+    if card and queue.blind:
+        card = card._replace(suggestion=None, alike=())
     return {"id": wanted, "card": card and _card(card, deck.state)}
 
 
@@ -234,7 +243,7 @@ def _idle(collection: OpenCollection, queue: Queue, deck: Deck | None, counts: d
         return judging if stale else _EMPTY["suspects"]
     if stale or collection.refitter.encoded < 1:
         return "Getting more texts…" if deck else "Getting the first suggestions…"
-    if deck and deck.cards and queue.kind in ("search", "split"):
+    if deck and deck.cards and queue.kind in ("search", "split", "skipped"):
         which = f"the first {DECK} texts" if len(deck.cards) == DECK else "all the texts"
         return f"You have been through {which} of this queue. Leave it and come back to see them again."
     return _EMPTY.get(queue.kind, "This queue has no more texts.")

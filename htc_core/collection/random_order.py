@@ -1,0 +1,43 @@
+"""The one random order of a collection's rows. It follows from their texts alone, so nobody can bias it."""
+
+from collections import Counter
+
+from htc_core.collection.state import OPEN, CollectionState, Text
+from htc_core.collection.text_edits import HELD_OUT_ONE_IN
+from htc_core.datasets.fingerprints import fingerprint
+
+
+def lot(mark: str) -> int:
+    """0 holds a text out. It goes by the fingerprint's end, as its start decides the order of the texts."""
+    return int(mark[-8:], 16) % HELD_OUT_ONE_IN
+
+
+def random_order(state: CollectionState) -> list[Text]:
+    """The held-out tenth comes first. Each copy of a text has a place of its own, so a text that fills
+    many rows is drawn early. What the coding index decides is known, and is never drawn."""
+    copies, places = Counter[str](), {}
+    for text in state.texts.values():
+        copy = copies[text.fingerprint]
+        mark = fingerprint(f"{text.fingerprint}-{copy}") if copy else text.fingerprint
+        copies[text.fingerprint] += 1
+        if text.id not in state.indexed:
+            places[text.id] = lot(mark) > 0, mark
+    return [state.texts[number] for number in sorted(places, key=places.__getitem__)]
+
+
+def next_drawn(state: CollectionState, skipped: bool = False, among: int | None = None) -> list[Text]:
+    """Those that lack an answer and have not been skipped, or else have. `among` cuts the order short.
+
+    A text comes once, as its copies share its answer, unless people disagree about it.
+    """
+    marks = {outcome: set[str]() for outcome in ("labelled", "none", "skipped")}
+    for number, answer in state.answers.items():
+        marks[answer.outcome].add(state.texts[number].fingerprint)
+    texts = dict[object, Text]()
+    for text in random_order(state)[:among]:
+        if state.given(text) is None:
+            alone = text.fingerprint in marks["labelled"] or text.fingerprint in marks["none"]
+            passed_over = state.answers.get(text.id, OPEN).outcome == "skipped"
+            if skipped == (passed_over or (not alone and text.fingerprint in marks["skipped"])):
+                texts.setdefault(text.id if alone else text.fingerprint, text)
+    return list(texts.values())
