@@ -11,6 +11,15 @@ from htc_core.services.inspect.findings import KINDS, NO_FINDINGS, describe, lis
 from htc_core.services.inspect.inspected_run import InspectedRun
 from htc_core.services.open_run import OpenRun
 
+# The command of `htc collection` that carries out the remedy for each kind of finding.
+_REMEDIES = {
+    "weak": "next NAME --label PATH",
+    "mix_ups": "merge NAME PATH INTO_PATH",
+    "misplaced": "move NAME PATH PARENT",
+    "sparse": "next NAME --label PATH",
+    "shortcuts": "keyword NAME WORD --verdict ignore --label PATH",
+}
+
 
 def labels(
     run: RunName,
@@ -47,7 +56,11 @@ def health(
     for name, found in inspected.health.by_kind().items():
         kind, (findings, rest) = KINDS[name], listed(inspected, found)
         if found:
-            lines += ["", f"{kind.title} ({len(found):,})", f"{kind.remedy} (htc collection {kind.command})"]
+            lines += [
+                "",
+                f"{kind.title} ({len(found):,})",
+                f"{kind.remedy} (htc collection {_REMEDIES[name]})",
+            ]
         for title, evidence in (describe(inspected, finding) for finding in findings[:most]):
             lines += [f"- {title}", f"  {evidence}"]
         if len(findings) > most:

@@ -25,34 +25,28 @@ Namer = Callable[[LabelPath], str]
 class FindingKind(NamedTuple):
     title: str
     remedy: str
-    command: str  # of `htc collection`, which carries it out
 
 
 KINDS = {
     "weak": FindingKind(
         "Weak labels",
         "Those with the most mistakes come first.",
-        "next NAME --label PATH",
     ),
     "mix_ups": FindingKind(
         "Labels it cannot tell apart",
         "If people cannot tell the two apart either, merge them. Otherwise describe what sets them apart.",
-        "merge NAME PATH INTO_PATH",
     ),
     "misplaced": FindingKind(
         "Labels that may sit under the wrong parent",
         "If the other parent makes sense to you too, move the label there.",
-        "move NAME PATH PARENT",
     ),
     "sparse": FindingKind(
         "Labels with too few examples",
         f"Give each at least {FEWEST_EXAMPLES} examples, or describe it.",
-        "next NAME --label PATH",
     ),
     "shortcuts": FindingKind(
         "Possible shortcuts",
         "Such a word pulls texts towards the label. If it has nothing to do with the label, have it ignored.",
-        "keyword NAME WORD --verdict ignore --label PATH",
     ),
 }
 
