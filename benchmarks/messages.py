@@ -1,7 +1,7 @@
-"""What a mail's trimmings and a typo cost: python benchmarks/messages.py RUN [--split dev]
+"""What a mail's trimmings and a typo cost: python benchmarks/messages.py RUN [--split dev] [--everything]
 
-Each of the run's held-out texts is put into one of the frames below, which are model-written, and is scored
-with the model reading only the message, and then reading everything.
+Each of the run's held-out texts is put into one of the frames below, which are model-written. With
+`--everything`, the model reads the frame too.
 """
 
 import html
@@ -77,23 +77,20 @@ VARIANTS: dict[str, Callable[[str, random.Random], str]] = {
 }
 
 
-def main(run: str, split: Literal["dev", "test"] = "test", device: str = "auto") -> None:
+def main(
+    run: str, split: Literal["dev", "test"] = "test", everything: bool = False, device: str = "auto"
+) -> None:
     found = Workspace().find(run)
     documents = found.documents(split)
-    readers = []
-    for message_only in (True, False):
-        found.manifest.settings = found.settings.replacing(message_only=message_only)
-        readers.append(Predictor.open(found, device))
-    print("| Text | Reading the message | Reading everything | Message lost |\n|---|---|---|---|")
+    found.manifest.settings = found.settings.replacing(message_only=not everything)
+    predictor = Predictor.open(found, device)
+    print("| Text | Micro-F1 | Macro-F1 | Exactly right | Messages cut |\n|---|---|---|---|---|")
     for name, variant in VARIANTS.items():
         chance = random.Random(0)
-        texts, cells = [variant(document.text, chance) for document in documents], []
-        for reader in readers:
-            answers = [prediction.labels for prediction in reader.predict(texts)]
-            score = Score.of(
-                f1_scores(found.taxonomy.golds_for((d.labels for d in documents), answers), answers)
-            )
-            cells.append(" / ".join(f"{100 * value:.1f}" for _, value in score))
+        texts = [variant(document.text, chance) for document in documents]
+        answers = [prediction.labels for prediction in predictor.predict(texts)]
+        gold = found.taxonomy.golds_for((document.labels for document in documents), answers)
+        cells = [f"{100 * value:.1f}" for _, value in Score.of(f1_scores(gold, answers))]
         pairs = zip(documents, texts, strict=True)
         lost = sum("".join(d.text.split()) not in "".join(message_of(text).split()) for d, text in pairs)
         print(f"| {name} | {' | '.join(cells)} | {'–' if variant is with_typo else lost} |", flush=True)

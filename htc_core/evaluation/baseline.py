@@ -41,6 +41,8 @@ def svm_margins(features: Sparse, gold: np.ndarray, unseen: Sparse, tick: Tick =
     margins = np.ones((unseen.shape[0], gold.shape[1]), dtype=np.float32)
     others = max(_FEWEST_OTHERS, int(len(gold) * _MOST_WORK / (features.nnz * gold.shape[1])))
     balance = gold.sum() / gold.shape[1] / gold.sum(0)
+    if gold.sum(1).max() > 1:  # a common path must pass a threshold too, and not only beat the others
+        balance = np.maximum(balance, 1)
     for first in range(0, gold.shape[1], _PATHS_AT_ONCE):
         some = gold[:, first : first + _PATHS_AT_ONCE]
         parts = _nearest_texts(features, some, others) if others < len(gold) else None
