@@ -2,23 +2,27 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from htc_core.domain.prediction import Prediction
 from htc_core.domain.taxonomy import LabelPath, Taxonomy, with_ancestors
+from htc_core.explain.results import Outcome
+from htc_core.scoring.branches import branches_of
 from htc_core.scoring.decoding import Logits, Rule, decode
-
-Outcome = Literal["right", "missed", "extra", "predicted"]  # the last is for a text without gold labels
 
 _LEAST_RIVAL = 0.01
 _LEAST_RIVAL_PATH = 0.05
 
 
 class Figures(NamedTuple):
-    probabilities: np.ndarray  # (labels,)
-    cut_offs: np.ndarray  # (labels,), for a rule that has them
+    """The decoder's record for one text. Each is (labels,)."""
+
+    probabilities: np.ndarray
+    ends: np.ndarray  # the probability that a path ends at a label
+    passed: np.ndarray
+    cut_offs: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +66,12 @@ class ModelAnswer:
     def probability(self, label: LabelPath) -> float:
         return float(self.probabilities[self.taxonomy.index(label)]) if label in self.taxonomy else 0.0
 
-    def logit_parts(self, label: LabelPath) -> tuple[float, float]:
-        """The words' (their vote and their spelling) and the encoder's, which add up to the logit."""
+    def logit_parts(self, label: LabelPath) -> dict[str, float]:
+        """They add up to the label's logit. A part that this model lacks is left out."""
         column = self.taxonomy.index(label)
         encoder, keywords, spelling = (float(part[0, column]) for part in self.logits.parts(self.rule))
-        return keywords + spelling, encoder
+        parts = {"Keyword vote": keywords} if self.rule.vote_weight else {}
+        return parts | ({"Spelling": spelling} if self.rule.spelling_weight else {}) | {"Encoder": encoder}
 
     def likeliest(self, parent: LabelPath) -> list[LabelPath]:
         """Its children, the likeliest first."""
@@ -91,18 +96,23 @@ class ModelAnswer:
         )
         return {*sorted(others, key=self.probability, reverse=True)[:most], *siblings}
 
+    def _figures(self, rule: Rule) -> Figures:
+        record, size = decode(self.logits, self.taxonomy, rule), len(self.taxonomy)
+        leaves = branches_of(self.taxonomy).ends == np.arange(size) + 1
+        ends = np.where(leaves, record.probabilities, record.ends)[0]  # as earlier models cap their ends
+        return Figures(record.probabilities[0], ends, record.passed[0], rule.cut_offs(self.taxonomy))
+
+    @cached_property
+    def shown(self) -> Figures:
+        return self._figures(self.rule)
+
     @cached_property
     def deciding(self) -> Figures:
         """What the decoder compared. That is what is shown, except in a model of run format 1 or 2."""
         if not self.rule.earlier:
             return self.shown
-        earlier = self.rule.earlier.model_copy(update={"slopes": ()})
-        raw = self.rule.model_copy(update={"earlier": earlier})
-        return Figures(decode(self.logits, self.taxonomy, raw).probabilities[0], raw.cut_offs(self.taxonomy))
-
-    @cached_property
-    def shown(self) -> Figures:
-        return Figures(self.probabilities, self.rule.cut_offs(self.taxonomy))
+        uncalibrated = self.rule.earlier.model_copy(update={"slopes": ()})
+        return self._figures(self.rule.model_copy(update={"earlier": uncalibrated}))
 
     def cut_off(self, label: LabelPath) -> float | None:
         """On the scale of the probabilities. None where labels compete for one path instead."""

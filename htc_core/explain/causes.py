@@ -1,12 +1,13 @@
 """Why a label is given or not, from the figures by which the decoder chose."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from htc_core.domain.taxonomy import ROOT, LabelPath, is_within, lineage
+from htc_core.domain.taxonomy import LabelPath, is_within, lineage
 from htc_core.explain.answer import Figures, ModelAnswer
+from htc_core.scoring.branches import branches_of
 
 _SENTENCES = {
     "unknown": "{label} is not in this model's tree.",
@@ -23,14 +24,19 @@ _SENTENCES = {
     "ahead": "At level {level}, {label} leads {other} by {has} to {needs}, but that is spread over several "
     "paths, and the model gives the likeliest single one.",
     # Where it can have several
-    "over": "{label} has {has}, which is over its cut-off of {needs}.",
-    "under": "{label} has {has}, and needs more than its cut-off of {needs}.",
-    "followed": "It is given because {other} passes its cut-off and no path may end there, so the model "
-    "takes the likeliest child at each level below.",
-    "fallback": "It is given because no label passes its cut-off, so the model starts at the top and takes "
-    "the likeliest label at each step.",
+    "over": "{label} has {has}, which passes its cut-off of {needs}.",
+    "under": "{label} has {has}, which does not pass its cut-off of {needs}.",
+    "best_of_all": "It is given all the same, as the model always gives the likeliest path.",
+    "best_below": "It is given all the same, as the likeliest path through {other}, which passes its "
+    "cut-off.",
+    "best_top": "It is given all the same: no label passes, and it has the highest logit at the top level.",
+    # Runs of formats 1 and 2 go down one level at a time
+    "stepped_below": "It is given all the same: {other} passes its cut-off but no path may end there, so the "
+    "model goes on down, taking the likeliest child at each level.",
+    "stepped_from_top": "It is given all the same: no label passes, so the model goes down from the top, "
+    "taking the likeliest label at each level.",
+    "uncalibrated": "These are the figures before calibration, by which this run chooses.",
 }
-_UNCALIBRATED = "These are the figures before calibration, by which this run chooses."
 
 
 class Cause(NamedTuple):
@@ -42,76 +48,84 @@ class Cause(NamedTuple):
     rank: int = 0
 
 
-class Causes(NamedTuple):
-    steps: list[Cause]
-    figures: Literal["shown", "uncalibrated"]
+def _endings_within(answer: ModelAnswer, label: LabelPath) -> np.ndarray:
+    """Their indices. For the empty path, all of them."""
+    endings = np.array(answer.rule.endings)
+    if not label:
+        return endings
+    first = answer.taxonomy.index(label)
+    return endings[(first <= endings) & (endings < branches_of(answer.taxonomy).ends[first])]
 
 
-def _ending_shares(answer: ModelAnswer, figures: Figures) -> dict[LabelPath, float]:
-    """The probability of each whole path. A label's own is what its children leave of it."""
-    parents, shares = np.array(answer.taxonomy.parents), figures.probabilities.copy()
-    np.subtract.at(shares, parents[parents != ROOT], figures.probabilities[parents != ROOT])
-    return {answer.taxonomy.paths[index]: float(shares[index]) for index in answer.rule.endings}
+def _best_within(answer: ModelAnswer, label: LabelPath, figures: Figures) -> LabelPath:
+    endings = _endings_within(answer, label)
+    return answer.taxonomy.paths[endings[figures.ends[endings].argmax()]]
 
 
 def _one_path(answer: ModelAnswer, label: LabelPath, figures: Figures) -> list[Cause]:
-    (given,), shares = answer.paths, _ending_shares(answer, figures)
-    best = label
-    if label not in shares or label not in (*answer.gold, given):
-        best = max((path for path in shares if is_within(path, label)), key=shares.__getitem__)
-    rank = 1 + sum(share > shares[best] for share in shares.values())
+    (given,), index = answer.paths, answer.taxonomy.index
+    whole = label in (given, *answer.gold) and index(label) in answer.rule.endings
+    best = label if whole else _best_within(answer, label, figures)
+    has, needs = float(figures.ends[index(best)]), float(figures.ends[index(given)])
+    rank = 1 + int((figures.ends[_endings_within(answer, ())] > has).sum())
     if label == given:
-        return [Cause("likeliest", label, has=shares[label], rank=rank)]
+        return [Cause("likeliest", label, has=has, rank=rank)]
     steps = [] if best == label else [Cause("best_within", label, best)]
-    steps.append(Cause("outranked" if rank > 1 else "tied", best, given, shares[best], shares[given], rank))
+    steps.append(Cause("outranked" if rank > 1 else "tied", best, given, has, needs, rank))
     fork = next(((a, b) for a, b in zip(lineage(best), lineage(given), strict=False) if a != b), None)
     if fork and fork != (best, given):
-        has, needs = (float(figures.probabilities[answer.taxonomy.index(branch)]) for branch in fork)
+        has, needs = (float(figures.probabilities[index(branch)]) for branch in fork)
         steps.append(Cause("ahead" if has > needs else "behind", *fork, has, needs))
     return steps + ([Cause("one_path", label)] if given in answer.gold and label in answer.gold else [])
 
 
 def _several_paths(answer: ModelAnswer, label: LabelPath, figures: Figures) -> list[Cause]:
     def compared(label: LabelPath) -> Cause:
-        has, needs = (float(values[answer.taxonomy.index(label)]) for values in figures)
-        return Cause("over" if has > needs else "under", label, has=has, needs=needs)
+        index = answer.taxonomy.index(label)
+        has, needs = float(figures.probabilities[index]), float(figures.cut_offs[index])
+        return Cause("over" if figures.passed[index] else "under", label, has=has, needs=needs)
 
     if (cause := compared(label)).kind == "over" or label not in answer.paths:
         return [cause]
-    passed = [above for above in lineage(label) if compared(above).kind == "over"]
-    return [cause, Cause("followed", label, passed[-1]) if passed else Cause("fallback", label)]
+    rule, passed = answer.rule, [above for above in map(compared, lineage(label)) if above.kind == "over"]
+    if rule.mode == "paper":
+        return [cause, Cause("best_top", label)]
+    if not rule.earlier and label == _best_within(answer, (), figures):
+        return [cause, Cause("best_of_all", label)]
+    if not passed:
+        return [cause, Cause("stepped_from_top", label)]
+    kind, above = "stepped_below" if rule.earlier else "best_below", passed[-1]
+    return [cause, Cause(kind, label, above.label, above.has, above.needs)]
 
 
 def _claims(steps: list[Cause]) -> list[tuple[object, ...]]:
     return [(step.kind, step.label, step.other, step.rank, np.sign(step.has - step.needs)) for step in steps]
 
 
-def causes(answer: ModelAnswer, label: LabelPath) -> Causes:
+def causes(answer: ModelAnswer, label: LabelPath) -> list[Cause]:
     """For an answer that has a path. They quote the probabilities shown, if those tell the same story."""
-    taxonomy, one_path = answer.taxonomy, answer.rule.mode == "best_path"
-    endings = [taxonomy.paths[index] for index in answer.rule.endings]
-    if label not in taxonomy:
-        return Causes([Cause("unknown", label)], "shown")
-    if answer.rule.mode != "paper" and not any(is_within(ending, label) for ending in endings):
-        return Causes([Cause("unreachable", label)], "shown")
+    if label not in answer.taxonomy:
+        return [Cause("unknown", label)]
+    one_path, any_ending = answer.rule.mode == "best_path", answer.rule.mode == "paper"
+    if not (any_ending or len(_endings_within(answer, label))):
+        return [Cause("unreachable", label)]
     if answer.gives(label) and label not in answer.paths:
-        if label in answer.gold and answer.rule.mode != "paper" and label not in endings:
-            return Causes([Cause("no_ending", label)], "shown")
+        if label in answer.gold and not (any_ending or answer.taxonomy.index(label) in answer.rule.endings):
+            return [Cause("no_ending", label)]
         if not (one_path and label in answer.gold):
-            below = next(path for path in answer.paths if is_within(path, label))
-            return Causes([Cause("on_path", label, below)], "shown")
+            return [Cause("on_path", label, next(path for path in answer.paths if is_within(path, label)))]
     find = _one_path if one_path else _several_paths
     shown, deciding = find(answer, label, answer.shown), find(answer, label, answer.deciding)
-    return Causes(shown, "shown") if _claims(shown) == _claims(deciding) else Causes(deciding, "uncalibrated")
+    return shown if _claims(shown) == _claims(deciding) else [*deciding, Cause("uncalibrated", label)]
 
 
 def worth_explaining(answer: ModelAnswer) -> list[LabelPath]:
     """The labels whose cause a reader needs: those of a mistake, and any given under its cut-off."""
-    mistaken = [] if answer.is_right else [path for path in answer.gold if path not in answer.paths]
+    missed = [path for path in answer.gold if path not in answer.paths]
     if answer.rule.mode == "best_path":
-        return mistaken
-    odd = (p for p in answer.paths if answer.outcome(p) == "extra" or causes(answer, p).steps[1:])
-    return [*mistaken, *odd]
+        return missed
+    odd = (p for p in answer.paths if answer.outcome(p) == "extra" or causes(answer, p)[0].kind == "under")
+    return [*missed, *odd]
 
 
 def _percents(*values: float) -> list[str]:
@@ -152,5 +166,4 @@ def reason(answer: ModelAnswer, label: LabelPath, name: Callable[[LabelPath], st
             level=len(cause.label),
         )
 
-    steps, figures = causes(answer, label)
-    return " ".join([*map(sentence, steps), *([_UNCALIBRATED] if figures == "uncalibrated" else [])])
+    return " ".join(map(sentence, causes(answer, label)))

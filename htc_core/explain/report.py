@@ -12,10 +12,11 @@ from htc_core.domain.progress import Tick, no_tick
 from htc_core.domain.taxonomy import LabelPath, with_ancestors
 from htc_core.explain.answer import ModelAnswer
 from htc_core.explain.attribution import integrated_gradients
+from htc_core.explain.causes import reason
 from htc_core.explain.function_words import is_function_word
 from htc_core.explain.keywords import Reading, WordScores, read_words, score_readings
 from htc_core.explain.lending import Lending, lending
-from htc_core.explain.results import Draw, Explanation, LabelWords, Word
+from htc_core.explain.results import Draw, Explanation, LabelWords, PathCause, Word
 from htc_core.explain.words import delete_words, occurrences
 from htc_core.inference.predictor import Predictor, Scores
 
@@ -158,7 +159,20 @@ class DocumentReport:
             )
             for label, column in zip(found.labels, found.scores.T.tolist(), strict=True)
         ]
-        return Explanation(self.text, "gold" if self.document.labels else "predicted", labels)
+        return Explanation(self.text, "gold" if self.document.labels else "predicted", labels, self._causes())
+
+    def _causes(self) -> list[PathCause]:
+        answer, taxonomy = self.answer, self.predictor.taxonomy
+        return [
+            PathCause(
+                path,
+                taxonomy.codes.get(path),
+                outcome,
+                round(answer.probability(path), 4),
+                reason(answer, path, taxonomy.names.short),
+            )
+            for path, outcome in (answer.outcomes.items() if answer.paths else ())
+        ]
 
 
 def reports(predictor: Predictor, documents: Iterable[Document]) -> Iterator[DocumentReport]:

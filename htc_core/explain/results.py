@@ -1,9 +1,11 @@
 """What an explanation holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from htc_core.domain.taxonomy import LabelPath
+
+Outcome = Literal["right", "missed", "extra", "predicted"]  # the last is for a text without gold labels
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,22 @@ class LabelWords:
 
 
 @dataclass(frozen=True)
+class PathCause:
+    """A gold or predicted path, and why it is given or not."""
+
+    path: LabelPath
+    code: str | None
+    outcome: Outcome
+    probability: float
+    cause: str
+
+
+@dataclass(frozen=True)
 class Explanation:
     text: str
     source: Literal["gold", "predicted"]
     labels: list[LabelWords]
+    paths: list[PathCause] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
         labels = [
@@ -58,4 +72,5 @@ class Explanation:
             }
             for label in self.labels
         ]
-        return {"text": self.text, "source": self.source, "labels": labels}
+        paths = [vars(entry) | {"path": list(entry.path)} for entry in self.paths]
+        return {"text": self.text, "source": self.source, "paths": paths, "labels": labels}

@@ -35,7 +35,7 @@ def predictor(trained):
 
 def test_the_two_parts_add_up_to_the_logit_that_decides(predictor):
     answer = DocumentReport(predictor, Document(TEXT)).answer
-    sums = np.array([[sum(answer.logit_parts(p)) for p in predictor.taxonomy]])
+    sums = np.array([[sum(answer.logit_parts(p).values()) for p in predictor.taxonomy]])
     again = decode(Logits(sums, sums), predictor.taxonomy, predictor.rule)
     np.testing.assert_allclose(again.probabilities[0], answer.probabilities, atol=1e-5)
 

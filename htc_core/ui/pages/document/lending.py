@@ -13,8 +13,8 @@ from htc_core.ui.widgets.tree_rows import by_branch, cells, nested, relation
 
 TITLE = "What the tree lends a word"
 _CAPTION = (
-    "The Graphormer mixes related labels into each label. Each bar is one label's part in this word's "
-    "logit, and a hatched bar counts against it."
+    "The Graphormer mixes related labels into each label. Each bar is one label's part in the generator's "
+    "logit for this word, and a hatched bar counts against it."
 )
 _WORDS = 6
 _CHECKED_LABELS = 3

@@ -15,6 +15,7 @@ from htc_core.ui.widgets.colours import GREY
 from htc_core.ui.widgets.text import chart_text, shorten
 
 PANELS = ("kept-only-text", "logits", "words-by-label", "second-opinion", "faithfulness")
+LOGITS_CAPTION = "The parts add up to the logit. A logit below zero can still win, if its rivals' are lower."
 _HEAT_MAP_WORDS = 40
 
 
@@ -62,29 +63,20 @@ def _label_row(case: ShownDocument, label: LabelPath, probability: float) -> str
 def logits_html(case: ShownDocument) -> str:
     labels = list(dict.fromkeys(label for path in case.questioned for label in lineage(path)))
     parts = {label: case.answer.logit_parts(label) for label in labels}
-    top = max(abs(value) for both in parts.values() for value in (*both, sum(both)))
+    top = max(abs(value) for some in parts.values() for value in (*some.values(), sum(some.values())))
     cards = (
         f'<section><span class="htc-muted">Level {len(label)}</span>'
         + _label_row(case, label, case.answer.probability(label))
-        + bars.signed([("Keyword vote", vote), ("Encoder", encoder), ("Logit", vote + encoder)], GREY, top)
+        + bars.signed([*some.items(), ("Logit", sum(some.values()))], GREY, top)
         + "</section>"
-        for label, (vote, encoder) in parts.items()
+        for label, some in parts.items()
     )
     return f'<div class="htc-cards">{"".join(cards)}</div>'
 
 
-def logits_caption(case: ShownDocument) -> str:
-    vote = (
-        "A label's logit is the keywords' vote plus the encoder's part."
-        if case.view.settings.votes
-        else "This model has no keyword vote."
-    )
-    return f"{vote} A logit below zero can still win, if its rivals' are lower."
-
-
 def _logits(case: ShownDocument) -> None:
     st.html(logits_html(case))
-    st.caption(logits_caption(case))
+    st.caption(LOGITS_CAPTION)
 
 
 def _words_by_label(case: ShownDocument) -> None:

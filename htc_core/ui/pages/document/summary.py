@@ -7,7 +7,8 @@ from htc_core.domain.errors import count
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.evaluation.label_health import FEWEST_EXAMPLES
 from htc_core.explain import causes
-from htc_core.explain.answer import ModelAnswer, Outcome
+from htc_core.explain.answer import ModelAnswer
+from htc_core.explain.results import Outcome
 from htc_core.ui.pages.document.shown_document import ShownDocument
 from htc_core.ui.widgets import html_buttons, labels
 from htc_core.ui.widgets.bars import percent, percent_html

@@ -10,11 +10,6 @@ from htc_core.ui.widgets.text import isolated, shorten
 from htc_core.ui.widgets.tree_rows import cells, nested
 
 _ECHOED_WORDS = 8
-_RULES = {
-    "best_path": "The model answers the likeliest whole path.",
-    "threshold": "A tick marks the label's cut-off.",
-    "paper": "A tick marks the label's cut-off.",
-}
 
 
 def _echo(case: ShownDocument) -> str:
@@ -72,4 +67,8 @@ def html(case: ShownDocument) -> str:
 
 
 def caption(case: ShownDocument) -> str:
-    return f"Each bar is a label's probability. {_RULES[case.answer.rule.mode]}"
+    rule = case.answer.rule
+    if rule.mode != "best_path":
+        return "Each bar is a label's probability, and a tick marks its cut-off."
+    before = " before calibration" if rule.earlier else ""
+    return f"Each bar is a label's probability. The model answers the whole path that is likeliest{before}."
