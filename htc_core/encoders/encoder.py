@@ -11,14 +11,14 @@ from torch import Tensor, nn
 
 from htc_core.domain.devices import Dtype, chosen_precision
 from htc_core.domain.recipe import merged_length
-from htc_core.domain.settings import Settings
+from htc_core.domain.settings import DEFAULT_ENCODER, Settings
 from htc_core.encoders import devices
 from htc_core.encoders.backend import Backend
-from htc_core.encoders.cpu_bert.reading import open_frozen
+from htc_core.encoders.cpu_bert.reading import FROZEN_FILES, open_frozen
 from htc_core.encoders.lower_states import LowerStates
 from htc_core.encoders.merging import through_merged
 from htc_core.encoders.pooling import dense_layers, load_dense, normalised, pool, save_dense
-from htc_core.encoders.published import POOLING_KEY, Pooling, with_declared_length
+from htc_core.encoders.published import POOLING_KEY, Pooling, published_pooling, with_declared_length
 from htc_core.encoders.token_coverage import EncoderShape
 from htc_core.encoders.tokens import Tokenizer, Tokens, Window
 
@@ -165,10 +165,26 @@ def load_encoder(
     return TextEncoder(backend, tokenizer, found, dense, settings)
 
 
-def load_reader(settings: Settings, saved: Path) -> TextEncoder:
-    """A run's encoder, which may be one that can be neither trained nor saved."""
-    if not (found := open_frozen(saved)):
+def load_reader(settings: Settings, saved: Path | None = None) -> TextEncoder:
+    """As `load_encoder`, but it may be one that can be neither trained nor saved, and opens much sooner.
+
+    Of the published encoders that holds only for the default one, which needs none of the loader's checks.
+    """
+    if saved and (found := open_frozen(saved)):
+        pooling = Pooling(**found[0].config.get(POOLING_KEY, {}))
+    elif not saved and (folder := _downloaded_default(settings)) and (found := open_frozen(folder)):
+        pooling = published_pooling(settings.encoder)
+    else:
         return load_encoder(settings, saved)
-    pooling = Pooling(**found[0].config.get(POOLING_KEY, {}))
-    dense = load_dense(pooling.dense, str(saved), published=False)
-    return TextEncoder(*found, pooling, dense, with_declared_length(settings, str(saved)))
+    source = str(saved or settings.encoder)
+    dense = load_dense(pooling.dense, source, published=not saved)
+    return TextEncoder(*found, pooling, dense, with_declared_length(settings, source))
+
+
+def _downloaded_default(settings: Settings) -> Path | None:
+    if settings.encoder != DEFAULT_ENCODER or Path(DEFAULT_ENCODER).is_dir():
+        return None
+    from huggingface_hub import try_to_load_from_cache
+
+    files = [try_to_load_from_cache(DEFAULT_ENCODER, name) for name in FROZEN_FILES]
+    return Path(str(files[0])).parent if all(isinstance(file, str) for file in files) else None

@@ -4,6 +4,7 @@ import copy
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,9 +40,14 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.ids)
 
-    @property
+    @cached_property
+    def spans(self) -> np.ndarray:
+        """(words, 2), character positions in the text."""
+        return np.array([match.span() for match in WORD.finditer(self.text)], np.int32).reshape(-1, 2)
+
+    @cached_property
     def words(self) -> list[str]:
-        """One for each match of `WORD` in the text, folded."""
+        """As spelling reads them: folded, and with their typos mended."""
         return (
             [self.typos.get(word, word) for word in words_of(self.text)]
             if self.typos
@@ -181,8 +187,7 @@ class Tokenizer:
         """Of the texts' words, those that are not one token of the vocabulary."""
         known = words = 0
         for text in texts:
-            ends = [match.end() for match in WORD.finditer(text.text)]
-            starts = [match.start() for match in WORD.finditer(text.text)]
+            starts, ends = text.spans.T
             offsets = text.offsets[text.ids != self._unknown_id]
             pieces = np.searchsorted(offsets[:, 0], ends) - np.searchsorted(offsets[:, 1], starts, "right")
             known, words = known + int((pieces == 1).sum()), words + len(pieces)

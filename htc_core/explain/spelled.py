@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from htc_core.encoders.lexicon import WORD
 from htc_core.encoders.tokens import Tokens
 from htc_core.fastfit.ngrams import sparse
 from htc_core.fastfit.spelling import Spelling
@@ -18,7 +17,7 @@ def token_parts(spelling: Spelling, texts: Sequence[Tokens], shared: bool = Fals
     """(tokens, labels), for the texts end to end. A token has its word's part, or its share of that."""
     rows, words, tokens, counted = [], [], 0, 0
     for text in texts:
-        spans = np.array([match.span() for match in WORD.finditer(text.text)], int).reshape(-1, 2)
+        spans = text.spans
         first = np.searchsorted(text.offsets[:, 1], spans[:, 0], "right")
         sizes = (np.searchsorted(text.offsets[:, 0], spans[:, 1]) - first).clip(0)
         rows.append(tokens + np.repeat(first - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum()))

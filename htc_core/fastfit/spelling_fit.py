@@ -17,23 +17,27 @@ from htc_core.fastfit.spelling import Spelling, known_shares
 from htc_core.fastfit.svm import MOST_WEIGHTS, fit_svm, strongest, unit_rows
 
 _LOGIT_PER_MARGIN, _EVEN_MARGIN = 10.0, -0.3  # at that margin a label is as likely as not
-_MARGIN_PER_COSINE = 2.0  # between a text and a label's wording
-_WORDING_EXAMPLES = 1.0  # with so many, a label's wording counts half
+_MARGIN_PER_COSINE = 2.3  # between a text and a label's wording
+_WORDING_EXAMPLES = 3.0  # with so many, a label's wording counts half
+# What a label's margin loses for having no example; half of it where the others have so many.
+_UNSEEN, _UNSEEN_EXAMPLES = 0.8, 5.0
 _DESCRIPTION_WEIGHT = 0.5  # beside the name's 1
-_POOL_WEIGHT, _HALF_POOL = 1.0, 4.0  # of a label's part of the pool; with so many texts, it counts half
+_POOL_WEIGHT, _HALF_POOL = 2.5, 4.0  # of a label's part of the pool; with so many texts, it counts half
 _MOST_FEATURES = 2_000_000
-_SAMPLED_TEXTS = 1000
-_SHARE_LINE = (-2.0, 3.0, 0.2)
+_SAMPLED_TEXTS, _SAMPLED_TOKENS = 1000, 4000
+# The log-odds of spelling's share: a start, and what the unknown words, the examples and several paths add.
+_SHARE_LINE = (-1.65, 4.0, 0.2, -0.5)
+_MOST_SHARE = 0.85
 
 
 def spelling_share(snapshot: Snapshot, tokenizer: Tokenizer) -> float:
     """Of the logit. It is larger where the encoder knows few of the words, and where examples are many."""
     texts = [*snapshot.examples, *snapshot.pool] or snapshot.wordings.tokens
-    sample = texts[:: max(1, sum(map(len, texts)) // 20_000)]
+    sample = texts[:: max(1, sum(map(len, texts)) // _SAMPLED_TOKENS)]
     unknown = tokenizer.unknown_share(sample)
     each = len(snapshot.labels) / len(snapshot.taxonomy)
-    start, by_unknown, by_examples = _SHARE_LINE
-    return round(1 / (1 + math.exp(-start - by_unknown * unknown - by_examples * math.log1p(each))), 2)
+    odds = np.dot(_SHARE_LINE, [1, unknown, math.log1p(each), snapshot.several_paths])
+    return round(min(_MOST_SHARE, 1 / (1 + math.exp(-odds))), 2)
 
 
 class SpellingFit:
@@ -55,14 +59,16 @@ class SpellingFit:
         seen, places = np.unique(labels, return_inverse=True)
         counts = np.bincount(labels, minlength=len(endings))
         self._worth = endings * _MARGIN_PER_COSINE * _WORDING_EXAMPLES / (_WORDING_EXAMPLES + counts)
+        each = len(labels) / endings.sum()
         self._weights = csr_array(self._wording.shape, dtype=np.float32)
-        self._bias = np.where(endings, -1, -np.inf).astype(np.float32)
+        unseen = -1 - _UNSEEN * each / (each + _UNSEEN_EXAMPLES)
+        self._bias = np.where(endings, unseen, -np.inf).astype(np.float32)
         if len(seen):  # a label's name is one more of its examples
             names = fitting + np.array([snapshot.wordings.names[label][0] for label in seen])
-            each = np.arange(len(seen))
-            members = sparse(1, np.append(places, each), np.append(rows, names), len(seen), texts.shape[0])
+            own = np.arange(len(seen))
+            members = sparse(1, np.append(places, own), np.append(rows, names), len(seen), texts.shape[0])
             weights, self._bias[seen] = fit_svm(texts, members, tick)
-            self._weights = sparse(1, seen, each, len(endings), len(seen)) @ weights
+            self._weights = sparse(1, seen, own, len(endings), len(seen)) @ weights
 
     def _logits(self, directions: csr_array) -> tuple[csr_array, np.ndarray]:
         """Weights as (features, labels), and biases."""

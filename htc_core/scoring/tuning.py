@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from htc_core.datasets.splits import Splits
 from htc_core.domain.documents import Document, label_counts
 from htc_core.domain.recipe import OURS, Recipe
 from htc_core.domain.settings import Settings
-from htc_core.domain.taxonomy import Taxonomy
+from htc_core.domain.taxonomy import LabelPath, Taxonomy
 from htc_core.scoring.branches import branches_of
 from htc_core.scoring.calibration import fit_each, fit_shares, label_matrix, logit
 from htc_core.scoring.decoding import Logits, Rule, decode, ending_logits
@@ -21,14 +21,15 @@ FEWEST_TO_TUNE = 100  # dev documents; fewer would choose by chance
 
 # Dev never switches the vote or spelling off: the keywords shown always count.
 CHOICES = {
-    "spelling_weight": (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8),
+    "spelling_weight": (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
     "vote_weight": (0.5, 0.4, 0.6, 0.3, 0.7, 0.2),
     "ancestor_weight": (0.0, 0.3),
     "threshold": (0.45, 0.4, 0.5, 0.6, 0.3, 0.25, 0.2, 0.15, 0.1),
     "rarity_weight": (0.9, 0.7, 1.1),
 }
 _CHANCE = 0.1  # another choice must lead by this, over the root of the number of documents
-_STOP_LEAD = 1.5  # in log-odds; without it, paths would stop far less often than the data's do
+_STOP_COST = 1.0  # in log-odds; without it, paths would stop about twice as often as the examples do
+_STOP_LEADS = (0, -0.5, 0.5, -1, 1, -1.5, 1.5, -2, 2, -3, 3)  # in log-odds
 _CONTENDER = 0.05  # labels that are neither predicted nor this likely would drown the others in calibration
 # With thresholds, macro-F1 on a small dev swings with single documents, and a choice would chase them.
 _MACRO_WEIGHTS = {"best_path": 1.0, "threshold": 0.25}
@@ -81,7 +82,7 @@ def starting_rule(splits: Splits, settings: Settings, vote_weight: float, spelli
 def _stops(train: Sequence[Document], taxonomy: Taxonomy) -> dict[int, float]:
     ending, through = Counter(path for document in train for path in document.labels), label_counts(train)
     return {
-        taxonomy.index(path): round(math.log(stops / (max(through[path] - stops, 0) + 1)) + _STOP_LEAD, 3)
+        taxonomy.index(path): round(math.log(stops / (max(through[path] - stops, 0) + 1)) - _STOP_COST, 3)
         for path, stops in sorted(ending.items())
         if taxonomy.children(path)
     }
@@ -121,7 +122,23 @@ def fit_rule(
         found, other = max(((worth(other), other) for other in others), key=lambda pair: pair[0])
         if found > best + _CHANCE / math.sqrt(len(dev)):
             rule, best = other, found
-    return rule
+    return _stopping_as_often(rule, logits, dev, taxonomy) if rule.stops else rule
+
+
+def _stopping_as_often(rule: Rule, logits: Logits, dev: Sequence[Document], taxonomy: Taxonomy) -> Rule:
+    """Shifts the odds of ending at an inner label, until answers do so about as often as the documents."""
+
+    def stops(answers: Iterable[Iterable[LabelPath]]) -> int:
+        return sum(path in taxonomy and bool(taxonomy.children(path)) for paths in answers for path in paths)
+
+    wanted = stops(document.labels for document in dev)
+
+    def gap(other: Rule) -> float:
+        """One that chance could give counts as none."""
+        return max(abs(stops(decode(logits, taxonomy, other).paths) - wanted), math.sqrt(wanted + 1))
+
+    shifted = ({label: round(odds + lead, 3) for label, odds in rule.stops.items()} for lead in _STOP_LEADS)
+    return min((rule.model_copy(update={"stops": odds}) for odds in shifted), key=gap)
 
 
 def calibrated(rule: Rule, logits: Logits, dev: Sequence[Document], taxonomy: Taxonomy) -> Rule:

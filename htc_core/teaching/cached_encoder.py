@@ -1,5 +1,6 @@
 """Texts to tokens and vectors, each worked out once. The file that keeps the vectors may be deleted."""
 
+import copy
 import hashlib
 import json
 import sqlite3
@@ -19,7 +20,7 @@ from htc_core.domain.taxonomy import Taxonomy
 from htc_core.domain.verdicts import Verdict
 from htc_core.encoders.batches import encode
 from htc_core.encoders.devices import choose_device, one_thread_on_mps
-from htc_core.encoders.encoder import load_encoder
+from htc_core.encoders.encoder import load_reader
 from htc_core.encoders.tokens import Tokens, obeying
 from htc_core.fastfit.prototypes import unit
 from htc_core.model.hgclr import HGCLR
@@ -53,7 +54,7 @@ class CachedEncoder:
     ) -> None:
         self.settings, self.file, self._keeps = settings, file, keeps
         self.device = choose_device(settings.device)
-        self.encoder = load_encoder(settings, saved).eval().requires_grad_(False)
+        self.encoder = load_reader(settings, saved).eval().requires_grad_(False)
         self.tokenizer = self.encoder.tokenizer
         # The weights and the pooling sign each key, as another encoder may come to lie in the same folder.
         weights = (part.flatten()[:16].detach().cpu().numpy().tobytes() for part in self.encoder.parameters())
@@ -66,6 +67,13 @@ class CachedEncoder:
         self._vectors: dict[bytes, np.ndarray] = {}
         self._directions: tuple[object, Tensor] = (None, torch.empty(0))
         self._encoding = threading.Lock()
+        self.reads = True
+
+    def without_reading(self) -> "CachedEncoder":
+        """Its vectors are all zero, so a model goes by keywords and spelling alone, and starts at once."""
+        other = copy.copy(self)
+        other.reads = False
+        return other
 
     def model_for(self, taxonomy: Taxonomy) -> HGCLR:
         """Unfitted. All share the one encoder."""
@@ -82,6 +90,8 @@ class CachedEncoder:
 
     def vectors(self, texts: Sequence[Tokens], tick: Tick = no_tick) -> Tensor:
         """(texts, width). They pass through half precision, so a cached one is the same as a new one."""
+        if not self.reads:
+            return torch.zeros(len(texts), self.encoder.width)
         keys = [*map(self._key, texts)]
         missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in self._vectors}
         self._recall(list(missing))

@@ -63,7 +63,7 @@ class FittedModel:
         )
         model = reader.model_for(taxonomy)
         spelling = fit(model, snapshot, lambda: reader.vectors(snapshot.texts, tick))
-        weights = snapshot.vote_weight, spelling.share if spelling else 0
+        weights = snapshot.vote_weight if reader.reads else 1, spelling.share if spelling else 0
         rule = initial_rule(examples, taxonomy, several, OURS, *weights, seen_only=False)
         with torch.no_grad():
             self.predictor = Predictor(model, taxonomy, rule, model.label_vectors(), spelling)

@@ -55,7 +55,17 @@ def test_a_path_stops_on_evidence_of_its_own(mode):
 
 def test_the_odds_of_stopping_come_from_the_examples():
     train = [Document("", (("A",),))] * 2 + [Document("", (("A", "x"),))] * 7
-    assert initial_rule(train, TREE, False).stops == {0: pytest.approx(np.log(2 / 8) + 1.5, abs=1e-3)}
+    assert initial_rule(train, TREE, False).stops == {0: pytest.approx(np.log(2 / 8) - 1, abs=1e-3)}
+
+
+def test_dev_makes_paths_stop_about_as_often_as_its_own_do():
+    dev = [Document("", (("A",),))] * 10 + [Document("", (("A", "x"),))] * 190
+    leads = np.linspace(5, -5, 200)[:, None] * [1, 0, 0, 0]
+    scores = logits(*[[0.9, 0.9, 0.01, 0.01]] * 200)._replace(stopping=2 * leads)
+    start = Rule(mode="best_path", endings=(0, *LEAVES), stops={0: -2.5}, spelling_weight=0.5)
+    tuned = fit_rule(start, scores, dev, TREE, only_threshold=True)
+    before, after = (decode(scores, TREE, rule).paths.count([("A",)]) for rule in (start, tuned))
+    assert before > 50 and 7 <= after <= 13
 
 
 def test_with_no_label_over_its_cut_off_the_likeliest_ending_is_given_whatever_its_parent():

@@ -15,6 +15,8 @@ from htc_core.encoders.cpu_bert.bert import CpuBert, Projections
 from htc_core.encoders.cpu_bert.token_rows import TokenRows
 from htc_core.encoders.token_coverage import is_plain_bert
 
+FROZEN_FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
+
 
 class SavedTokenizer(NamedTuple):
     backend_tokenizer: Tokenizer

@@ -112,6 +112,9 @@ class Refitter:
         while time.monotonic() - self._watched < _UNWATCHED_SECONDS:
             if state is None or state.revision != self.store.revision():
                 unread = self._unread(state := self.store.state())
+            if not (self.fitted or self._decks or (reader.file and reader.file.exists())):
+                first = {text.id for text in unread[-_FIRST_TEXTS:]}
+                self._deal(FittedCollection(reader.without_reading(), state, first), only="useful")
             self._encode(reader, state, unread, max(_ENCODING_SECONDS, seconds / 2))
             began = time.monotonic()
             grown = len(self._ready) > (2 * fitted_with if unread else fitted_with)
@@ -148,13 +151,13 @@ class Refitter:
             self._ready.update(text.id for text in batch)
         self.encoded = 1 - len(unread) / max(1, len(state.texts))
 
-    def _deal(self, fitted: "FittedCollection") -> None:
+    def _deal(self, fitted: "FittedCollection", only: str = "") -> None:
         for queue, asked in list(self._wanted.items()):
             earlier = self._decks.get(queue)
             if time.monotonic() - asked > _UNWANTED_SECONDS:
                 del self._wanted[queue]
                 self._decks.pop(queue, None)
-            elif _is_due(queue, earlier, fitted):
+            elif only in ("", queue.kind) and _is_due(queue, earlier, fitted):
                 cards = _with_alike(fitted, deal(fitted, queue, DECK, self._judging))
                 self._decks[queue] = Deck(uuid.uuid4().hex, fitted.state, cards, fitted)
 
