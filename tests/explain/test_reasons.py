@@ -33,10 +33,10 @@ def predictor(trained):
     return Predictor.open(Run(trained.folder), "cpu")
 
 
-def test_the_two_parts_add_up_to_the_logit_that_decides(predictor):
+def test_the_parts_add_up_to_the_logit_that_decides(predictor):
     answer = DocumentReport(predictor, Document(TEXT)).answer
     sums = np.array([[sum(answer.logit_parts(p).values()) for p in predictor.taxonomy]])
-    again = decode(Logits(sums, sums), predictor.taxonomy, predictor.rule)
+    again = decode(Logits(sums, sums, sums, answer.logits.stopping), predictor.taxonomy, predictor.rule)
     np.testing.assert_allclose(again.probabilities[0], answer.probabilities, atol=1e-5)
 
 
@@ -71,14 +71,21 @@ def test_the_words_found_change_the_answer_and_none_is_needless(predictor):
     assert found_any >= 4
 
 
+def baseline_logit(predictor, text, embeddings):
+    """Without any word, spelling has only its biases. Billing has that of its best leaf for the text."""
+    tree, (own,) = predictor.taxonomy, predictor.spelling.logits(predictor.tokenizer([text]))
+    best = max(map(tree.index, (OTHER, REFUND)), key=own.__getitem__)
+    bias = predictor.spelling.bias[[best, tree.index(OTHER)]].mean()
+    embedded = attribution.embedded_logit(predictor, embeddings, OTHER).item()
+    return embedded + predictor.rule.spelling_weight * bias
+
+
 @pytest.mark.parametrize("text", [TEXT, AWKWARD_TEXTS[-1]])
 def test_integrated_gradients_add_up_to_the_real_logit_less_the_baselines(predictor, text):
     table = predictor.model.encoder.word_embeddings.weight
     embeddings = table[read_words(predictor, text)[0].tolist()][None]
-    real, empty = attribution.embedded_logit(
-        predictor, torch.cat([embeddings, table.mean(0).expand_as(embeddings)]), OTHER
-    ).tolist()
-    assert real == pytest.approx(attribution.path_logits(predictor, [text], OTHER)[0], abs=1e-4)
+    (real,) = attribution.path_logits(predictor, [text], OTHER)
+    empty = baseline_logit(predictor, text, table.mean(0).expand_as(embeddings))
     assert attribution.integrated_gradients(predictor, text, OTHER, steps=128).sum() == pytest.approx(
         real - empty, abs=0.02
     )
@@ -90,7 +97,7 @@ def test_explanations_are_of_the_real_logit_where_a_model_scales_its_embeddings(
     data, settings = dataset(planted_documents(90)), quick.replacing(encoder=str(gemma))
     predictor = Predictor.open(Run(htc_core.train(data, settings, out=tmp_path / "run").folder), "cpu")
     ids, table = read_words(predictor, TEXT)[0], predictor.model.encoder.word_embeddings.weight
-    empty = attribution.embedded_logit(predictor, 8 * table.mean(0).expand(1, len(ids), -1), OTHER).item()
+    empty = baseline_logit(predictor, TEXT, 8 * table.mean(0).expand(1, len(ids), -1))
     assert attribution.integrated_gradients(predictor, TEXT, OTHER, steps=256).sum() == pytest.approx(
         attribution.path_logits(predictor, [TEXT], OTHER)[0] - empty, abs=0.02
     )
