@@ -99,7 +99,8 @@ def at(row: list[Any], place: int | None) -> Any:
 
 
 def clean(cell: Any) -> str:
-    return str(tidy(cell_text(cell)).strip())
+    text = cell_text(cell)
+    return str((text if text.isascii() else tidy(text)).strip())
 
 
 def listed(cell: Any, separators: str = "|;\n") -> list[str]:

@@ -24,6 +24,8 @@ def level_paths(levels: Sequence[list[str]]) -> list[LabelPath]:
 
 def are_steps(columns: Sequence[Column]) -> bool:
     """Whether each label has a row, which ends in its level's column and may repeat its ancestors."""
+    if not columns[0].texts[0] or any(column.texts[0] for column in columns[1:]):
+        return False
     seen: list[set[str]] = [set() for _ in columns]
     rows = [without_empty_end(cells) for cells in zip(*(column.texts for column in columns), strict=True)]
     strays = 0
@@ -32,15 +34,14 @@ def are_steps(columns: Sequence[Column]) -> bool:
             strays += 1
         else:
             seen[len(row) - 1].add(row[-1])
-    return len(rows[0]) == 1 and len(seen) > 1 and all(seen) and strays <= len(rows) / 20
+    return len(seen) > 1 and all(seen) and strays <= len(rows) / 20
 
 
 def find_steps(columns: list[Column]) -> list[Column]:
     """The most neighbouring columns that are steps, as NACE's Section, Division, Group and Class are."""
-    starts = [start for start, column in enumerate(columns[:_MOST_COMPARED]) if column.texts[0]]
-    runs = [columns[start : start + size] for size in range(limits.DEPTH, 1, -1) for start in starts]
-    runs = [run for run in map(list, dict.fromkeys(map(tuple, runs))) if not any(c.texts[0] for c in run[1:])]
-    return next(filter(are_steps, sorted(runs, key=len, reverse=True)), [])
+    sizes = range(min(limits.DEPTH, len(columns)), 1, -1)
+    runs = (columns[start : start + size] for size in sizes for start in range(len(columns) - size + 1))
+    return next(filter(are_steps, runs), [])
 
 
 def find_levels(columns: list[Column]) -> list[Column]:
@@ -60,15 +61,20 @@ def find_levels(columns: list[Column]) -> list[Column]:
 
 def _grown(order: list[Column], strict: bool) -> list[Column]:
     """The first column, with those that go on from it. Unless `strict`, names may recur in each branch."""
-    chain, paths = order[:1], level_paths([order[0].texts])
+    chain, size = order[:1], order[0].distinct
+    paths: Sequence[object] = order[0].texts if all(order[0].texts) else level_paths([order[0].texts])
     for column in order[1:] if order[0].texts[0] else ():
-        pairs = {(path, cell) for path, cell in zip(paths, column.texts, strict=True)}
-        longer = level_paths([one.texts for one in (*chain, column)])
-        divides = len(set(longer)) > (1.05 if chain[1:] else 1.3) * len(set(paths))
-        nests = not strict or sum(bool(cell) for _, cell in pairs) <= 1.4 * column.distinct
+        least = (1.05 if chain[1:] else 1.3) * size  # paths, if this column is to divide them
         called_so = _are_called_levels(chain[-1], column) and column.distinct >= len(column.values) / 2
-        if (divides or called_so) and nests and sum("" in path for path in longer) <= len(longer) / 20:
-            chain, paths = [*chain, column], longer
+        if least >= len(paths) and not called_so:
+            continue
+        pairs = set(zip(paths, column.texts, strict=True))
+        nests = not strict or sum(bool(cell) for _, cell in pairs) <= 1.4 * column.distinct
+        if not nests or not (called_so or len(pairs) > least):
+            continue
+        longer = level_paths([one.texts for one in (*chain, column)])
+        if (called_so or len(set(longer)) > least) and sum("" in path for path in longer) <= len(longer) / 20:
+            chain, paths, size = [*chain, column], longer, len(set(longer))
     return chain
 
 

@@ -76,7 +76,8 @@ def _from_text(found: TaxonomyFile) -> TaxonomyFile:
         ]
         return _from_rows(found, kept, separator != "\t")
     quoted = found.file.ending == ".csv"
-    return _from_lines(found, [(number, _unquoted(line) if quoted else line) for number, line in lines])
+    lines = [(number, _unquoted(line) if quoted else line) for number, line in lines]
+    return _from_lines(found, [(number, line) for number, line in lines if line.strip()])
 
 
 def _unquoted(line: str) -> str:
@@ -117,7 +118,7 @@ def _from_rows(found: TaxonomyFile, rows: NumberedRows, by_commas: bool) -> Taxo
         raise UserError(f"{found.name} has no headings in row {header_row}. Choose another row.")
     body = [(number, row) for number, row in rows if number > header_row and row != header]
     body = _without_remarks(found, body)
-    filled = [[place for place, cell in enumerate(row) if clean(cell)] for _, row in body]
+    filled = [[place for place, cell in enumerate(row) if cell_text(cell).strip()] for _, row in body]
     if (not header and all(len(places) == 1 for places in filled)) or _are_indented_pairs(body, filled):
         lines = [(number, "\t".join(map(cell_text, row)).rstrip()) for number, row in body]
         return _from_lines(found, lines)

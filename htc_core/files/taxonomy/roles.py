@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from htc_core.domain.errors import UserError, clipped, some
+from htc_core.files import limits
 from htc_core.files.choices import SAMPLE_LINES, Grade, Guess
 from htc_core.files.columns import known_names
 from htc_core.files.labels.separators import arrow_in
@@ -40,6 +41,10 @@ class _Finder:
 
     def find(self) -> TaxonomyColumns:
         self._take_asked()
+        # Past the limit in every column, any reading is too large, and comparing them would take long.
+        limits.enforce_labels(
+            self.source.name, min((n for one in self.all if (n := one.distinct)), default=0)
+        )
         self._take_plain()
         self.levels = self.levels or self._loose_levels()
         self.free = list(filter(_may_have_a_role, self.free))
@@ -145,6 +150,7 @@ class _Finder:
     def _referred_to(self, parents: Column) -> tuple[Column | None, float]:
         """The column in which most of those parents are found, in other rows; and the share that is."""
         cells = [(row, cell.removesuffix(".0")) for row, cell in enumerate(parents.texts) if cell]
+        cells = cells[:: 1 + len(cells) // SAMPLE_LINES]
 
         def share(keys: Column) -> float:
             known = set(keys.values)
@@ -157,11 +163,11 @@ class _Finder:
         return max(((column, share(column)) for column in keys), key=lambda pair: pair[1], default=(None, 0))
 
     def _holds_parents(self, column: Column) -> bool:
-        keys, share = self._referred_to(column)
-        if not keys or column.is_ticks or _is_scale(column):
+        has_families = not column.texts[0] or not column.is_key
+        if not has_families or column.is_ticks or _is_scale(column):
             return False
-        has_tops = not column.texts[0] or column.distinct < len(column.values)
-        return has_tops and share >= (0.8 if keys.is_codes else 0.3)  # named tops may have no row
+        keys, share = self._referred_to(column)
+        return keys is not None and share >= (0.8 if keys.is_codes else 0.3)  # named tops may have no row
 
     def _take_facts(self) -> None:
         """Columns that go with only the last level are the row's, and are found as in any other table."""

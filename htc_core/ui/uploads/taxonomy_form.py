@@ -23,7 +23,7 @@ _OPTIONS = declarations(ReadOptions)
 _COLUMN_NAMES = (*ROLE_OPTIONS.values(), "taxonomy_level_columns", "taxonomy_shape", "language")
 _SAMPLE_ROWS = 50
 _SHOWN_LABELS = 300
-_HEIGHT = 420
+_HEIGHT, _CONTROL_WIDTH = 320, 220
 
 _cached = st.cache_resource(max_entries=2, show_spinner="Reading the file…", hash_funcs={ReadOptions: repr})
 cached_tree, _cached_top = _cached(read_tree), _cached(read_tree_top)
@@ -39,15 +39,12 @@ def draw(draft: Draft, path: Path) -> None:
         st.session_state["unreadable_taxonomy"] = path
     is_open = st.session_state.get("unreadable_taxonomy") == path
     with st.expander("See the tree, or change how the taxonomy is read", expanded=is_open):
-        with st.container(horizontal=True):
-            controls, preview = st.container(width=260), st.container()
         found = tree.options if tree else table.options if table else ReadOptions()
-        with controls:
-            if table and table.columns:
+        if table and table.columns:
+            with st.container(horizontal=True):
                 _column_controls(draft, table.columns, found)
-        with preview:
-            if tree:
-                _preview(tree.taxonomy)
+        if tree:
+            _preview(tree.taxonomy)
         _file_controls(draft, table, tree, found)
         if table and table.columns:
             index = pd.Index(list(table.rows), name="Row")
@@ -66,9 +63,17 @@ def _column_controls(draft: Draft, columns: list[str], found: ReadOptions) -> No
             ("taxonomy_shape", "taxonomy_level_columns") if role == "parent" else ("taxonomy_shape",),
             options=["", *columns],
             format_func=lambda column: column or "None",
+            width=_CONTROL_WIDTH,
         )
     levels, resets = list(found.taxonomy_level_columns or ()), ("taxonomy_shape", "taxonomy_parent_column")
-    draft.option(st.multiselect, _OPTIONS["taxonomy_level_columns"], levels, resets, options=columns)
+    draft.option(
+        st.multiselect,
+        _OPTIONS["taxonomy_level_columns"],
+        levels,
+        resets,
+        options=columns,
+        width=2 * _CONTROL_WIDTH,
+    )
 
 
 def _file_controls(draft: Draft, table: FirstRows | None, tree: Dataset | None, found: ReadOptions) -> None:
@@ -92,7 +97,7 @@ def _preview(tree: Taxonomy) -> None:
     """In the order of the codes, as a publisher lists them."""
 
     def line(path: LabelPath) -> str:
-        code, notes = tree.codes.get(path, path[-1]), shorten(tree.descriptions.get(path, ""), 90)
+        code, notes = tree.codes.get(path, path[-1]), shorten(tree.descriptions.get(path, ""), 70)
         coded = "" if code == path[-1] else f"<b>{escape(shorten(code, 40))}</b> "
         described = f'<br><small style="opacity: .7">{escape(notes)}</small>' if notes else ""
         indent = f"margin-left: {len(path) - 1}em; overflow-wrap: anywhere"
