@@ -34,7 +34,7 @@ def documents_of(table: Table, known: Taxonomy | None, labels: LabelNeed, rememb
     table = table if labels == "ignored" else tools.unpacked(table)
     answers, index = our_output.model_columns(table), NameIndex(known) if known else None
     columns = {name: column for name, column in profiles(table).items() if name not in answers}
-    text_columns = choose_text_columns(table, columns, remembered)
+    text_columns = choose_text_columns(table, columns, remembered, index)
     label_columns: ColumnNames = ()
     if labels != "ignored":
         if answers.intersection(remembered.label_columns or ()):

@@ -1,5 +1,7 @@
 """A column that holds a known taxonomy's codes, whatever it is called."""
 
+import re
+
 from htc_core.domain.errors import clipped
 from htc_core.domain.messages import read_option
 from htc_core.domain.taxonomy import Taxonomy
@@ -43,17 +45,21 @@ def codes_beside(
 
     Where a row's name is that of another label, the two are rivals.
     """
-    codes, texts = set(index.taxonomy.codes.values()), columns[names.value[0]].texts
-    if len(names.value) > 1 or codes.issuperset(filter(None, texts)):
+    codes = set(index.taxonomy.codes.values())
+    worded = [columns[name] for name in names.value if not codes.issuperset(columns[name].values)]
+    if len(worded) != 1 or worded[0].has_lists:
+        return []
+    unknown = {name for name in worded[0].values if not index.find(name)}
+    if any(all(map(index.find, re.split(r"[;|,/>\n]", name))) for name in unknown):  # several, or a path
         return []
     for column in others:
-        pairs = {(code, name) for code, name in zip(column.texts, texts, strict=True) if name}
+        pairs = {(code, name) for code, name in zip(column.texts, worded[0].texts, strict=True) if name}
         found = {code for code, _ in pairs}
         if not found <= codes:
             continue
         named = [(code, paths) for code, name in pairs if (paths := index.find(name))]
         agree = [not set(index.find(code)).isdisjoint(paths) for code, paths in named]
-        translated = not agree and len(pairs) <= 1.2 * len(found) and _chance(found, codes) < _BY_CHANCE
+        translated = not agree and len(pairs) == len(found) and _chance(found, codes) < _BY_CHANCE
         if translated or sum(agree) > len(agree) / 2:
             options, reason = {"label_columns": (column.name,)}, "it holds the taxonomy's codes"
             grade, rank = (Grade.PROVEN, 0) if all(agree) else (names.grade, names.grade == Grade.HEADING)

@@ -8,6 +8,7 @@ from htc_core.domain.read_options import ReadOptions
 from htc_core.files.choices import SAMPLE_LINES, Grade, Guess
 from htc_core.files.columns import known_names
 from htc_core.files.columns.profiles import Profile
+from htc_core.files.labels.name_index import NameIndex
 from htc_core.files.source.table import Table, first_heading
 
 ColumnNames = tuple[str, ...]
@@ -15,7 +16,9 @@ _SHORTEST = 12  # characters on average, in a column with no heading to go by
 _TITLES = ("title", "subject", "headline")
 
 
-def choose_text_columns(table: Table, columns: dict[str, Profile], remembered: ReadOptions) -> ColumnNames:
+def choose_text_columns(
+    table: Table, columns: dict[str, Profile], remembered: ReadOptions, index: NameIndex | None = None
+) -> ColumnNames:
     if not len(table):
         raise UserError(f"{table.name} has no rows under its header. Add a row for each document.")
     if table.options.text_columns:
@@ -25,6 +28,7 @@ def choose_text_columns(table: Table, columns: dict[str, Profile], remembered: R
     # A helpdesk repeats a heading for each of a ticket's comments, and leaves the rest of them empty.
     repeated = {first_heading(name) for name in columns if first_heading(name) != name}
     single = [one for one in free if first_heading(one.name) not in repeated or _is_sure(one)]
+    single = [one for one in single if not (index and _holds_label_names(one, index))]
     found = list(_by_heading(single)) or _by_content(single, alone=len(columns) == 1)
     found = found or list(_by_heading(free)) or _by_content(free, alone=False)
     earlier = remembered.text_columns or ()
@@ -107,6 +111,13 @@ def _by_heading(columns: list[Profile]) -> Iterator[Guess[ColumnNames]]:
         yield _candidate((one.name,), Grade.HEADING, "its cells are the longest" if one in longer else reason)
     if len(found + longer) > 1:
         yield _candidate(tuple(one.name for one in columns if one in found + longer), Grade.HEADING, "")
+
+
+def _holds_label_names(column: Profile, index: NameIndex) -> bool:
+    """An official name can be longer than the text beside it."""
+    sample = column.values[:200]
+    are_known = sum(bool(index.find(value)) for value in sample) > 0.7 * len(sample)
+    return are_known and column.distinct < len(column.values) and not known_names.is_text_heading(column.name)
 
 
 def _is_sure(column: Profile) -> bool:

@@ -28,13 +28,12 @@ def subheader_candidates(rows: list[list[str]]) -> list[Guess[int]]:
         for place, cell in enumerate(rows[0])
     ]
     figures = [(cell, others) for cell, others in columns if others and all(map(_FIGURE.fullmatch, others))]
-    is_dated = any(_MOMENT.fullmatch(others[0]) for _, others in figures)
+    is_record = columns[0] in figures or any(_MOMENT.fullmatch(others[0]) for _, others in figures)
     recurs = any(cell in others for cell, others in columns if cell)
-    if recurs or not is_dated or any(_FIGURE.fullmatch(cell) for cell, _ in figures):
+    if recurs or not is_record or any(_FIGURE.fullmatch(cell) for cell, _ in figures):
         return []
-    worded = any(cell for cell, _ in figures)
-    headed = any(cell and len(set(others)) <= len(others) / 2 for cell, others in columns)
-    if worded + headed + (len(figures) > 1) < 2:
+    heads_a_category = any(cell and len(set(others)) <= len(others) / 2 for cell, others in columns)
+    if not heads_a_category and len(figures) < 2:
         return []
     reason = "the row under the header has no date or number where all others have one"
     return [_candidate(1, Grade.FITS, reason), _candidate(0, Grade.FITS, reason)]

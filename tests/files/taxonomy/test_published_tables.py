@@ -250,3 +250,23 @@ def test_codes_decide_unless_a_name_beside_one_is_another_labels(save, heading, 
     assert bool(data.doubts) == doubtful
     if not doubtful:
         assert labels(data)[-1] == [("Boats", "Hulls")]
+
+
+def test_long_names_beside_their_codes_are_neither_the_text_nor_a_level(save):
+    names = {str(code): f"Boats of the kind numbered {code}, and their parts" for code in range(110, 125)}
+    tree = save(table([["code", "name"], *names.items()]), "tree.csv")
+    rows = [[f"a small boat no. {n}", code, names[code]] for n, code in enumerate([*names, *[*names][:5]])]
+    rows[0][2] = "Boats, reworded"
+    data = read_dataset(save(table([["Ware", "Code", "category"], *rows])), tree, ReadOptions(strict=True))
+    assert [(d.text, *d.labels) for d in data.documents] == [(row[0], (names[row[1]],)) for row in rows]
+
+
+def test_a_quoted_empty_line_is_no_label(save):
+    assert read_dataset(None, save('name\n""\nBoats\n')).taxonomy.paths == (("Boats",),)
+
+
+@pytest.mark.parametrize("cell", ["Hulls; Masts", "['Hulls', 'Masts']"])
+def test_one_code_does_not_stand_for_several_names(save, cell):
+    tree = save("code,name\n01,Hulls\n02,Masts\n", "tree.csv")
+    rows = [["text", "code", "label"], ["a", "01", "Hulls"], ["b", "02", "Masts"], ["c", "01", cell]]
+    assert labels(read_dataset(save(table(rows)), tree))[2] == [("Hulls",), ("Masts",)]
