@@ -13,6 +13,7 @@ from htc_core.files.source.table import Table
 
 _MOSTLY = 0.9  # of its filled cells. The others are then reported as unknown labels.
 _BY_CHANCE = 0.001
+_BETWEEN_NAMES = re.compile(r"""[;|,/>\n\[\]'"]""")  # in a list or a path
 _CODE_WORDS = {"code", "codes"}
 
 
@@ -50,7 +51,8 @@ def codes_beside(
     if len(worded) != 1 or worded[0].has_lists:
         return []
     unknown = {name for name in worded[0].values if not index.find(name)}
-    if any(all(map(index.find, re.split(r"[;|,/>\n]", name))) for name in unknown):  # several, or a path
+    pieces = [[piece for piece in _BETWEEN_NAMES.split(name) if piece.strip()] for name in unknown]
+    if any(several and all(map(index.find, several)) for several in pieces):
         return []
     for column in others:
         pairs = {(code, name) for code, name in zip(column.texts, worded[0].texts, strict=True) if name}
