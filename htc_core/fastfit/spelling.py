@@ -74,5 +74,5 @@ class Spelling:
 
 
 def known_shares(tfidf: csr_array, known: np.ndarray) -> np.ndarray:
-    """(texts,): how much of each text's TF-IDF lies on the `known` features."""
-    return (tfidf.power(2) @ known.astype(np.float32)).round(3)
+    """(texts,): the share of each text's different features that are `known`."""
+    return (tfidf.sign() @ known.astype(np.float32) / np.diff(tfidf.indptr).clip(1)).round(3)

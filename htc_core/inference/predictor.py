@@ -133,23 +133,15 @@ class Predictor:
     def _familiarity(self, scores: Scores) -> list[float | None]:
         """By the encoder's vectors. Where it knows few of a text's words, spelling may vouch for the text."""
         tokenizer, texts = self.tokenizer, scores.tokens
-        shares = (
-            self.known.familiarity(scores.vectors, _inner).tolist() if self.known else [None] * len(texts)
-        )
-        for row, text in enumerate(texts):
-            if tokenizer.unreadable_share(text) > _MOST_UNREADABLE:
-                shares[row] = 0.0
-        if self.spelling and self.known:
-            rows = [
-                row for row, text in enumerate(texts) if tokenizer.unknown_share([text]) >= _MOSTLY_UNKNOWN
-            ]
-            for row, spelled in zip(
-                rows, self.spelling.familiarity([texts[row] for row in rows]), strict=True
-            ):
-                shares[row] = max(shares[row] or 0, float(spelled))
-        return shares
+        readable = np.array([tokenizer.unreadable_share(text) <= _MOST_UNREADABLE for text in texts])
+        if not self.known:
+            return [None if one else 0.0 for one in readable]
+        shares = self.known.familiarity(scores.vectors, _inner) * readable
+        if self.spelling:
+            rows = np.flatnonzero([tokenizer.unknown_share([text]) >= _MOSTLY_UNKNOWN for text in texts])
+            shares[rows] = np.maximum(shares[rows], self.spelling.familiarity([texts[row] for row in rows]))
+        return shares.tolist()
 
-    @one_thread_on_mps()
     def token_logits(self, contexts: np.ndarray, labels: list[int] | None = None) -> torch.Tensor:
         """A_ij on the CPU, as (tokens, labels); for all labels unless some are named."""
         keys = self.keys if labels is None else self.keys.only(labels)

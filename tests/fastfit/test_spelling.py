@@ -93,7 +93,7 @@ def test_a_verdict_holds_for_a_word_that_wins_by_its_spelling(encoder, tmp_path)
     collection.add(write_jsonl(tmp_path / "food.jsonl", FOREIGN))
     collection.keyword("молочный", "ignore")
     collection.keyword("молочная", "ignore")
-    model = htc_core.train(None, Settings(encoder=encoder), collection="food", out=tmp_path / "run")
+    model = collection.train(Settings(encoder=encoder), out=tmp_path / "run")
     (found,) = model.predict(["рыбацкими молочный молочная"], keywords=True)
     assert (found.labels, found.keywords) == ((FISH,), ["рыбацкими"])
 
