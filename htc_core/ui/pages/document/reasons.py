@@ -62,7 +62,7 @@ def _card(case: ShownDocument, label: LabelPath, effects: list["WordEffect"], ti
             parts.append(_row(case, label, _word(word) + times, positions, without.probability(label), top))
     if not parts:
         only = "Only function words move" if any(abs(fall(e)) >= _LEAST_MOVE for e in effects) else ""
-        said = f"{only or 'None of the words tried moves'} its {percent_html(before)} by two points."
+        said = f"{only or 'None of the words tried moves'} it by two points."
         parts.append(f'<p class="htc-muted">{said}</p>')
     if not falls and before >= _LEAST_MOVE:
         kept = tuple(mark.position for mark in case.report.words([label]).marks(case.gamma))

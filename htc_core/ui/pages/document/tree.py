@@ -70,5 +70,5 @@ def caption(case: ShownDocument) -> str:
     rule = case.answer.rule
     if rule.mode != "best_path":
         return "Each bar is a label's probability, and a tick marks its cut-off."
-    before = " before calibration" if rule.earlier else ""
-    return f"Each bar is a label's probability. The model answers the whole path that is likeliest{before}."
+    before = ", as judged before calibration" if rule.earlier else ""
+    return f"Each bar is a label's probability. The model answers the likeliest whole path{before}."
