@@ -42,6 +42,8 @@ _PUNCTUATION = regex.compile(r"[\p{P}`^~|]+")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = regex.compile(rf"[{_UNSPACED}]\p{{M}}*|[^\W{_UNSPACED}]+")
 
+_message = lru_cache(2**16)(message_of)  # the checks and the splits each ask about the same texts
+
 Pairs = NDArray[np.uint32]  # a hash of each different pair of neighbouring words
 
 
@@ -51,7 +53,7 @@ def copy_key(text: str) -> str:
     Marks that change a code or an amount count: 1.5 is 1,5 but not 15, and neither C++ nor C# is C.
     A text of nothing but punctuation keeps it.
     """
-    return _key(message_of(text))
+    return _key(_message(text))
 
 
 def _key(message: str) -> str:
@@ -64,7 +66,7 @@ def copy_groups(texts: Sequence[str]) -> list[int]:
 
     A near-copy of a near-copy joins the group too, while it is RELATED to the text that heads the group.
     """
-    texts = [message_of(text) for text in texts]
+    texts = [_message(text) for text in texts]
     keys = [_key(text) for text in texts]
     different = _one_for_each_key(keys, texts)
     pairs = _compared_pairs(different.values())
@@ -89,7 +91,7 @@ def has_copy(texts: Sequence[str], among: Sequence[str]) -> list[bool]:
     """For each text, whether it or a near-copy of it is `among` the others. No chain counts here."""
     if not (texts and among):
         return [False] * len(texts)
-    texts, among = [message_of(text) for text in texts], [message_of(text) for text in among]
+    texts, among = [_message(text) for text in texts], [_message(text) for text in among]
     keys = [_key(text) for text in texts]
     known = _one_for_each_key(map(_key, among), among)
     new = {key: text for key, text in _one_for_each_key(keys, texts).items() if key not in known}
