@@ -187,7 +187,7 @@ class Tokenizer:
         """Of the texts' words, those that are not one token of the vocabulary."""
         known = words = 0
         for text in texts:
-            starts, ends = text.spans.T
+            starts, ends = text.spans[:, 0], text.spans[:, 1]
             offsets = text.offsets[text.ids != self._unknown_id]
             pieces = np.searchsorted(offsets[:, 0], ends) - np.searchsorted(offsets[:, 1], starts, "right")
             known, words = known + int((pieces == 1).sum()), words + len(pieces)

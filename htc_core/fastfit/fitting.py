@@ -28,10 +28,13 @@ _WORDING_EXAMPLES = 2.0  # of short texts, that a label's own words count as
 _DESCRIPTION_WEIGHT = 2.8
 _COMMONNESS_WEIGHT = 2.0  # against a label whose keywords fit every text
 _SAMPLED_TEXTS, _SAMPLED_TOKENS = 1000, 30_000
+_SAMPLED_SCORES = 20_000_000  # tokens times labels
 _FEW_TEXTS = 20  # a mean over so many is trusted half
 _USUAL_COSINE = 0.4  # of a text and its label, where no text shows it
 # Well past so many examples for a label, the head starts smaller by so much, and the fit adds the rest.
 _SHRINKING = {False: (16, 0.5), True: (10, 0.88)}  # with several paths, thresholds suffer from overconfidence
+# In a larger tree the head's fit takes the labels with examples, and fills up with those that fit them best.
+_LARGE_TREE, _FITTED_LABELS = 2000, 1500
 _POOL_SCORES = 20_000_000  # texts times labels
 
 
@@ -91,7 +94,7 @@ def _start_keywords(model: HGCLR, snapshot: Snapshot) -> None:
     features = unit(weight * wording + examples.sums(len(wording)) / snapshot.length).to(model.device)
     model.graphormer.start_from(features * math.sqrt(features.shape[1]) - model.name_vectors())
     model.generator.start(_KEY_SCALE)
-    if sample := _sample([*snapshot.examples, *snapshot.pool]):
+    if sample := _sample([*snapshot.examples, *snapshot.pool], len(wording)):
         commonness = votes(model, sample, model.keys()).mean(0).to(model.device)
         known = len(sample) / (len(sample) + _FEW_TEXTS)
         model.generator.bias.copy_(
@@ -99,9 +102,10 @@ def _start_keywords(model: HGCLR, snapshot: Snapshot) -> None:
         )
 
 
-def _sample(texts: list[Tokens]) -> list[Tokens]:
+def _sample(texts: list[Tokens], labels: int) -> list[Tokens]:
     texts = [text for text in texts if len(text)]
-    step = max(1, len(texts) // _SAMPLED_TEXTS, sum(map(len, texts)) // _SAMPLED_TOKENS)
+    tokens = min(_SAMPLED_TOKENS, _SAMPLED_SCORES // labels)
+    step = max(1, len(texts) // _SAMPLED_TEXTS, sum(map(len, texts)) // tokens)
     return texts[::step]
 
 
@@ -142,7 +146,7 @@ def _prototypes(
         wording * (settings.name_encoding and not settings.flat),
         snapshot.labelled(examples),
         Pool(pool, pool_votes, vote_weight, spelled, spelling_weight, snapshot.length),
-        model.graphormer.lenders(model.name_vectors()),
+        model.lenders(),
     )
     texts = torch.cat([examples, pool])[:: max(1, (len(examples) + len(pool)) // _SAMPLED_TEXTS)]
     usual = prototypes.SCALE * _USUAL_COSINE
@@ -157,16 +161,29 @@ def _prototypes(
 
 def _fit_head(model: HGCLR, snapshot: Snapshot, vectors: Tensor, start: Head, tried: Tried) -> None:
     """Logistic regression, penalised towards `start`: the more examples, the further it moves."""
-    device, (weight, bias) = model.device, start
+    device, (weight, bias), tree = model.device, start, snapshot.taxonomy
     if snapshot.examples:
-        gold = torch.from_numpy(label_matrix(snapshot.labels, snapshot.taxonomy))
-        levels = [len(path) * bool(snapshot.taxonomy.children(path)) for path in snapshot.taxonomy]
-        weight, bias = fit_logistic(
-            snapshot.parts(vectors)[0].to(device),
-            gold.to(device),
-            Head(weight.to(device), bias.to(device)),
-            torch.tensor(levels).to(device),
+        gold, examples = torch.from_numpy(label_matrix(snapshot.labels, tree)), snapshot.parts(vectors)[0]
+        levels = torch.tensor([len(path) * bool(tree.children(path)) for path in tree])
+        rows = _labels_to_fit(examples, gold, start)
+        fitted = fit_logistic(
+            examples.to(device),
+            gold[:, rows].to(device),
+            Head(weight[rows].to(device), bias[rows].to(device)),
+            levels[rows].to(device),
             SEVERAL_PATHS_PENALTY if snapshot.several_paths else PENALTY,
             tried,
         )
+        moved = (fitted.weight.cpu() - weight[rows]) @ examples.mean(0) + fitted.bias.cpu() - bias[rows]
+        for level in levels[rows].unique():  # the others move with their level
+            bias = bias + (levels == level) * moved[levels[rows] == level].median()
+        weight[rows], bias[rows] = fitted.weight.cpu(), fitted.bias.cpu()
     model.head.load_state_dict({"weight": weight, "bias": bias})
+
+
+def _labels_to_fit(examples: Tensor, gold: Tensor, start: Head) -> Tensor:
+    if gold.shape[1] <= _LARGE_TREE:
+        return torch.arange(gold.shape[1])
+    sample, seen = examples[:: max(1, len(examples) // _SAMPLED_TEXTS)], gold.any(0)
+    wrong = (sample @ start.weight.T + start.bias).logsumexp(0).masked_fill(seen, torch.inf)
+    return wrong.topk(max(_FITTED_LABELS, int(seen.sum()))).indices.sort().values

@@ -1,7 +1,7 @@
 """What the fast fit goes by: a tree with its wordings, examples and a pool, all as tokens."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -30,7 +30,7 @@ class Wordings(NamedTuple):
     descriptions: list[int | None]  # its name with its description
 
     @classmethod
-    def of(cls, taxonomy: Taxonomy, tokenizer: Tokenizer) -> "Wordings":
+    def of(cls, taxonomy: Taxonomy, tokenizer: Callable[[Sequence[str]], list[Tokens]]) -> "Wordings":
         strings: dict[str, int] = {}
 
         def place(text: str) -> int:
@@ -53,9 +53,13 @@ class Wordings(NamedTuple):
 
     def combined(self, vectors: Tensor, description_weight: float) -> Tensor:
         """From a unit vector for each string to one for each label. All synonyms weigh as the name."""
-        names = unit(torch.stack([vectors[name] + unit(vectors[rest].sum(0)) for name, *rest in self.names]))
-        described = [names[j] if row is None else vectors[row] for j, row in enumerate(self.descriptions)]
-        return unit(names + description_weight * torch.stack(described))
+        others = [(label, row) for label, (_, *rest) in enumerate(self.names) for row in rest]
+        labels, rows = torch.tensor(others, dtype=torch.long).reshape(-1, 2).T
+        names = vectors[[name for name, *_ in self.names]]
+        names = unit(names + unit(torch.zeros_like(names).index_add(0, labels, vectors[rows])))
+        has = torch.tensor([row is not None for row in self.descriptions])
+        described = vectors[[row or 0 for row in self.descriptions]].where(has[:, None], names)
+        return unit(names + description_weight * described)
 
 
 @dataclass(frozen=True)

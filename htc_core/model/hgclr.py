@@ -24,7 +24,7 @@ from htc_core.model.generator import (
     straight_through_mask,
 )
 from htc_core.model.graph_networks import build_label_encoder
-from htc_core.model.label_tree import ALL, LabelSelection
+from htc_core.model.label_tree import ALL, LabelSelection, Lenders
 from htc_core.model.losses import classification_loss, gather, nt_xent
 
 Length = TypeVar("Length", int, Tensor)
@@ -116,6 +116,9 @@ class HGCLR(nn.Module):
 
     def label_vectors(self, labels: LabelSelection = ALL) -> Tensor:
         return self.graphormer(self.name_vectors(), labels)
+
+    def lenders(self) -> tuple[Lenders, Lenders]:
+        return self.graphormer.lenders(self.name_vectors())
 
     def keys(self, labels: LabelSelection = ALL) -> Keys:
         return self.generator.keys(self.label_vectors(labels), labels)

@@ -24,7 +24,7 @@ from htc_core.encoders.encoder import load_reader
 from htc_core.encoders.tokens import Tokens, obeying
 from htc_core.fastfit.prototypes import unit
 from htc_core.model.hgclr import HGCLR
-from htc_core.model.label_tree import ALL, LabelSelection
+from htc_core.teaching.refitted_network import KeptLenders, RefittedNetwork
 
 _AT_ONCE = 512
 _CHECK_BYTES = 4
@@ -32,18 +32,6 @@ _CHECK_BYTES = 4
 
 def _signed(key: bytes, vector: bytes) -> bytes:
     return vector + zlib.crc32(key + vector).to_bytes(_CHECK_BYTES)
-
-
-class _FittedOnce(HGCLR):
-    """Works out its label vectors once for each start of the graph encoder: in a large tree that is slow."""
-
-    _known: tuple[Tensor, Tensor] | None = None
-
-    def label_vectors(self, labels: LabelSelection = ALL) -> Tensor:
-        embedding = self.graphormer.label_embedding
-        if self._known is None or not self._known[0].equal(embedding):
-            self._known = embedding.clone(), super().label_vectors()
-        return self._known[1][labels]
 
 
 class CachedEncoder:
@@ -66,6 +54,7 @@ class CachedEncoder:
         self._tokens: dict[str, Tokens] = {}
         self._vectors: dict[bytes, np.ndarray] = {}
         self._directions: tuple[object, Tensor] = (None, torch.empty(0))
+        self._lenders: KeptLenders = {}
         self._encoding = threading.Lock()
         self.reads = True
 
@@ -77,7 +66,8 @@ class CachedEncoder:
 
     def model_for(self, taxonomy: Taxonomy) -> HGCLR:
         """Unfitted. All share the one encoder."""
-        return _FittedOnce(self.encoder, taxonomy, self.settings).to(self.device).eval().requires_grad_(False)
+        network = RefittedNetwork(self.encoder, taxonomy, self.settings, self._lenders)
+        return network.to(self.device).eval().requires_grad_(False)
 
     def tokens(self, texts: Sequence[str], verdicts: Sequence[Verdict] = ()) -> list[Tokens]:
         new = list({text for text in texts if text not in self._tokens})

@@ -55,7 +55,7 @@ class FittedModel:
         self.phrases, examples = phrases, [*examples, *phrases]
         snapshot = Snapshot(
             taxonomy,
-            Wordings.of(taxonomy, reader.tokenizer.obeying(verdicts)),
+            Wordings.of(taxonomy, lambda wordings: reader.tokens(wordings, verdicts)),
             reader.tokens([as_example(d.text, d.labels, verdicts) for d in examples], verdicts),
             [document.labels for document in examples],
             reader.tokens(pool, verdicts),
@@ -96,11 +96,8 @@ class FittedModel:
 
     def suggestions(self, texts: Sequence[str], among: Sequence[Sequence[LabelPath]]) -> list[Suggestion]:
         """Where `among` has labels for a text, its candidates are those and no others."""
-        predictor, taxonomy, found = (
-            self.predictor,
-            self.taxonomy,
-            list[tuple[list[LabelPath], list[Candidate]]](),
-        )
+        predictor, taxonomy = self.predictor, self.taxonomy
+        found: list[tuple[list[LabelPath], list[Candidate]]] = []
         for some in self.decoded(texts):
             best = candidates(some, taxonomy, predictor.rule, CANDIDATES)
             for row, answer, listed in zip(some.probabilities, some.paths, best, strict=True):
@@ -111,10 +108,12 @@ class FittedModel:
                         for path in allowed
                     ]
                 found.append((answer, listed))
-        tokens, suggestions = self.reader.tokens(texts, self.taxonomy.verdicts), []
-        for text, read, (answer, listed) in zip(texts, tokens, found, strict=True):
-            (words,) = score_readings(predictor, [text], [read_words(predictor, text, read)], [answer])
-            gamma = predictor.settings.gamma
-            marks, keywords = words.marks(gamma), words.top_words(gamma, TOP_KEYWORDS)
-            suggestions.append(Suggestion(answer, listed, words.spans.tolist(), marks, keywords))
-        return suggestions
+        if not texts:
+            return []
+        tokens, gamma = self.reader.tokens(texts, self.taxonomy.verdicts), predictor.settings.gamma
+        readings = [read_words(predictor, *one) for one in zip(texts, tokens, strict=True)]
+        scored = score_readings(predictor, texts, readings, (answer for answer, _ in found))
+        return [
+            Suggestion(*one, words.spans.tolist(), words.marks(gamma), words.top_words(gamma, TOP_KEYWORDS))
+            for one, words in zip(found, scored, strict=True)
+        ]

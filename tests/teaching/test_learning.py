@@ -1,5 +1,6 @@
 import json
 import sqlite3
+import threading
 from contextlib import closing
 
 import numpy as np
@@ -10,10 +11,14 @@ import htc_core
 from htc_core import Document
 from htc_core.collection.store import Store
 from htc_core.domain.verdicts import Verdict, as_example, finder
+from htc_core.encoders.batches import encode
 from htc_core.runs.run import Run
 from htc_core.services.collections.answer_events import AnswerEvent, store_event
 from htc_core.services.collections.editor import Editor
+from htc_core.services.collections.refitter import Refitter
+from htc_core.teaching import cached_encoder
 from htc_core.teaching.ordering import most_useful
+from htc_core.teaching.queues import Queue
 from tests import support
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -187,3 +192,28 @@ def test_a_stored_held_out_text_with_a_near_copy_in_training_stays_out_of_the_sc
         after = tickets.score()
     assert (before["held_out"], before["left_out"]) == (len(held_out), 0)
     assert (after["held_out"], after["left_out"]) == (len(held_out) - 3, 3)
+
+
+def test_the_shortcuts_for_a_large_tree_give_the_same_suggestions_here(tickets, monkeypatch):
+    def suggested():
+        rows = tickets.next(60)
+        return {row["id"]: row["candidates"][0]["path"] for row in rows if not row["held_out"]}
+
+    teach(tickets, range(1, 41))
+    exact = suggested()
+    monkeypatch.setattr("htc_core.teaching.refitted_network._LARGE_TREE", 1)
+    monkeypatch.setattr("htc_core.fastfit.fitting._LARGE_TREE", 1)
+    monkeypatch.setattr("htc_core.fastfit.fitting._FITTED_LABELS", 1)
+    assert exact and suggested() == exact
+
+
+def test_the_first_cards_come_before_the_encoder_has_read_a_text(tickets, workspace, monkeypatch):
+    may_read = threading.Event()
+    monkeypatch.setattr(cached_encoder, "encode", lambda *given: may_read.wait() and encode(*given))
+    refitter = Refitter(Store.find("tickets", workspace), workspace)
+    try:
+        support.wait_until(lambda: refitter.deck(Queue()) or refitter.failure)
+        assert refitter.deck(Queue()).cards[0].suggestion.candidates and refitter.fitted is None
+    finally:
+        may_read.set()
+        refitter.stop()
