@@ -89,7 +89,7 @@ class ModelAnswer:
     def rivals(self, labels: set[LabelPath], most: int) -> set[LabelPath]:
         """The runners-up that have a chance, and the likeliest other whole paths that have a fair one."""
         endings = np.array(self.rule.endings, dtype=int)
-        likely = endings[self.probabilities[endings] >= _LEAST_RIVAL_PATH]
+        likely = endings[self.shown.ends[endings] >= _LEAST_RIVAL_PATH]
         others = {self.taxonomy.paths[index] for index in likely} - labels
         siblings = (
             rival for rival in self.runners_up(labels, most) if self.probability(rival) >= _LEAST_RIVAL

@@ -18,7 +18,7 @@ _SENTENCES = {
     "one_path": "This model gives one path for each text.",
     "likeliest": "{path} is the likeliest path, with {has}.",
     "best_within": "The likeliest path through {label} ends at {other}.",
-    "outranked": "{path} is the {rank} likeliest path, with {has}, while the answer has {needs}.",
+    "outranked": "{path} is the {rank} likeliest path, with {has}, while {given} has {needs}.",
     "tied": "{path} is exactly as likely as the answer, which comes first in the tree.",
     "behind": "The two paths part at level {level}, where {label} has {has} and {other} has {needs}.",
     "ahead": "At level {level}, {label} leads {other} by {has} to {needs}, but that is spread over several "
@@ -159,6 +159,7 @@ def reason(answer: ModelAnswer, label: LabelPath, name: Callable[[LabelPath], st
         return _SENTENCES[cause.kind].format(
             label=named,
             path=f"Stopping at {named}" if answer.taxonomy.children(cause.label) else named,
+            given="stopping at the answer" if answer.taxonomy.children(answer.paths[0]) else "the answer",
             other=name(cause.other) if cause.other else "",
             has=has,
             needs=needs,

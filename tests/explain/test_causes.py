@@ -73,6 +73,8 @@ def test_close_figures_get_the_decimals_that_tell_them_apart():
 def test_stopping_at_an_inner_label_competes_as_a_path():
     found = answer([1, 6, 2, 1, 3, 1], [A], endings=(A, AX, AY, BX), stops={0: np.log(1 / 2)})  # odds of 4
     assert said(found, A) == "Stopping at A is the 2nd likeliest path, with 27%, while the answer has 40%."
+    found = answer([1, 3, 1, 1, 4, 1], [AX], endings=(A, AX, AY, BX), stops={0: np.log(3)})  # odds of 12
+    assert said(found, AX) == "Ax is the 3rd likeliest path, with 15%, while stopping at the answer has 60%."
     assert said(answer([1, 3, 1, 1, 2, 1], [A]), A).startswith("This model cannot stop at A")
 
 
@@ -107,31 +109,33 @@ def check(found, label):
     steps, tree, rule = causes(found, label), found.taxonomy, found.rule
     if uncalibrated := steps[-1].kind == "uncalibrated":
         rule = rule.model_copy(update={"earlier": rule.earlier.model_copy(update={"slopes": ()})})
-    chance = dict(zip(tree, decode(found.logits, tree, rule).probabilities[0], strict=True))
+    record = decode(found.logits, tree, rule)
+    chance = dict(zip(tree, record.probabilities[0], strict=True))
+    whole = {path: record.ends[0, tree.index(path)] if tree.children(path) else chance[path] for path in tree}
     cut_off = dict(zip(tree, rule.cut_offs(tree), strict=True))
     assert uncalibrated or all(
         chance[path] == pytest.approx(found.probability(path)) for path in lineage(label)
     )
-    leaves = [tree.paths[index] for index in rule.endings]  # no path of these trees ends at an inner label
+    endings = [tree.paths[index] for index in rule.endings]
     for kind, one, other, has, needs, rank in steps:
         match kind:
             case "likeliest" | "best_of_all":
-                assert one in found.paths and chance[one] == max(map(chance.get, leaves))
+                assert one in found.paths and whole[one] == max(map(whole.get, endings))
             case "outranked":
-                assert (has, needs) == pytest.approx((chance[one], chance[other])) and has < needs
-                assert found.paths == (other,) and rank == 1 + sum(chance[p] > chance[one] for p in leaves)
+                assert (has, needs) == pytest.approx((whole[one], whole[other])) and has < needs
+                assert found.paths == (other,) and rank == 1 + sum(whole[p] > whole[one] for p in endings)
             case "ahead" | "behind":
                 assert (has, needs) == (chance[one], chance[other]) and (has > needs) == (kind == "ahead")
                 assert one[:-1] == other[:-1] and found.gives(other) and not found.gives(one)
-                assert kind == "behind" or sum(is_within(leaf, one) for leaf in leaves) > 1
+                assert kind == "behind" or sum(is_within(end, one) for end in endings) > 1
             case "best_within":
-                assert chance[other] == max(chance[leaf] for leaf in leaves if is_within(leaf, one))
+                assert whole[other] == max(whole[end] for end in endings if is_within(end, one))
             case "over" | "under":
                 assert (has, needs) == (chance[one], cut_off[one]) and (has > needs) == (kind == "over")
                 assert found.gives(one) == (kind == "over" or steps[-1 - uncalibrated].kind != "under")
             case "best_below":
                 assert chance[other] > cut_off[other] and is_within(one, other)
-                assert chance[one] == max(chance[leaf] for leaf in leaves if is_within(leaf, other))
+                assert whole[one] == max(whole[end] for end in endings if is_within(end, other))
             case "stepped_below" | "stepped_from_top" | "best_top":
                 assert chance[other] > cut_off[other] if other else all(chance[p] <= cut_off[p] for p in tree)
                 for step in lineage(one)[len(other) :] if kind != "best_top" else ():
@@ -139,7 +143,7 @@ def check(found, label):
             case "on_path":
                 assert other in found.paths and is_within(other, one)
             case "unreachable":
-                assert one not in with_ancestors(leaves)
+                assert one not in with_ancestors(endings)
     figures = re.findall(r"(?:under |over )?[\d.]+%", reason(found, label, lambda _: "it"))
     assert all(one != other for one, other in zip(figures[::2], figures[1::2], strict=False))  # no false tie
     return [step.kind for step in steps]
