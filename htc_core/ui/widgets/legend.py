@@ -2,30 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from itertools import chain, cycle
+from itertools import cycle
 
 from htc_core.domain.taxonomy import LabelPath, Taxonomy, lineage
 from htc_core.ui.widgets import labels
 from htc_core.ui.widgets.colours import COOL, GREY, WARM, apart
 
 _LINES = ("solid", "dotted", "double", "dashed", "wavy")  # so that colour is never the only signal
-
-
-def distinct_names(
-    labels: Iterable[LabelPath], codes: Mapping[LabelPath, str] | None = None
-) -> dict[LabelPath, LabelPath]:
-    """For each label, the shortest end of its path that no other one ends in, or its name after its code."""
-    distinct = set(labels)
-    ends = Counter(label[-size:] for label in distinct for size in range(1, len(label) + 1))
-    coded = {label: (f"{codes[label]} {label[-1]}",) for label in distinct if codes and label in codes}
-    ends.update(coded.values())
-
-    def name(label: LabelPath) -> LabelPath:
-        longer = (label[-size:] for size in range(2, len(label)))
-        forms = chain([label[-1:], coded.get(label, ())], longer)
-        return next((form for form in forms if ends[form] == 1), label)
-
-    return {label: name(label) for label in distinct}
 
 
 class Legend:

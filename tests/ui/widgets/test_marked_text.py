@@ -3,7 +3,7 @@ import re
 from htc_core import Taxonomy
 from htc_core.explain.results import Mark
 from htc_core.ui.widgets.colours import GREY, PALETTE, apart
-from htc_core.ui.widgets.legend import Legend, answer_legend, distinct_names
+from htc_core.ui.widgets.legend import Legend, answer_legend
 from htc_core.ui.widgets.marked_text import MarkedText
 from tests.ui.reading import words
 
@@ -39,8 +39,3 @@ def test_two_blues_or_two_oranges_meet_only_once_no_other_colour_is_left():
     blue, orange, green, pink, sky, vermilion, violet, yellow = PALETTE
     assert apart([sky, blue, vermilion]) == [sky, orange, green]
     assert apart([blue] * 8) == [blue, orange, green, pink, violet, yellow, sky, vermilion]
-
-
-def test_a_name_gets_as_many_ancestors_as_set_it_apart():
-    labels = [("x",), ("A", "x"), ("A", "y"), ("A", "b", "z"), ("C", "b", "z"), ("C", "d", "z")]
-    assert [*map(distinct_names(labels).get, labels)] == [*labels[:2], ("y",), *labels[3:5], ("d", "z")]
