@@ -9,7 +9,7 @@ from htc_core.encoders.tokens import Tokens
 from htc_core.fastfit.ngrams import sparse
 from htc_core.fastfit.spelling import Spelling
 
-_GAIN = 1.0
+_GAIN = 2.0  # chosen on dev splits, by how far deleting the top words lowers the answer
 _SHORT_TEXT = 8  # tokens; in a longer text each word's part is smaller, by the root of the length
 
 
