@@ -22,6 +22,7 @@ SEVERAL_PATHS_SHARE = 0.05  # of the training documents
 ENOUGH_FOR_A_PATH, ENOUGH_DOCUMENTS = 10, 2000  # with either, dev and test are carved
 FOLDS = 5
 FEWEST_SCORED = 10  # held-out texts; with fewer, a score means nothing
+FEWEST_TO_TUNE = 100  # dev documents; fewer would choose the decoding rule by chance
 _SAMPLE = 500
 MOST_POOL = 15_000  # each must be encoded, and more would add little
 MOST_PHRASES = 15_000  # of a coding index, that teach the model. All of them still match.

@@ -17,8 +17,6 @@ from htc_core.scoring.decoding import Logits, Rule, decode, ending_logits
 from htc_core.scoring.metrics import F1Scores, f1_scores
 from htc_core.scoring.precision import CurvePoint, precision_curve
 
-FEWEST_TO_TUNE = 100  # dev documents; fewer would choose by chance
-
 # Dev never switches the vote or spelling off: the keywords shown always count.
 CHOICES = {
     "spelling_weight": (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import torch
 
-from htc_core.datasets.splits import Splits
+from htc_core.datasets.splits import FEWEST_TO_TUNE, Splits
 from htc_core.domain.prediction import Prediction
 from htc_core.domain.progress import Tick
 from htc_core.encoders.batches import encode
@@ -20,7 +20,6 @@ from htc_core.runs.run import Run
 from htc_core.scoring.decoding import Logits, Rule, decode
 from htc_core.scoring.precision import CurvePoint
 from htc_core.scoring.tuning import (
-    FEWEST_TO_TUNE,
     calibrated,
     curve_of,
     fit_rule,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from htc_core.datasets.splits import FOLDS, Splits
+from htc_core.datasets.splits import FEWEST_TO_TUNE, FOLDS, Splits
 from htc_core.domain.devices import Device
 from htc_core.domain.recipe import GENERATOR_TOKENS, head_iterations, merged_length
 from htc_core.domain.settings import Settings
@@ -23,6 +23,7 @@ _STEP_SECONDS = 0.006  # of Python, for each step and layer
 _FIT_SECONDS = 0.5  # of a fast fit, however small
 _WORDS_SECONDS = 0.001  # of Python, to find a text's words
 _CHECKED_TEXTS = 150  # about as many as the quick faithfulness check reads
+_SPELLING_SECONDS = 4e-5  # for each token of the examples
 
 
 def generator_steps(documents: int) -> int:
@@ -111,7 +112,7 @@ def plan_seconds(
         _layer_flops(shape),
     )
     documents, dev, test = len(splits.examples), len(splits.dev), len(splits.test or splits.dev)
-    pool, fits = len(splits.pool), 1 + FOLDS * (bool(documents) and not dev)
+    pool, fits = len(splits.pool), 1 + FOLDS * (bool(documents) and dev < FEWEST_TO_TUNE)
     labels, width = len(splits.taxonomy), shape.width
     one = text_seconds(settings, shape, lengths, labels, device)
     text, scoring = one.encoder, dev * sum(one)
@@ -129,7 +130,13 @@ def plan_seconds(
         words = sum(len(splits.taxonomy.wording(path).split()) + 4 for path in splits.taxonomy)
         plan["reading"] = (documents + pool) * text + 1.5 * words * shape.layers * per_token / speed
         products = (8 * head_iterations(documents) * documents + 16 * pool + 12 * labels) * width * labels
-        plan["head"] = 1 + fits * (_FIT_SECONDS + products / fp32 + pool * one.generator) + scoring
+        spelling = (
+            settings.reads_spelling
+            * _SPELLING_SECONDS
+            * documents
+            * lengths.clip(max=GENERATOR_TOKENS).mean()
+        )
+        plan["head"] = 1 + fits * (_FIT_SECONDS + products / fp32 + spelling + pool * one.generator) + scoring
     reread = 0.0
     if settings.epochs and splits.trains_by_steps:
         kept = min(1.0, 6 / float(window.mean()) + 1 / 8)  # the kept-only text, beside the whole one

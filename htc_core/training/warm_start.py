@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from htc_core.datasets.splits import Splits
+from htc_core.datasets.splits import FEWEST_TO_TUNE, Splits
 from htc_core.domain.progress import Tick, part
 from htc_core.encoders.batches import encode_batches, length_batches
 from htc_core.encoders.lexicon import Lexicon
@@ -20,7 +20,6 @@ from htc_core.inference.vectors import VectorKind
 from htc_core.model.hgclr import HGCLR
 from htc_core.runs.run import Run
 from htc_core.scoring.decoding import Logits
-from htc_core.scoring.tuning import FEWEST_TO_TUNE
 from htc_core.training.best_model import BestModel
 from htc_core.training.building import inherit
 from htc_core.training.checkpoints import (
