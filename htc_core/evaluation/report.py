@@ -206,7 +206,9 @@ def evaluate(
     scores, baseline, lead = side_by_side(ours, rival) if rival else (estimates(*ours), None, None)
 
     def held_to(target: Target) -> AtPrecision:
-        required = Requirement(cut_off(curve or card.precision_curve, target).threshold, ends)
+        required = Requirement(
+            cut_off(curve or card.precision_curve, target, ends is not None).threshold, ends
+        )
         return at_precision(sample, target.precision, required, run.taxonomy.depth)
 
     each, overall = ([held_to(Target(p, kind)) for p in precisions] for kind in (False, True))

@@ -16,6 +16,7 @@ LEAF = "leaf"
 USUAL_PRECISIONS = (0.9, 0.95, 0.99)
 TOLERANCE = 0.02  # how far below the chosen precision dev's lower bound may lie
 _AIM = 0.005  # above an overall precision, since a little too much is better than too little
+_MOST_LUCK = 0.015  # that a cautious cut-off allows for. Past it, a small dev split gets a warning.
 _MOST_DOUBT = 0.025  # of an overall precision, past which more labels are asked for
 _Z = 1.28  # of a one-sided 90% bound
 _Z_95 = 1.96  # of a two-sided 95% interval
@@ -101,12 +102,15 @@ class CutOff(NamedTuple):
     warning: str = ""
 
 
-def cut_off(curve: Sequence[CurvePoint], target: Target) -> CutOff:
+def cut_off(curve: Sequence[CurvePoint], target: Target, cautious: bool = False) -> CutOff:
+    """Answers of a least depth are published unchecked, so their overall precision is set `cautious`ly."""
     if not 0.5 <= target.precision < 1:
         raise UserError(
             f"The precision cannot be {target.precision}. Give a share from 0.5 to below 1, such as 0.95."
         )
-    return (_for_all if target.overall else _for_each)(curve, target.precision)
+    return (
+        _for_all(curve, target.precision, cautious) if target.overall else _for_each(curve, target.precision)
+    )
 
 
 def _for_each(curve: Sequence[CurvePoint], precision: float) -> CutOff:
@@ -127,7 +131,13 @@ def _estimate(point: CurvePoint) -> float:
     return (point.right + point.expected) / 2 / point.answers
 
 
-def _for_all(curve: Sequence[CurvePoint], precision: float) -> CutOff:
+def _cautious_estimate(point: CurvePoint, precision: float) -> float:
+    """The probabilities may only lower it, and it allows for dev's having been easy by chance."""
+    luck = min(_Z * math.sqrt(precision * (1 - precision) / point.answers), _MOST_LUCK, (1 - precision) / 2)
+    return min(_estimate(point), point.right / point.answers) - max(0, luck - _AIM)
+
+
+def _for_all(curve: Sequence[CurvePoint], precision: float, cautious: bool) -> CutOff:
     """The lowest at which dev's answers together reach `precision`."""
     name = f"An overall precision of {precision * 100:g}%"
     needed = _Z**2 * precision * (1 - precision) / _MOST_DOUBT**2
@@ -138,8 +148,11 @@ def _for_all(curve: Sequence[CurvePoint], precision: float) -> CutOff:
             f"Label about {_rounded(needed):,}, and train again.",
         )
     aim = min(precision + _AIM, (1 + precision) / 2)
-    if not (found := next((point for point in points if _estimate(point) >= aim), None)):
-        best = math.floor(100 * (max(map(_estimate, points)) - _AIM))
+    shares = [_cautious_estimate(point, precision) if cautious else _estimate(point) for point in points]
+    if not (
+        found := next((point for point, share in zip(points, shares, strict=True) if share >= aim), None)
+    ):
+        best = math.floor(100 * (max(shares) - _AIM))
         remedy = f"Choose {best}% or less, or add" if best >= 50 else "Add"
         return CutOff(
             math.inf, f"{name} is out of this model's reach, so every text needs review. {remedy} examples."

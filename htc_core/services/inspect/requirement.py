@@ -35,7 +35,7 @@ def requirement(
     if target is None:
         return Requirement(None, ends)
     curve = model.card.precision_curve if ends is None else depth_curves(model)[str(min_depth)]
-    threshold, warning = cut_off(curve, target)
+    threshold, warning = cut_off(curve, target, cautious=ends is not None)
     listener.warn(*filter(None, [warning]))
     return Requirement(threshold, ends)
 

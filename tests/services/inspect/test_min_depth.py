@@ -41,6 +41,19 @@ def test_the_precision_is_that_of_the_answers_that_remain():
     assert [cut_off(curve, Target(0.95, True)).threshold for curve in cuts] == [0.31, 0.61]
 
 
+def test_a_cautious_cut_off_allows_for_luck_and_for_no_overconfidence():
+    """On 700 answers, luck is 1.28 * sqrt(0.95 * 0.05 / 700), or 1.05 points. So it takes 673 right ones."""
+    curve = [
+        CurvePoint(0.5, 700, 660, 690.0),
+        CurvePoint(0.6, 700, 672, 690.0),
+        CurvePoint(0.7, 700, 673, 690.0),
+    ]
+    assert [cut_off(curve, Target(0.95, True), cautious).threshold for cautious in (False, True)] == [
+        0.5,
+        0.7,
+    ]
+
+
 def test_the_trade_has_wilsons_interval():
     (point,) = trade([CurvePoint(0.5, 100, 90, 88.0, 80), CurvePoint(0.9, 9, 9, 9.0, 9)], 200)
     assert (point.coded, *point.right) == pytest.approx((0.4, 0.9, 0.8256, 0.9448), abs=1e-4)
