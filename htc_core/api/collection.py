@@ -16,7 +16,7 @@ from htc_core.domain.taxonomy import Taxonomy, show_path
 from htc_core.domain.verdicts import VerdictKind
 from htc_core.runs.workspace import Workspace
 from htc_core.scoring.precision import MinDepth
-from htc_core.services.collections import handouts, lifecycle, queries, revision
+from htc_core.services.collections import counts, handouts, lifecycle, queries, revision
 from htc_core.services.collections.correspondence import Correspondence
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.final_file import FillRequest
@@ -24,6 +24,7 @@ from htc_core.services.collections.incoming_files import AddRequest
 from htc_core.services.inspect.classify import Answering
 from htc_core.services.requests import Texts
 from htc_core.services.train.planning import TrainRequest
+from htc_core.teaching.counts.groups import DateOrder, Period
 from htc_core.teaching.verdict_effect import VerdictEffect
 
 
@@ -131,6 +132,32 @@ class Collection:
     def score(self, device: str = "auto") -> dict[str, Any]:
         """The fast fit's micro-F1 on the held-out texts, and its learning curve."""
         return queries.score(self._editor.store, device, WARN)
+
+    def counts(
+        self,
+        by: str | None = None,
+        *,
+        period: Period | None = None,
+        date_order: DateOrder | None = None,
+        report: str | Path | Iterable[str | Path] = (),
+        quotations: bool = True,
+        device: str = "auto",
+    ) -> dict[str, Any]:
+        """Each label's number of texts, with a 95% interval, and split `by` one of your columns.
+
+        A `report` that ends in .html gets the findings, and one in .xlsx or .csv the counts.
+        """
+        files = [*map(Path, [report] if isinstance(report, str | Path) else report)]
+        request = counts.CountsRequest(
+            by=by, period=period, date_order=date_order, reports=files, quotations=quotations, device=device
+        )
+        if (findings := counts.find(self._editor, request)).census.basis == "guess":
+            WARN.warn(f"{findings.basis} {findings.advice}")
+        return findings.to_json()
+
+    def texts(self, label: Named, device: str = "auto") -> list[dict[str, Any]]:
+        """The texts that people, the index or the model gave a label, each with its `keywords`."""
+        return counts.texts_of(self._editor, label, device)
 
     def label(self, rows: str | Path | Iterable[dict[str, Any]], options: ReadOptions | None = None) -> str:
         """Rows of `id` and `labels`, a file of them, or a sheet from `next`: all, or none."""

@@ -7,7 +7,19 @@ from typing import Annotated
 
 import typer
 
-from htc_core.cli import check, collection, dashboard, evaluate, labels, predict, review, revise, serve, train
+from htc_core.cli import (
+    check,
+    collection,
+    counts,
+    dashboard,
+    evaluate,
+    labels,
+    predict,
+    review,
+    revise,
+    serve,
+    train,
+)
 from htc_core.cli.terminal import print_text, say
 from htc_core.domain.errors import Stopped, UserError, WriteError
 from htc_core.domain.version import VERSION
@@ -46,7 +58,8 @@ for command in (
     *(labels.labels, labels.alike, labels.health, review.review),
 ):
     app.command()(command)
-collection.app.command()(revise.revise)
+for command in (revise.revise, counts.counts, counts.texts):
+    collection.app.command()(command)
 app.add_typer(collection.app, name="collection")
 
 

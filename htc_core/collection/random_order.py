@@ -1,6 +1,7 @@
 """The one random order of a collection's rows. It follows from their texts alone, so nobody can bias it."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from htc_core.collection.state import OPEN, CollectionState, Text
 from htc_core.collection.text_edits import HELD_OUT_ONE_IN
@@ -25,8 +26,8 @@ def random_order(state: CollectionState) -> list[Text]:
     return [state.texts[number] for number in sorted(places, key=places.__getitem__)]
 
 
-def next_drawn(state: CollectionState, skipped: bool = False, among: int | None = None) -> list[Text]:
-    """Those that lack an answer and have not been skipped, or else have. `among` cuts the order short.
+def next_drawn(state: CollectionState, order: Iterable[Text], skipped: bool = False) -> list[Text]:
+    """Those of the `order` that lack an answer, and have not been `skipped`, or else have.
 
     A text comes once, as its copies share its answer, unless people disagree about it.
     """
@@ -34,7 +35,7 @@ def next_drawn(state: CollectionState, skipped: bool = False, among: int | None 
     for number, answer in state.answers.items():
         marks[answer.outcome].add(state.texts[number].fingerprint)
     texts = dict[object, Text]()
-    for text in random_order(state)[:among]:
+    for text in order:
         if state.given(text) is None:
             alone = text.fingerprint in marks["labelled"] or text.fingerprint in marks["none"]
             passed_over = state.answers.get(text.id, OPEN).outcome == "skipped"

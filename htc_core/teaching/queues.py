@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from htc_core.collection import database
-from htc_core.collection.random_order import next_drawn
+from htc_core.collection.random_order import next_drawn, random_order
 from htc_core.collection.state import OPEN, Answer, CollectionState, Text
 from htc_core.collection.store import Store
 from htc_core.collection.text_edits import HELD_OUT_ONE_IN
@@ -63,7 +63,7 @@ def deal(fitted: "FittedCollection", queue: Queue, count: int, tick: Tick = no_t
 
 
 def drawn_cards(state: CollectionState, queue: Queue, count: int) -> list[Card]:
-    texts = next_drawn(state, skipped=queue.kind == "skipped")[:count]
+    texts = next_drawn(state, random_order(state), skipped=queue.kind == "skipped")[:count]
     return [Card(text, state.answers.get(text.id, OPEN), None) for text in texts]
 
 

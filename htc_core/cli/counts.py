@@ -1,0 +1,80 @@
+"""The commands that count a collection's texts, and list those of a label."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from htc_core.cli.collection import LabelName, Name, editor_of
+from htc_core.cli.flags import DeviceOption
+from htc_core.cli.terminal import Terminal, print_json, print_json_lines, print_table, print_text, say
+from htc_core.services.collections import counts as counting
+from htc_core.teaching.counts.groups import DateOrder, Period
+
+if TYPE_CHECKING:
+    from htc_core.teaching.counts.findings import Findings
+
+
+def counts(
+    name: Name,
+    by: Annotated[str | None, Option(help="Split the counts by this column of yours.")] = None,
+    period: Annotated[
+        Period | None, Option(help="For a column of dates. Default: month, or week for under two months.")
+    ] = None,
+    date_order: Annotated[DateOrder | None, Option(help="For dates such as 03/04/2024.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON, with every label.")] = False,
+    report: Annotated[
+        list[Path] | None,
+        Option(
+            help="Write the findings to an .html file, or the counts to .xlsx or .csv. Repeat it for both."
+        ),
+    ] = None,
+    quotations: Annotated[bool, Option(help="Quote a few texts of each label in the report.")] = True,
+    device: DeviceOption = "auto",
+) -> None:
+    """Print each label's number and share of texts, with a 95% interval."""
+    request = counting.CountsRequest(
+        by=by,
+        period=period,
+        date_order=date_order,
+        reports=report or (),
+        quotations=quotations,
+        device=device,
+    )
+    with Terminal() as terminal:
+        findings = counting.find(editor_of(name, terminal), request)
+    if as_json:
+        print_json(findings.to_json())
+    else:
+        _print_tables(findings)
+    say(f"{findings.basis} {findings.advice}".strip())
+    if findings.census.more:
+        say(f"Get them with: htc collection next {name} --random --count {findings.census.more}")
+    if findings.census.skipped:
+        say(f"Get the skipped ones with: htc collection next {name} --skipped")
+    for out in request.reports:
+        say(f"Wrote {out}.")
+
+
+def _print_tables(findings: "Findings") -> None:
+    """For a group, only the top level, and the labels in which it differs."""
+    entries, groups = [entry for entry in findings.entries() if findings.figure(entry).size], findings.groups
+    for group in (None, *range(len(groups.values) if groups else 0)):
+        figures = {entry: findings.figure(entry, group) for entry in entries}
+        heading = f"{groups.column}: {groups.name(group)}" if groups and group is not None else "All texts"
+        rows = [[heading, f"{figures[entries[0]].texts:,}", "Share", "95% interval", ""]]
+        for entry, figure in figures.items():
+            depth = len(entry.path) + entry.remainder - 1
+            if group is None or not depth or figure.difference:
+                title = "  " * depth + findings.title(entry) if group is None else findings.name(entry)
+                numbers = f"{figure.size:,}", f"{figure.share:.1%}", figure.interval or "guess"
+                rows.append([title, *numbers, figure.difference or ""])
+        print_table(rows)
+    print_text("", findings.method)
+
+
+def texts(name: Name, path: LabelName, device: DeviceOption = "auto") -> None:
+    """Print the texts that people, the index or the model gave a label, with their keywords."""
+    with Terminal() as terminal:
+        rows = counting.texts_of(editor_of(name, terminal), path, device)
+    print_json_lines(rows)

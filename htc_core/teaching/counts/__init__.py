@@ -1,0 +1,1 @@
+"""A collection's counts: working them out, splitting them, and reporting them."""
