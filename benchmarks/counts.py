@@ -61,6 +61,7 @@ def measure(whole: Pile, answers: csr_array, draws: int) -> list[str]:
         results.append([part[0, :labels] for part in found[:4]])
         if draw % SPLIT_EVERY == 0:
             split = count_groups(pile, groups := chance.integers(GROUPS, size=texts), found)
+            assert split.low is not None and split.high is not None
             true = np.eye(GROUPS)[groups].T @ dense
             in_groups.append(
                 ((split.low[:, :labels] <= true) & (true <= split.high[:, :labels]))[true > 0].mean()
@@ -96,7 +97,8 @@ def main(
                 file.write_bytes(
                     pickle.dumps(predicted(data / name, split, model == "strong", out / f"{name}.npz"))
                 )
-            cells = measure(*pickle.loads(file.read_bytes()), draws)
+            pile, answers = pickle.loads(file.read_bytes())
+            cells = measure(pile, answers, draws)
             print(f"| {name} | {model} | {' | '.join(cells)} |", flush=True)
 
 

@@ -40,7 +40,7 @@ def test_intervals_hold_the_truth_and_the_model_does_no_harm(right, most):
     for pile, truth in piles(1500, 200, right, 150):
         found, true = count_pile(pile), truth.sum(0)
         held.append((found.low[0] <= true) & (true <= found.high[0]))
-        ours.append(found.count[0] - true)
+        ours.append(found.texts[0] - true)
         alone.append(found.known[0] * 7.5 - true)
     assert np.mean(held, 0)[[0, RARE]].min() >= 0.93 and np.mean(held, 0)[:LABELS].mean() >= 0.95
     assert np.linalg.norm(ours) <= (most + 0.03) * np.linalg.norm(alone)
@@ -57,13 +57,13 @@ def test_children_add_up_to_their_parent_and_groups_to_the_whole(sample):
     for pile, truth in piles(300, sample, 0.7, 3):
         groups = np.minimum(np.arange(300) // 37, 8)
         split = count_groups(pile, groups, whole := count_pile(pile))
-        assert (split.count.sum(0) == whole.count[0]).all() and (split.count >= split.known).all()
+        assert (split.texts.sum(0) == whole.texts[0]).all() and (split.texts >= split.known).all()
         for parent, family in COLUMNS.families.items():
-            above = np.bincount(groups) if parent < 0 else split.count[:, parent]
-            assert (split.count[:, family].sum(1) == above).all()
+            above = np.bincount(groups) if parent < 0 else split.texts[:, parent]
+            assert (split.texts[:, family].sum(1) == above).all()
         assert (whole.low is None) == (sample == 0)
         if sample == 300:
-            assert whole.low.tolist() == whole.count.tolist() == whole.high.tolist() == [[*truth.sum(0)]]
+            assert whole.low.tolist() == whole.texts.tolist() == whole.high.tolist() == [[*truth.sum(0)]]
 
 
 def test_with_several_paths_a_text_counts_once_for_their_parent():
@@ -71,8 +71,8 @@ def test_with_several_paths_a_text_counts_once_for_their_parent():
     answers = COLUMNS.of_answers([both] * 20 + [None] * 80)
     pile = Pile(COLUMNS, answers, COLUMNS.of_answers([both] * 100), np.arange(100), 20, one_path=False)
     split = count_groups(pile, np.arange(100) % 2, whole := count_pile(pile))
-    assert whole.count[0, :4].tolist() == [100, 100, 100, 0]
-    assert split.count[:, :4].tolist() == [[50, 50, 50, 0]] * 2
+    assert whole.texts[0, :4].tolist() == [100, 100, 100, 0]
+    assert split.texts[:, :4].tolist() == [[50, 50, 50, 0]] * 2
 
 
 def test_only_a_real_difference_is_marked():

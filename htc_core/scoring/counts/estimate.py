@@ -33,7 +33,7 @@ class Pile(NamedTuple):
 
 
 class Counted(NamedTuple):
-    count: np.ndarray
+    texts: np.ndarray
     known: np.ndarray  # of those, the texts that have an answer
     low: np.ndarray | None  # None without a sample
     high: np.ndarray | None
@@ -135,7 +135,7 @@ class _Groups:
 def _differences(pile: Pile, groups: np.ndarray, inside: _Groups, whole: Counted) -> np.ndarray:
     """All comparisons share one risk (Bonferroni), of which a larger label gets more."""
     size = len(inside.texts)
-    risk = RISK * (whole.count + 1) / (whole.count + 1).sum() / (size if size > 2 else 1)
+    risk = RISK * (whole.texts + 1) / (whole.texts + 1).sum() / (size if size > 2 else 1)
     ours, below, above = inside.shares(risk)
     theirs, under, over = _Groups(pile, groups, others=True).shares(risk)
     return (ours - theirs > np.hypot(below, over)).astype(int) - (theirs - ours > np.hypot(above, under))
@@ -159,7 +159,7 @@ def count_pile(pile: Pile) -> Counted:
 
 def count_groups(pile: Pile, groups: np.ndarray, whole: Counted) -> Counted:
     """`groups` numbers each text's, from 0. Their counts add up to those of the `whole` pile."""
-    sums, totals = _Groups(pile, groups), (whole.count - whole.known)[0]
+    sums, totals = _Groups(pile, groups), (whole.texts - whole.known)[0]
     guess = sums.guess + sums.open / max(1, sums.open.sum())  # so that it can reach a label that it lacks
     counted = _counted(pile, sums, guess * totals / (guess.sum(0) + _TINY), totals)
     if counted.low is None or not groups.any():

@@ -68,7 +68,7 @@ def _read_unseen(
     parts, answers = [], list[Paths]()
     for fold in range(_FOLDS):
         tick(fold / _FOLDS)
-        own = [texts[row] for row in np.flatnonzero(folds == fold)]
+        own = [texts[row] for row in np.flatnonzero(folds == fold).tolist()]
         others = FittedCollection(fitted.fit.reader, fitted.state, keys.keys() - {text.id for text in own})
         probabilities, found = _read(others.fit, columns, own, no_tick)
         parts.append(probabilities)

@@ -67,7 +67,7 @@ class Findings:
             counted, texts, place = self._split, self._sizes[group], (group, place[1])
         low, high = (None if end is None else int(end[place]) for end in (counted.low, counted.high))
         difference = _DIFFERENCES.get(counted.difference[place])
-        return Figure(texts, int(counted.count[place]), low, high, int(counted.known[place]), difference)
+        return Figure(texts, int(counted.texts[place]), low, high, int(counted.known[place]), difference)
 
     def by_group(self, entry: Entry) -> list[Figure]:
         return [self.figure(entry, group) for group in range(len(self._sizes))]
@@ -134,7 +134,7 @@ class Findings:
             f"{count(census.random, 'text')}. Each has a 95% interval."
         )
         if census.gaps:
-            said += f" The intervals allow any answer for {census.gaps:,} more that the draw reached, with none yet."
+            said += f" It allows for any answer to {count(census.gaps, 'drawn text')} with none yet."
         return said
 
     @property

@@ -52,12 +52,12 @@ def _split(findings: Findings, entries: list[Entry]) -> str:
 
 
 def _quotations(findings: Findings, entry: Entry) -> str:
-    census = findings.census
-    return "".join(
-        f"<blockquote><bdi>{escape(clipped(' '.join(census.texts[row].text.split()), _QUOTED_CHARACTERS))}</bdi> "
-        f"<small>coded by {_CODERS[census.filled[row].source]}</small></blockquote>"
-        for row in different(census, findings.rows_of(entry))[:_QUOTATIONS]
-    )
+    census, quoted = findings.census, []
+    for row in different(census, findings.rows_of(entry))[:_QUOTATIONS]:
+        text = clipped(" ".join(census.texts[row].text.split()), _QUOTED_CHARACTERS)
+        coder = _CODERS[census.filled[row].source]
+        quoted.append(f"<blockquote><bdi>{escape(text)}</bdi> <small>coded by {coder}</small></blockquote>")
+    return "".join(quoted)
 
 
 def _labels(findings: Findings, entries: list[Entry], quotations: bool) -> str:
