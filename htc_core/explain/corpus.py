@@ -18,12 +18,12 @@ SHORTCUT_DOCUMENTS = 2  # at most
 _FEWEST_DOCUMENTS = 5  # in a smaller label, every word rests on few
 
 
-def corpus_keywords(predictor: Predictor, documents: Sequence[Document], tick: Tick = no_tick) -> Keywords:
+def corpus_keywords(predictor: Predictor, documents: Sequence[Document], tick: Tick = no_tick, lift: bool = False) -> Keywords:
     """A label's kept words, ranked by their scores summed over its documents. Case is ignored."""
     totals: dict[LabelPath, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
     counts: dict[LabelPath, Counter[str]] = defaultdict(Counter)
     gamma = predictor.settings.gamma
-    for done, found in enumerate(score_documents(predictor, documents, lift=False), 1):
+    for done, found in enumerate(score_documents(predictor, documents, lift), 1):
         tick(done / len(documents))
         for label, scores in zip(found.labels, found.scores.T, strict=True):
             kept = {found.word(i).lower(): scores[i] for i in np.flatnonzero(scores > gamma).tolist()}

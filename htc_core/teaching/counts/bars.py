@@ -5,6 +5,10 @@ from html import escape
 
 from htc_core.teaching.counts.findings import Entry, Figure, Findings
 
+HEADINGS = (
+    '<div class="htc-count htc-headings"><span class="htc-counted"></span><span></span>'
+    "<small>Texts</small><small>95% interval</small><small>Share</small></div>"
+)
 _MARKS = {"higher": "▲ higher", "lower": "▼ lower"}
 
 
@@ -31,8 +35,8 @@ def cells(name: str, figure: Figure, widest: float, mark: str = "") -> str:
     return (
         f'<span class="htc-counted">{name}{badge}</span>'
         f'<span class="htc-gauge"><i{look} style="width: {length(figure.size)}"></i>{whisker}</span>'
-        f"<b>{figure.size:,}</b><span>{escape(share_text(figure.share))}</span>"
-        f"<small>{figure.interval or 'guess'}</small>"
+        f"<b>{figure.size:,}</b><small>{figure.interval or 'guess'}</small>"
+        f"<span>{escape(share_text(figure.share))}</span>"
     )
 
 
@@ -62,7 +66,7 @@ def tree_caption(findings: Findings) -> str:
     said = "A bar is a label's number of texts, with its descendants'. "
     if findings.census.basis == "guess":
         return f"{said}Its stripes mark it as a guess."
-    return said + ("The line across it is its interval." if findings.sources["model"] else "")
+    return f"{said}The line across it is its interval." if findings.sources["model"] else said.strip()
 
 
 def split_caption(findings: Findings) -> str:

@@ -67,7 +67,7 @@ def label_keywords(census: Census) -> dict[LabelPath, list[str]]:
         label.path: [
             keyword.word
             for keyword in label.keywords
-            if keyword.documents >= _FEWEST_TEXTS and not is_function_word(keyword.word, "")
+            if keyword.documents >= _FEWEST_TEXTS and not keyword.word.isdecimal() and not is_function_word(keyword.word, "")
         ][:_KEYWORDS]
-        for label in corpus_keywords(census.fit.predictor, documents).labels
+        for label in corpus_keywords(census.fit.predictor, documents, lift=True).labels
     }

@@ -131,10 +131,10 @@ class Findings:
             )
         said = (
             f"These counts are the model's, corrected by people's answers for a random sample of "
-            f"{count(census.random, 'text')}. Each has a 95% interval."
+            f"{count(census.random, 'text')}. They have 95% intervals."
         )
         if census.gaps:
-            said += f" It allows for any answer to {count(census.gaps, 'drawn text')} with none yet."
+            said += f" These are wider for lack of an answer for {count(census.gaps, 'drawn text')}."
         return said
 
     @property

@@ -28,6 +28,7 @@ _FORMATS: dict[DateOrder, tuple[str, ...]] = {
     "day-first": (*_EITHER, "%d %m %Y", "%d %m %y"),
     "month-first": (*_EITHER, "%m %d %Y", "%m %d %y"),
 }
+_DATE = re.compile(r"\w{1,9} \w{1,9} \d{1,4}")
 _POINTED = re.compile(r"\d+\. ?\d+\. ?\d+")  # as in 1.2.2024, whose day always comes first
 
 
@@ -47,7 +48,7 @@ class Groups(NamedTuple):
 
 def _date(day: str, order: DateOrder) -> date | None:
     words = re.sub(r"[-/.,\s]+", " ", day)
-    if words.count(" ") != 2 or (_POINTED.fullmatch(day) and len(day) < 8):  # which is a code, such as 1.2.10
+    if not _DATE.fullmatch(words) or (_POINTED.fullmatch(day) and len(day) < 8):  # which is a code, such as 1.2.10
         return None
     for form in _FORMATS["day-first" if _POINTED.fullmatch(day) else order]:
         with suppress(ValueError):

@@ -22,7 +22,7 @@ def _paragraph(text: str, look: str = "") -> str:
 def _chart(rows: Iterable[tuple[int, str]]) -> str:
     """Each row is its depth and its cells."""
     lines = "".join(f'<div class="htc-count" style="--depth: {depth}">{cells}</div>' for depth, cells in rows)
-    return f'<div class="htc-counts">{lines}</div>'
+    return f'<div class="htc-counts">{bars.HEADINGS}{lines}</div>'
 
 
 def _tree(findings: Findings, entries: list[Entry]) -> str:
@@ -30,7 +30,7 @@ def _tree(findings: Findings, entries: list[Entry]) -> str:
     rows = ((len(e.path) + e.remainder - 1, bars.entry_cells(findings, e, widest)) for e in entries)
     caption = bars.tree_caption(findings)
     if empty := len(findings.taxonomy) - sum(not entry.remainder for entry in entries):
-        caption += f" It leaves out {count(empty, 'label')} with a count of 0."
+        caption += f" The tree is shown without {count(empty, 'label')} with a count of 0."
     return f"<h2>Counts</h2>{_paragraph(caption, 'htc-muted')}{_chart(rows)}"
 
 
@@ -76,7 +76,7 @@ def _labels(findings: Findings, entries: list[Entry], quotations: bool) -> str:
             )
     caption = "The keywords are the words of a label's texts that speak for it most."
     if quotations:
-        caption += " The quotations are clear cases, and no random sample."
+        caption += " The quotations are the first texts that people coded so, and then the model's surest."
     return f"<h2>The labels</h2>{_paragraph(caption, 'htc-muted')}{''.join(sections)}" if sections else ""
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from htc_core.collection.store import Store
 from htc_core.domain.errors import UserError, count
-from htc_core.domain.taxonomy import is_within
+from htc_core.domain.taxonomy import LabelPath, is_within
 from htc_core.services.collections import counts
 from htc_core.teaching.counts import bars
 from htc_core.teaching.counts.findings import Entry, Findings
@@ -35,21 +35,22 @@ def draw(collection: OpenCollection) -> None:
         st.info(messages.markdown(error.message))
         return
     census, top = _census(collection), st.container()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    controls, notices = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
+    with controls:
         findings = Findings(
-            census, None if policy.read_only() else _choose_split(collection.store, census, top)
+            census, None if policy.read_only() else _choose_split(collection.store, census, notices)
         )
         st.space("stretch")
         _downloads(collection.store.name, findings)
     with top:
         _basis(findings)
     state = TeachState.read()
-    chosen = Entry(state.label, state.remainder)
+    chosen = opened = Entry(state.label, state.remainder)
     if chosen not in findings.entries():
-        chosen = findings.family()[0]
+        chosen, opened = findings.family()[0], Entry(())
     left, right = st.columns(2, gap="large")
     with left:
-        _tree(findings, chosen)
+        _tree(findings, chosen, opened.path)
         st.caption(f"{bars.tree_caption(findings)} Click one for its children and its texts.")
     with right:
         _details(findings, chosen)
@@ -141,20 +142,20 @@ def _basis(findings: Findings) -> None:
                 )
 
 
-def _tree(findings: Findings, chosen: Entry) -> None:
-    """The top level, and the children of each label down to the chosen one."""
+def _tree(findings: Findings, chosen: Entry, opened: LabelPath) -> None:
+    """The top level, and the children of each label down to the `opened` one."""
     widest, rows = bars.scale(map(findings.figure, findings.family())), []
     for entry in findings.entries():
-        if is_within(chosen.path, parent := entry.path if entry.remainder else entry.path[:-1]):
+        if is_within(opened, parent := entry.path if entry.remainder else entry.path[:-1]):
             more = {"style": f"--depth: {len(parent)}"}
             if not entry.remainder and findings.taxonomy.children(entry.path):
-                more["aria-expanded"] = "true" if is_within(chosen.path, entry.path) else "false"
+                more["aria-expanded"] = "true" if is_within(opened, entry.path) else "false"
             cells, choice = (
                 bars.entry_cells(findings, entry, widest),
                 {"label": entry.path, "remainder": entry.remainder},
             )
             rows.append(html_buttons.button(cells, choice, entry, "htc-count", entry == chosen, **more))
-    html = f'<div class="htc-counts htc-outline htc-scrolls">{"".join(rows)}</div>'
+    html = f'<div class="htc-counts htc-unfolds htc-scrolls">{bars.HEADINGS}{"".join(rows)}</div>'
     html_buttons.draw(html, "counts_tree", TeachState.change)
 
 
@@ -170,7 +171,7 @@ def _details(findings: Findings, entry: Entry) -> None:
             )
             for n, cells in enumerate(bars.group_cells(findings, entry))
         )
-        html += f'<div class="htc-counts htc-scrolls">{"".join(rows)}</div>'
+        html += f'<div class="htc-counts htc-scrolls">{bars.HEADINGS}{"".join(rows)}</div>'
     html_buttons.draw(html, "counts_groups", TeachState.change)
     if groups:
         st.caption(f"{bars.split_caption(findings)} Click one for its texts.")
