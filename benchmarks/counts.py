@@ -16,7 +16,7 @@ from vector_cache import cached_vectors
 
 from htc_core import Settings, read_dataset
 from htc_core.scoring.counts.columns import Columns
-from htc_core.scoring.counts.estimate import Pile, count_groups, count_pile
+from htc_core.scoring.counts.estimate import Evidence, count_groups, count_pile
 from htc_core.teaching.cached_encoder import CachedEncoder
 from htc_core.teaching.fitted_model import FittedModel
 
@@ -30,7 +30,7 @@ HEADINGS = (
 )
 
 
-def predicted(folder: Path, split: str, strong: bool, vectors: Path) -> tuple[Pile, csr_array]:
+def predicted(folder: Path, split: str, strong: bool, vectors: Path) -> tuple[Evidence, csr_array]:
     """The pile with all its true answers, and the model's answers."""
     tree, chance = folder / "taxonomy.csv", np.random.default_rng(0)
     train = read_dataset(folder / "train.jsonl", tree if tree.exists() else None)
@@ -46,10 +46,10 @@ def predicted(folder: Path, split: str, strong: bool, vectors: Path) -> tuple[Pi
     probabilities = vstack([*map(columns.of_probabilities, decoded)], "csr")
     one_path = all(len(document.labels) == 1 for document in pile)
     answers = columns.of_answers(paths for some in decoded for paths in some.paths)
-    return Pile(columns, truth, probabilities, np.arange(len(pile)), SAMPLE, one_path), answers
+    return Evidence(columns, truth, probabilities, np.arange(len(pile)), SAMPLE, one_path), answers
 
 
-def measure(whole: Pile, answers: csr_array, draws: int) -> list[str]:
+def measure(whole: Evidence, answers: csr_array, draws: int) -> list[str]:
     chance, texts, labels = np.random.default_rng(0), len(whole.order), len(whole.columns.taxonomy)
     dense = whole.answers.toarray()[:, :labels]
     truth, results, in_groups, marked = dense.sum(0), [], [], []

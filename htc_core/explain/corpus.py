@@ -18,7 +18,9 @@ SHORTCUT_DOCUMENTS = 2  # at most
 _FEWEST_DOCUMENTS = 5  # in a smaller label, every word rests on few
 
 
-def corpus_keywords(predictor: Predictor, documents: Sequence[Document], tick: Tick = no_tick, lift: bool = False) -> Keywords:
+def corpus_keywords(
+    predictor: Predictor, documents: Sequence[Document], tick: Tick = no_tick, lift: bool = False
+) -> Keywords:
     """A label's kept words, ranked by their scores summed over its documents. Case is ignored."""
     totals: dict[LabelPath, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
     counts: dict[LabelPath, Counter[str]] = defaultdict(Counter)

@@ -4,7 +4,7 @@ from scipy.sparse import csr_array
 
 from htc_core import Taxonomy
 from htc_core.scoring.counts.columns import Columns
-from htc_core.scoring.counts.estimate import Pile, count_groups, count_pile
+from htc_core.scoring.counts.estimate import Evidence, count_groups, count_pile
 from htc_core.scoring.counts.margins import Sums
 from htc_core.scoring.counts.rounding import apportion
 from htc_core.scoring.counts.sample import sample_size, size_to_halve
@@ -25,7 +25,7 @@ def piles(texts, sample, right, draws, skips=lambda truth: False):
         order, drawn = chance.permutation(texts), np.zeros((texts, 1))
         drawn[[row for row in order[:sample] if not skips(leaves[row])]] = 1
         (known := csr_array(truth * drawn)).eliminate_zeros()
-        yield Pile(COLUMNS, known, model, order, sample), truth.toarray()
+        yield Evidence(COLUMNS, known, model, order, sample), truth.toarray()
 
 
 def test_margins_are_those_of_a_poisson_count():
@@ -69,7 +69,7 @@ def test_children_add_up_to_their_parent_and_groups_to_the_whole(sample):
 def test_with_several_paths_a_text_counts_once_for_their_parent():
     both = [("A", "a"), ("A", "b")]
     answers = COLUMNS.of_answers([both] * 20 + [None] * 80)
-    pile = Pile(COLUMNS, answers, COLUMNS.of_answers([both] * 100), np.arange(100), 20, one_path=False)
+    pile = Evidence(COLUMNS, answers, COLUMNS.of_answers([both] * 100), np.arange(100), 20, one_path=False)
     split = count_groups(pile, np.arange(100) % 2, whole := count_pile(pile))
     assert whole.texts[0, :4].tolist() == [100, 100, 100, 0]
     assert split.texts[:, :4].tolist() == [[50, 50, 50, 0]] * 2
@@ -87,7 +87,7 @@ def test_only_a_real_difference_is_marked():
 
 def test_exact_counts_that_differ_by_chance_are_not_marked():
     answers = COLUMNS.of_answers([[LEAVES[n]] for n in [4] * 3 + [0] * 47 + [4] * 6 + [0] * 44])
-    pile = Pile(COLUMNS, answers, answers * 0, np.arange(100), 100)
+    pile = Evidence(COLUMNS, answers, answers * 0, np.arange(100), 100)
     assert not count_groups(pile, np.arange(100) // 50, count_pile(pile)).difference.any()
 
 

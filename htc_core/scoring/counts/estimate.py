@@ -19,7 +19,7 @@ _POOLED = 4.0  # texts' worth of evidence by which a label's weight leans on tha
 _TINY = 1e-9
 
 
-class Pile(NamedTuple):
+class Evidence(NamedTuple):
     columns: Columns
     answers: csr_array  # (texts, columns), with an empty row for a text that has no answer
     probabilities: csr_array  # likewise, each by a model that has not learned from that text
@@ -40,7 +40,7 @@ class Counted(NamedTuple):
     difference: np.ndarray  # 1 or -1 where the group's share is clearly above or below that of all others
 
 
-def model_weights(pile: Pile) -> np.ndarray:
+def model_weights(pile: Evidence) -> np.ndarray:
     """(columns,), from 0 to 1: the slope of the sample's answers on the probabilities."""
     rows = (sample := pile.order[: pile.sample_size])[pile.answered[sample]]
     answers, given, levels = pile.answers[rows], pile.probabilities[rows], pile.columns.levels
@@ -54,7 +54,7 @@ def model_weights(pile: Pile) -> np.ndarray:
 class _Groups:
     """The sums for each group, or with `others` for all texts outside it."""
 
-    def __init__(self, pile: Pile, groups: np.ndarray, others: bool = False) -> None:
+    def __init__(self, pile: Evidence, groups: np.ndarray, others: bool = False) -> None:
         self._groups, self._others, self._size = groups, others, groups.max() + 1
         everyone, answered, sample = np.arange(len(groups)), pile.answered, pile.order[: pile.sample_size]
         seen, gaps, waiting = sample[answered[sample]], sample[~answered[sample]], everyone[~answered]
@@ -132,7 +132,7 @@ class _Groups:
         return count / texts, below / texts, np.hypot(high - count, rest * chance.above(risk / 2)) / texts
 
 
-def _differences(pile: Pile, groups: np.ndarray, inside: _Groups, whole: Counted) -> np.ndarray:
+def _differences(pile: Evidence, groups: np.ndarray, inside: _Groups, whole: Counted) -> np.ndarray:
     """All comparisons share one risk (Bonferroni), of which a larger label gets more."""
     size = len(inside.texts)
     risk = RISK * (whole.texts + 1) / (whole.texts + 1).sum() / (size if size > 2 else 1)
@@ -141,7 +141,7 @@ def _differences(pile: Pile, groups: np.ndarray, inside: _Groups, whole: Counted
     return (ours - theirs > np.hypot(below, over)).astype(int) - (theirs - ours > np.hypot(above, under))
 
 
-def _counted(pile: Pile, sums: _Groups, guess: np.ndarray, totals: np.ndarray | None = None) -> Counted:
+def _counted(pile: Evidence, sums: _Groups, guess: np.ndarray, totals: np.ndarray | None = None) -> Counted:
     estimates, known = sums.estimate(guess, pile.columns.levels), sums.known.round().astype(int)
     count = known + down_the_tree(estimates, sums.open[:, 0], pile.columns, pile.one_path, totals)
     if not pile.sample_size and len(pile.order):
@@ -151,13 +151,13 @@ def _counted(pile: Pile, sums: _Groups, guess: np.ndarray, totals: np.ndarray | 
     return Counted(count, known, np.minimum(low, count), np.maximum(high, count), np.zeros_like(count))
 
 
-def count_pile(pile: Pile) -> Counted:
+def count_pile(pile: Evidence) -> Counted:
     """As one group."""
     sums = _Groups(pile, np.zeros(pile.answers.shape[0], int))
     return _counted(pile, sums, sums.guess)
 
 
-def count_groups(pile: Pile, groups: np.ndarray, whole: Counted) -> Counted:
+def count_groups(pile: Evidence, groups: np.ndarray, whole: Counted) -> Counted:
     """`groups` numbers each text's, from 0. Their counts add up to those of the `whole` pile."""
     sums, totals = _Groups(pile, groups), (whole.texts - whole.known)[0]
     guess = sums.guess + sums.open / max(1, sums.open.sum())  # so that it can reach a label that it lacks

@@ -15,7 +15,7 @@ from htc_core.collection.state import CollectionState, Text
 from htc_core.domain.progress import Tick, no_tick, part
 from htc_core.domain.taxonomy import Paths
 from htc_core.scoring.counts.columns import Columns
-from htc_core.scoring.counts.estimate import Counted, Pile, count_pile
+from htc_core.scoring.counts.estimate import Counted, Evidence, count_pile
 from htc_core.scoring.counts.sample import sample_size, size_to_halve
 from htc_core.teaching.fitted_collection import FittedCollection
 from htc_core.teaching.fitted_model import FittedModel
@@ -109,7 +109,7 @@ class Census:
         spread = csr_array((np.ones(len(asked)), (asked, np.arange(len(asked)))), (len(given), len(asked)))
         one_path = self.fit.predictor.rule.mode == "best_path" and all(len(f.paths) < 2 for f in self.filled)
         known = columns.of_answers(one and one.paths for one in given)
-        self.pile = Pile(columns, known, spread @ probabilities, order, size, one_path)
+        self.pile = Evidence(columns, known, spread @ probabilities, order, size, one_path)
 
     @cached_property
     def whole(self) -> Counted:

@@ -16,7 +16,7 @@ _READ_TEXTS = 40  # of each label, for its keywords
 _KEYWORDS, _FEWEST_TEXTS = 8, 2  # a word of one text could give that text away
 
 
-class Example(NamedTuple):
+class ListedText(NamedTuple):
     text: Text
     answer: Filled
     keywords: list[str]
@@ -31,7 +31,7 @@ class Example(NamedTuple):
         return {"id": self.text.id, "text": self.text.text, **answer, "keywords": self.keywords}
 
 
-def examples(census: Census, rows: Sequence[int], label: LabelPath) -> list[Example]:
+def examples(census: Census, rows: Sequence[int], label: LabelPath) -> list[ListedText]:
     """Those rows, each with the words that speak for its answer within `label`."""
     predictor, texts = census.fit.predictor, [census.texts[row] for row in rows]
     answers = [census.filled[row] for row in rows]
@@ -41,7 +41,7 @@ def examples(census: Census, rows: Sequence[int], label: LabelPath) -> list[Exam
     ]
     scores = score_documents(predictor, [document for document in documents if document.labels], lift=True)
     return [
-        Example(
+        ListedText(
             text,
             answer,
             next(scores).top_words(predictor.settings.gamma, TOP_KEYWORDS) if answer.paths else [],
@@ -67,7 +67,9 @@ def label_keywords(census: Census) -> dict[LabelPath, list[str]]:
         label.path: [
             keyword.word
             for keyword in label.keywords
-            if keyword.documents >= _FEWEST_TEXTS and not keyword.word.isdecimal() and not is_function_word(keyword.word, "")
+            if keyword.documents >= _FEWEST_TEXTS
+            and not keyword.word.isdecimal()
+            and not is_function_word(keyword.word, "")
         ][:_KEYWORDS]
         for label in corpus_keywords(census.fit.predictor, documents, lift=True).labels
     }

@@ -48,7 +48,9 @@ class Groups(NamedTuple):
 
 def _date(day: str, order: DateOrder) -> date | None:
     words = re.sub(r"[-/.,\s]+", " ", day)
-    if not _DATE.fullmatch(words) or (_POINTED.fullmatch(day) and len(day) < 8):  # which is a code, such as 1.2.10
+    if not _DATE.fullmatch(words) or (
+        _POINTED.fullmatch(day) and len(day) < 8
+    ):  # which is a code, such as 1.2.10
         return None
     for form in _FORMATS["day-first" if _POINTED.fullmatch(day) else order]:
         with suppress(ValueError):
