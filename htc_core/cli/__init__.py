@@ -13,6 +13,7 @@ from htc_core.cli import (
     counts,
     dashboard,
     evaluate,
+    grow,
     labels,
     predict,
     review,
@@ -58,7 +59,7 @@ for command in (
     *(labels.labels, labels.alike, labels.health, review.review),
 ):
     app.command()(command)
-for command in (revise.revise, counts.counts, counts.texts):
+for command in (grow.propose, grow.accept, grow.dismiss, revise.revise, counts.counts, counts.texts):
     collection.app.command()(command)
 app.add_typer(collection.app, name="collection")
 

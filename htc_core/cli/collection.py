@@ -47,7 +47,7 @@ def create(
     values: dict[str, Any],
     options: ReadOptions,
 ) -> None:
-    """Start a collection from a taxonomy or a run."""
+    """Start a collection from a taxonomy, from a run, or with no tree, to have one proposed."""
     request = lifecycle.CreateRequest(
         name=name, taxonomy=taxonomy, from_run=from_run, options=options, **values
     )

@@ -66,6 +66,20 @@ ALTER TABLE changes ADD COLUMN undoes INTEGER;
 ALTER TABLE changes ADD COLUMN redone INTEGER;
 CREATE TABLE empty_changes (
     id INTEGER PRIMARY KEY, author TEXT NOT NULL, after INTEGER NOT NULL, summary TEXT NOT NULL);
+ALTER TABLE labels ADD COLUMN guides TEXT;
+CREATE TABLE proposals (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, parent INTEGER, names TEXT NOT NULL, keywords TEXT NOT NULL,
+    documents TEXT NOT NULL, kind TEXT NOT NULL CHECK (kind IN ('new', 'split', 'dismissed')),
+    revision INTEGER NOT NULL);
+ALTER TABLE earlier_rows RENAME TO format_1_rows;
+CREATE TABLE earlier_rows (
+    revision INTEGER NOT NULL REFERENCES changes,
+    source TEXT NOT NULL
+        CHECK (source IN ('labels', 'documents', 'answers', 'assignments', 'verdicts', 'proposals')),
+    id INTEGER NOT NULL, content TEXT, removed INTEGER NOT NULL, PRIMARY KEY (revision, source, id));
+INSERT INTO earlier_rows SELECT * FROM format_1_rows;
+DROP TABLE format_1_rows;
+CREATE INDEX of_row ON earlier_rows (source, id, revision);
 """,
 ]
 VERSION = len(_STEPS)

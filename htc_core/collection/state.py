@@ -66,6 +66,7 @@ class CollectionState:
     answers: dict[int, Answer]
     verdicts: tuple[Verdict, ...]
     reviewed: frozenset[int]  # texts whose labels a person has kept or corrected at a second look
+    reopened: frozenset[int]  # texts that fitted no label, and wait for an answer again
 
     @cached_property
     def taxonomy(self) -> Taxonomy:
@@ -185,6 +186,14 @@ def read_reviewed(db: Db) -> frozenset[int]:
     query = (
         "SELECT answers.id FROM changes JOIN earlier_rows USING (revision) JOIN answers USING (revision, id) "
         "WHERE event IS NOT NULL AND source = 'answers' AND json_extract(content, '$[1]') = 'labelled'"
+    )
+    return frozenset(number for (number,) in db.execute(query))
+
+
+def read_reopened(db: Db) -> frozenset[int]:
+    query = (
+        "SELECT id FROM earlier_rows JOIN changes USING (revision) WHERE source = 'answers' AND removed "
+        "AND undoable AND json_extract(content, '$[1]') = 'none' AND id NOT IN (SELECT id FROM answers)"
     )
     return frozenset(number for (number,) in db.execute(query))
 

@@ -113,9 +113,8 @@ class Store:
             tree = self._read_tree(db)
             answers = {number: one for number, one in state.read_answers(db).items() if number in texts}
             verdicts = state.read_verdicts(db, tree)
-            return CollectionState(
-                changes.revision(db), tree, texts, answers, verdicts, state.read_reviewed(db)
-            )
+            reviewed, reopened = state.read_reviewed(db), state.read_reopened(db).intersection(texts)
+            return CollectionState(changes.revision(db), tree, texts, answers, verdicts, reviewed, reopened)
 
     def _read_tree(self, db: database.Db) -> StoredTree:
         mark, tree = self._tree

@@ -73,6 +73,9 @@ def answer(change: Change, replies: Sequence[Reply], on_page: bool = False) -> N
             change.update("documents", number, successors=None)
         decided = before.outcome in ("labelled", "none")
         kept = on_page and bool(labels) and seen == before.revision
+        # A text that came back for a newer label, and still fits none, must not come back again.
+        if before.outcome == "none" and outcome in ("none", "skipped"):
+            outcome, kept = "none", before.revision < change.tree.last_addition
         if (outcome, set(labels)) == (before.outcome, set(before.labels)) and not kept:
             continue
         if decided and outcome == "skipped":
@@ -85,7 +88,7 @@ def answer(change: Change, replies: Sequence[Reply], on_page: bool = False) -> N
             )
         write_answer(change, number, before, outcome, labels)
         changed += 1
-        replaced += [number] * (decided and seen is None)
+        replaced += [number] * (decided and seen is None and not kept)
     if index := change.tree.index:
         decided_now = (
             pair for pair in zip(replies, whole, strict=True) if pair[0].outcome in ("labelled", "none")

@@ -28,6 +28,8 @@ class Label(NamedTuple):
     concept: int | None  # shared by the places of a concept with several parents
     revision: int
     phrases: str | None = None  # its entries in the coding index: JSON, each phrase under its `copy_key`
+    guides: str | None = None  # a JSON list: the ids of the texts that it was accepted with, typical first
+    added: int = 0  # the revision
 
 
 class StoredTree:
@@ -53,7 +55,8 @@ class StoredTree:
 
     @classmethod
     def read(cls, db: Db) -> "StoredTree":
-        return cls(Label(*row) for row in db.execute("SELECT * FROM labels"))
+        added = "SELECT min(revision) FROM earlier_rows WHERE source = 'labels' AND id = labels.id"
+        return cls(Label(*row) for row in db.execute(f"SELECT *, coalesce(({added}), 0) FROM labels"))
 
     @classmethod
     def of(cls, taxonomy: Taxonomy) -> "StoredTree":
@@ -83,9 +86,25 @@ class StoredTree:
         return CodingIndex(phrases, labels)
 
     @cached_property
+    def guided(self) -> dict[int, int]:
+        """For each text of an accepted proposal, its label."""
+        return {n: label.id for label in self.labels.values() for n in json.loads(label.guides or "[]")}
+
+    @cached_property
+    def last_addition(self) -> int:
+        """The revision that added the newest label."""
+        return max((label.added for label in self.labels.values()), default=0)
+
+    @cached_property
     def digest(self) -> str:
         """Of what each code stands for."""
         return hashlib.sha256(json.dumps(sorted(self.taxonomy.codes.items())).encode()).hexdigest()[:4]
+
+    def require_labels(self) -> None:
+        if not self.ids:
+            raise UserError(
+                "The collection has no labels yet. Have some proposed and accept them, or add one."
+            )
 
     def branch(self, label: int) -> list[int]:
         """The label and its descendants."""

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Container, Mapping, Sequence
 
-from htc_core.collection import index_edits
+from htc_core.collection import index_edits, proposal_edits
 from htc_core.collection.changes import Change
 from htc_core.collection.database import Db
 from htc_core.collection.state import read_answers, read_verdicts
@@ -109,6 +109,7 @@ def retire(change: Change, heirs: Mapping[int, Sequence[int]]) -> int:
         elif label in going:
             change.delete("verdicts", row)
     index_edits.hand_on(change, heirs)
+    proposal_edits.hand_on(change, going)
     for label in going:
         change.delete("labels", label)
     return len(answers)

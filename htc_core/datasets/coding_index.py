@@ -1,7 +1,7 @@
 """A coding index: phrases that always get their label."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, zip_longest
@@ -31,6 +31,9 @@ class CodingIndex:
     # Both are by each phrase's `copy_key`. Flat, since a run's index is loaded for every prediction.
     phrases: Mapping[str, str] = field(default_factory=dict)
     labels: Mapping[str, LabelPath] = field(default_factory=dict)
+    guides: Sequence[
+        Document
+    ] = ()  # texts of accepted proposals, which teach as phrases do, and match nothing
 
     @classmethod
     def of(cls, entries: Iterable[IndexEntry]) -> "CodingIndex":
@@ -48,17 +51,26 @@ class CodingIndex:
 
     def within(self, taxonomy: Taxonomy) -> "CodingIndex":
         labels = {key: label for key, label in self.labels.items() if label in taxonomy}
-        return CodingIndex({key: self.phrases[key] for key in labels}, labels)
+        guides = [guide for guide in self.guides if guide.labels[0] in taxonomy]
+        return CodingIndex({key: self.phrases[key] for key in labels}, labels, guides)
+
+    @property
+    def texts(self) -> list[str]:
+        """All that it can teach."""
+        return [*self.phrases.values(), *(guide.text for guide in self.guides)]
 
     def examples(self, most: int) -> list[Document]:
         """To learn from. Of too many, each label gives some in turn, whatever their order in the file."""
-        return [Document(self.phrases[key], (self.labels[key],)) for key in self._in_turn[:most]]
+        return self._in_turn[:most]
 
     @cached_property
-    def _in_turn(self) -> list[str]:
-        by_label = defaultdict[LabelPath, list[str]](list)
-        for key in sorted(self.phrases, key=fingerprint):
-            by_label[self.labels[key]].append(key)
+    def _in_turn(self) -> list[Document]:
+        keys = sorted(self.phrases, key=fingerprint)
+        by_label = defaultdict[LabelPath, list[Document]](list)
+        for document in chain(
+            (Document(self.phrases[key], (self.labels[key],)) for key in keys), self.guides
+        ):
+            by_label[document.labels[0]].append(document)
         return list(filter(None, chain.from_iterable(zip_longest(*by_label.values()))))
 
     def overruling(self, prediction: Prediction, taxonomy: Taxonomy) -> Prediction:
@@ -107,13 +119,16 @@ class CodingIndex:
             "keys": list(self.phrases),
             "phrases": list(self.phrases.values()),
             "labels": [places[self.labels[key]] for key in self.phrases],
+            "guides": [[guide.text, guide.labels[0]] for guide in self.guides],
         }
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "CodingIndex":
         paths, keys = [tuple(path) for path in stored["paths"]], stored["keys"]
         labels = map(paths.__getitem__, stored["labels"])
-        return cls(dict(zip(keys, stored["phrases"], strict=True)), dict(zip(keys, labels, strict=True)))
+        guides = [Document(text, (tuple(path),)) for text, path in stored.get("guides", ())]
+        phrases = dict(zip(keys, stored["phrases"], strict=True))
+        return cls(phrases, dict(zip(keys, labels, strict=True)), guides)
 
 
 NO_INDEX = CodingIndex()

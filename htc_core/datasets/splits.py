@@ -44,7 +44,7 @@ class Splits:
 
     @property
     def examples(self) -> list[Document]:
-        """What the model learns from: the training documents, and then the index's phrases."""
+        """What the model learns from: the training documents, and then the index's phrases and guides."""
         return [*self.train, *self.index.examples(MOST_PHRASES)]
 
     @property
@@ -74,6 +74,10 @@ class Splits:
         notes = [self.paths_note] if self.train else []
         if self.pool:
             notes.append(f"Pool: {count(len(self.pool), 'unlabelled text')}")
+        if self.index.guides:
+            notes.append(f"Guides: {count(len(self.index.guides), 'text')} of accepted proposals")
+            if not self.train:
+                return [*notes, "With no labelled texts, the model goes by those and the labels' names."]
         if self.index and not self.train:
             return [*notes, "With no labelled texts, the model goes by the index and the labels' names."]
         if not self.train:
@@ -143,7 +147,7 @@ def make_splits(
     Of few documents none is carved: all train, and cross-validation judges them.
     The phrases of an `index` count as learned.
     """
-    phrases = [*history.learned.texts, *index.phrases.values()]
+    phrases = [*history.learned.texts, *index.texts]
     history = replace(history, learned=replace(history.learned, texts=phrases))
     learned, warnings = history.learning(data.documents), list[str]()
     reporting = _unlearned(test, "test", learned, warnings)

@@ -41,7 +41,7 @@ def _fingerprint(splits: Splits) -> str:
             digest.update(atomic.json_line(document.to_json()).encode())
     for text in splits.pool:
         digest.update(atomic.json_line(text).encode())
-    if splits.index:
+    if splits.index.texts:
         digest.update(atomic.json_line(splits.index.to_json()).encode())
     return digest.hexdigest()
 
@@ -57,6 +57,7 @@ def make_manifest(data: Dataset, splits: Splits, settings: Settings, started_fro
         held_out=splits.held_out,
         pool=len(splits.pool),
         index=len(splits.index),
+        guides=len(splits.index.guides),
         learned=splits.learned,
         several_paths=splits.several_paths,
         options=data.options,
@@ -109,7 +110,7 @@ def create(run: Run, blueprint: Blueprint) -> Run:
                 atomic.write_lines(new.folder / layout.split_file(name), (d.to_json() for d in documents))
             if splits.pool:
                 atomic.write_lines(new.folder / layout.POOL, ({"text": text} for text in splits.pool))
-            if splits.index:
+            if splits.index.texts:
                 atomic.write_text(new.folder / layout.INDEX, atomic.json_line(splits.index.to_json()))
             atomic.write_text(new.folder / layout.TAXONOMY, atomic.json_line(splits.taxonomy.to_json()))
             if corpus:

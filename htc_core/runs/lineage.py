@@ -50,7 +50,7 @@ def learned_texts(run: Run, cross_validated: bool = False) -> SeenTexts:
     Predictions that are `cross_validated` come from fits that had not learned the run's own.
     """
     documents, stored = [] if cross_validated else run.documents("train"), _stored(run)
-    texts = [*(document.text for document in documents), *run.index.phrases.values()]
+    texts = [*(document.text for document in documents), *run.index.texts]
     with suppress(UserError):  # a damaged ancestor counts as gone
         if (parent := find_parent(run)) and parent.manifest.created < run.manifest.created:
             texts += learned_texts(parent).texts

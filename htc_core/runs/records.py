@@ -47,6 +47,7 @@ class DataSummary(BaseModel):
     held_out: SplitName  # "train" where the run is scored by cross-validation, or has no documents
     pool: int = 0  # unlabelled texts
     index: int = 0  # phrases of the coding index
+    guides: int = 0  # texts of accepted proposals, which are stored with it
     learned: int | None = None  # texts left out of the score; None where the splits were not checked for them
     several_paths: bool
     options: ReadOptions  # how the file was read, for later files like it

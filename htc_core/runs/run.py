@@ -89,7 +89,7 @@ class Run(RecordFolder):
 
     @cached_property
     def index(self) -> CodingIndex:
-        if not self.manifest.data.index:
+        if not (self.manifest.data.index or self.manifest.data.guides):
             return NO_INDEX
         with self.reading("coding index"):
             return CodingIndex.from_json(json.loads((self.folder / layout.INDEX).read_bytes()))

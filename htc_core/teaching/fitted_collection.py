@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from torch import Tensor
 
+from htc_core.collection.guides import examples_in, guiding_index
 from htc_core.collection.state import CollectionState, Text
 from htc_core.domain.progress import Tick, no_tick
 from htc_core.domain.taxonomy import LabelPath
@@ -17,7 +18,8 @@ from htc_core.teaching.fitted_model import FittedModel
 
 # A refit learns from, and chooses among, a random sample of the pool. That bounds its time.
 _MOST_TEXTS, _MOST_SCORES, _MOST_CHARACTERS = 4000, 3_000_000, 1_000_000
-_MOST_PHRASES = 2000  # of the coding index
+_MOST_PHRASES = 2000  # of the coding index, and guides
+_SUITS = 0.5  # the probability of a new label that brings back a text that fitted none
 _FRESH_TEXTS = 4  # by which it moves on with each answer, or soon only what was passed over would be left
 _RESCORED = 1000  # of a label's likely texts, by the whole model
 _ALIKE, _MOST_ALIKE = 0.9, 50  # the cosine of near-duplicates
@@ -38,11 +40,12 @@ class FittedCollection:
         tick: Tick = no_tick,
     ) -> None:
         """`ready` are the texts that have been encoded, where the others are not to be waited for."""
+        state.tree.require_labels()
         self.state, self._ready = state, ready
-        self.examples = {n: d for n, d in state.labelled_in("train", "dev").items() if self._has(n)}
+        self.examples = {n: d for n, d in examples_in(state, "train", "dev").items() if self._has(n)}
         self.sample = _sample([text for text in state.pool if self._has(text.id)], state)
         texts = [text.text for text in self.sample]
-        phrases = state.tree.index.examples(_MOST_PHRASES)
+        phrases = guiding_index(state).examples(_MOST_PHRASES)
         self.fit = FittedModel(reader, state.taxonomy, list(self.examples.values()), texts, tick, phrases)
 
     @property
@@ -54,14 +57,33 @@ class FittedCollection:
         return self._ready is None or number in self._ready
 
     def useful(self, count: int) -> list[Text]:
-        """Duplicates of answered texts come last."""
+        """Returning texts come first, and duplicates of answered texts last."""
         fit, chosen = self.fit, []
         if texts := list(fit.pool):
             labelled = fit.vectors([document.text for document in fit.examples])
             rows = ordering.most_useful(fit.vectors(texts), ordering.doubts(fit, texts), labelled, count)
             chosen = [self.sample[row] for row in rows]
-        taken = {text.id for text in chosen}
-        return [*chosen, *(text for text in self._waiting if text.id not in taken)][:count]
+        returning = [text for text in self.returning if not text.held_out or text.id in self.state.answers]
+        return list(dict.fromkeys([*returning, *chosen, *self._waiting[: 2 * count]]))[:count]
+
+    @cached_property
+    def returning(self) -> list[Text]:
+        """Texts that fitted no label, and that one which was added since may suit."""
+        state, tree = self.state, self.state.tree
+        earlier = [
+            number
+            for number, answer in state.answers.items()
+            if answer.outcome == "none" and answer.revision < tree.last_addition and self._has(number)
+        ]
+        added = np.array([tree.labels[tree.ids[path]].added for path in state.taxonomy])
+        decoded = self.fit.decoded([state.texts[number].text for number in earlier])
+        chances = (row for some in decoded for row in some.probabilities)
+        suited = [
+            number
+            for number, row in zip(earlier, chances, strict=True)
+            if row[added > state.answers[number].revision].max() >= _SUITS
+        ]
+        return [state.texts[number] for number in (*sorted(state.reopened), *suited) if self._has(number)]
 
     @cached_property
     def _waiting(self) -> list[Text]:

@@ -31,7 +31,9 @@ class AddRequest(Request):
 
 def add_file(change: Change, request: AddRequest, remembered: ReadOptions, listener: Listener) -> None:
     known = change.tree.taxonomy
-    table, data = read_rows(request.source, known if request.labels else None, request.options, remembered)
+    # With no tree, a column of regions or channels must not be taken for labels.
+    looks = request.labels and (known or request.new_labels or request.options.label_columns)
+    table, data = read_rows(request.source, known if looks else None, request.options, remembered)
     if headings := our_output.sheet_columns(table):
         store_sheet(change, table, headings)
         return

@@ -67,8 +67,8 @@ def _making(name: str, workspace: Workspace) -> Iterator[Store]:
 
 
 def create(request: CreateRequest, workspace: Workspace, author: str, listener: Listener = SILENT) -> Store:
-    if (request.taxonomy is None) == (request.from_run is None):
-        raise UserError("A collection starts from a taxonomy or from a run. Give one of the two.")
+    if request.taxonomy is not None and request.from_run is not None:
+        raise UserError("A collection starts from a taxonomy or from a run. Give only one of the two.")
     run = workspace.find(request.from_run) if request.from_run else None
     usual = run.settings if run and run.settings.recipe.warm_start else Settings()
     prefix = usual.prefix if request.prefix is None and not request.encoder else request.prefix
@@ -93,7 +93,8 @@ def create(request: CreateRequest, workspace: Workspace, author: str, listener: 
                 revised_tree.plant(change, taxonomy_of(request.taxonomy, request.options, listener), {})
             if request.texts:
                 add_file(change, request.texts, options, listener)
-            change.summary = f"Started with {count(len(change.tree.ids), 'label')}. {change.summary}".strip()
+            tree = count(len(change.tree.ids), "label") if change.tree.ids else "no tree"
+            change.summary = f"Started with {tree}. {change.summary}".strip()
         listener.note(change.summary)
         listener.warn(*change.warnings)
         if run:
@@ -171,7 +172,9 @@ def import_collection(source: Path, name: str, workspace: Workspace) -> Store:
                 database.copy(source, store.file)
             else:
                 shutil.copyfile(source, store.file)
-            sound = database.is_sound(store.file) and store.facts.settings and store.state().taxonomy
+            sound = (
+                database.is_sound(store.file) and store.facts.settings and store.state().taxonomy is not None
+            )
         except WriteError:
             raise
         except (ValueError, TypeError):

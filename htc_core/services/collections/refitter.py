@@ -42,11 +42,17 @@ class Refitter:
         self.prepared = 0.0  # the share of the labels' wordings that the first fit has encoded
         self.judged = 0.0  # and of the labels that the search for suspects has been through
         self._reader: CachedEncoder | None = None
+        self._opening = threading.Lock()
         self._ready: set[int] = set()
         self._decks: dict[Queue, Deck] = {}
         self._wanted: dict[Queue, float] = {}
         self._watched = time.monotonic()
         self._lock, self._thread = threading.Lock(), threading.Thread()
+
+    def reader(self) -> "CachedEncoder":
+        with self._opening:
+            self._reader = self._reader or queries.open_encoder(self.store, keeps=self._keeps)
+        return self._reader
 
     def watch(self) -> None:
         with self._lock:
@@ -78,6 +84,7 @@ class Refitter:
         """Waits for a fit to the collection as it is now."""
         revision = self.store.revision()
         while not (self.fitted and self.fitted.state.revision >= revision):
+            self.store.tree().require_labels()
             self.watch()
             if self.failure:
                 raise UserError(self.failure)
@@ -96,8 +103,7 @@ class Refitter:
 
     def _work(self) -> None:
         try:
-            self._reader = self._reader or queries.open_encoder(self.store, keeps=self._keeps)
-            self._follow(self._reader)
+            self._follow(self.reader())
         except UserError as error:
             self.failure = error.message
         except Exception as error:
@@ -112,6 +118,9 @@ class Refitter:
         while time.monotonic() - self._watched < _UNWATCHED_SECONDS:
             if state is None or state.revision != self.store.revision():
                 unread = self._unread(state := self.store.state())
+            if not state.tree.ids:
+                time.sleep(0.1)
+                continue
             if not (self.fitted or self._decks or (reader.file and reader.file.exists())):
                 first = {text.id for text in unread[-_FIRST_TEXTS:]}
                 self._deal(FittedCollection(reader.without_reading(), state, first), only="useful")

@@ -1,5 +1,6 @@
 """A collection's present state, as the data to train a run on."""
 
+from htc_core.collection.guides import examples_in, guiding_index
 from htc_core.collection.store import Store
 from htc_core.datasets.splits import MOST_POOL, SplitName, too_few_to_hold_out
 from htc_core.domain.documents import Dataset, Document, Origin
@@ -22,13 +23,14 @@ def settings_for(store: Store, settings: Settings) -> Settings:
 def read_collection(store: Store, settings: Settings) -> TrainingInputs:
     """Every run is scored on the held-out texts. Dev is set aside only once there are examples to spare."""
     state = store.state()
+    state.tree.require_labels()
     if not (state.labelled or state.waiting or state.tree.index):
         raise UserError(
             f"The collection {store.name!r} has no text to learn from. Add texts, with or without labels."
         )
 
     def documents(*splits: SplitName) -> list[Document]:
-        return list(state.labelled_in(*splits).values())
+        return list(examples_in(state, *splits).values())
 
     def part(name: str, members: list[Document]) -> Dataset | None:
         return Dataset(f"{store.name} ({name})", members, state.taxonomy) if members else None
@@ -66,5 +68,5 @@ def read_collection(store: Store, settings: Settings) -> TrainingInputs:
         part("dev", dev),
         part("held out", test),
         pool=part("unlabelled", pool),
-        coding_index=state.tree.index,
+        coding_index=guiding_index(state),
     )

@@ -33,7 +33,7 @@ def draw() -> None:
         start.draw()
         return
     collection = OpenCollection.open(name)
-    if not policy.read_only():
+    if collection.tree.ids and not policy.read_only():
         with bar:
             _train(collection)
 
@@ -49,7 +49,12 @@ def draw() -> None:
         "Files": files,
     }
     panels = {title: partial(under_steps, panel.draw) for title, panel in others.items()}
-    lists.panels({"Label": partial(labelling.draw, collection), **panels}, "Label")
+    if collection.tree.ids:
+        lists.panels({"Label": partial(labelling.draw, collection), **panels}, "Label")
+        return
+    if TeachState.read().panel != "files":  # or the first label that is accepted would open "Label"
+        TeachState.settle(panel="tree")
+    lists.panels({title: panels[title] for title in ("Tree", "Files")}, "Tree")
 
 
 def _choose(known: list[str], name: str) -> None:

@@ -1,4 +1,4 @@
-"""Making a collection: from a taxonomy and a pile of texts, from a run, or from a download."""
+"""Making a collection: from a pile of texts, a taxonomy or both, from a run, or from a download."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ import streamlit as st
 from htc_core.domain.documents import file_stem
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import DEFAULT_ENCODER
+from htc_core.domain.taxonomy import Taxonomy
 from htc_core.services.collections import lifecycle
 from htc_core.services.collections.lifecycle import CreateRequest
 from htc_core.ui.auth import policy
@@ -17,7 +18,7 @@ from htc_core.ui.shell.state import TeachState
 from htc_core.ui.uploads.draft import Draft
 from htc_core.ui.widgets.text import literal
 
-_SOURCES = {"files": "A taxonomy and texts", "run": "A run", "copy": "A downloaded collection"}
+_SOURCES = {"files": "Texts or a taxonomy", "run": "A run", "copy": "A downloaded collection"}
 
 
 def draw() -> None:
@@ -43,11 +44,11 @@ def draw() -> None:
     {"files": _from_files, "run": _from_run, "copy": _from_copy}[source](draft)
 
 
-def _named(draft: Draft, stem: str) -> str | None:
+def _named(draft: Draft, stem: str, verb: str = "Start labelling") -> str | None:
     """Once the button is pressed."""
     free = lifecycle.free_name(stem, policy.workspace())
     name = draft.field(st.text_input, "Collection's name", "name", free)
-    return name.strip() if st.button("Start labelling", key="create", type="primary") else None
+    return name.strip() if st.button(verb, key="create", type="primary") else None
 
 
 def _open(draft: Draft, name: str) -> None:
@@ -66,17 +67,21 @@ def _from_files(draft: Draft) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         tree = uploads.taxonomy(draft, "Taxonomy file")
+        if not draft.get("taxonomy"):
+            st.caption("No taxonomy yet? Upload the texts alone, and labels are proposed for them.")
+    unreadable = tree is None and draft.get("taxonomy")
+    known = tree.taxonomy if tree else None if unreadable else Taxonomy([])
     with right:
-        texts = uploads.texts(draft, tree.taxonomy if tree else None, ReadOptions())
-    if tree is None or (texts is None and draft.get("data")):
+        texts = uploads.texts(draft, known, ReadOptions())
+    if known is None or (texts is None and (draft.get("data") or tree is None)):
         return
     with st.expander("Another encoder"):
         encoder = draft.field(
             st.text_input, "Encoder", "encoder", DEFAULT_ENCODER, help="A name or a folder."
         )
-    if (name := _named(draft, file_stem(Path(draft.get("data") or tree.name).name))) is not None:
-        request = CreateRequest(name=name, taxonomy=tree.taxonomy, encoder=encoder.strip(), texts=texts)
-        _create(draft, request)
+    stem = file_stem(Path(draft.get("data") or draft.get("taxonomy")).name)
+    if (name := _named(draft, stem, "Start labelling" if known else "Propose labels")) is not None:
+        _create(draft, CreateRequest(name=name, taxonomy=known or None, encoder=encoder.strip(), texts=texts))
 
 
 def _from_run(draft: Draft) -> None:

@@ -1,4 +1,4 @@
-"""Editing the tree, one label at a time."""
+"""The Tree panel: the outline, and beside it the chosen label with its edits, or the chosen proposal."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,11 +7,13 @@ from typing import Any
 import streamlit as st
 
 from htc_core.collection.changes import Conflict
+from htc_core.collection.state import CollectionState
 from htc_core.domain.documents import label_counts
 from htc_core.domain.errors import UserError, count
-from htc_core.domain.taxonomy import LabelPath, is_within
+from htc_core.domain.taxonomy import LabelPath, is_within, with_ancestors
+from htc_core.services.collections import growing
 from htc_core.ui.auth import policy
-from htc_core.ui.pages.teach import revision
+from htc_core.ui.pages.teach import outline, proposals, revision
 from htc_core.ui.pages.teach.open_collection import OpenCollection
 from htc_core.ui.shell.state import TeachState
 from htc_core.ui.widgets import data_table, labels
@@ -22,24 +24,48 @@ _SHOWN = 200
 
 
 def draw(collection: OpenCollection) -> None:
-    left, right = st.columns(2, gap="large")
-    with left:
-        label = collection.choose_label("Label", "The top of the tree")
-        if not policy.read_only():
-            edit = TeachState.control(
-                st.segmented_control,
-                "Edit",
-                "edit",
-                "add",
-                options=list(_EDITS) if label else ["add"],
-                format_func=_EDITS.get,
-                required=True,
+    state, standing = collection.store.state(), growing.standing(collection.store)
+    proposals.controls(collection, state, standing)
+    if not state.tree.ids:
+        _first_step(state, bool(standing))
+    left, right = st.columns([3, 2], gap="large")
+    if state.tree.ids or standing:
+        with left:
+            outline.draw(collection, state, standing)
+            st.caption(
+                "“Labelled” counts people's labels. “Grouped” counts a proposal's texts, which guide the "
+                "model once it is accepted. Both include the rows below."
+                if standing or state.tree.guided
+                else "“Labelled” counts the texts that people have given a label, or one below it."
             )
-            _edit(collection, label, edit)
-    with right:
-        _affected(collection, label)
+    chosen = TeachState.read().label
+    with right if state.tree.ids or standing else left:
+        if chosen not in state.tree.ids and chosen in with_ancestors(p.path for p in standing):
+            proposals.details(collection, state, standing, chosen)
+        else:
+            if not chosen:
+                proposals.best(standing)
+            _label(collection, state)
     if not policy.read_only():
         revision.draw(collection)
+
+
+def _first_step(state: CollectionState, proposed: bool) -> None:
+    if proposed:
+        st.markdown("Here is a tree for your texts. Accept the labels that you want, to begin labelling.")
+    elif not state.texts:
+        st.info("There is no tree yet. Add texts under “Files” to have one proposed, or add labels here.")
+
+
+def _label(collection: OpenCollection, state: CollectionState) -> None:
+    label = collection.choose_label("Label", "Search the tree") if state.tree.ids else ()
+    if label and not policy.read_only():
+        options = {"options": list(_EDITS), "format_func": _EDITS.get, "required": True}
+        _edit(collection, label, TeachState.control(st.segmented_control, "Edit", "edit", "add", **options))
+    elif not policy.read_only():
+        _edit(collection, label, "add")
+    if label:
+        _affected(state, label)
 
 
 def _form(
@@ -164,16 +190,10 @@ def _edit(collection: OpenCollection, label: LabelPath, edit: str) -> None:
             _form(collection, key, "Remove it", partial(editor.remove, label), label=None)
 
 
-def _affected(collection: OpenCollection, label: LabelPath) -> None:
-    state = collection.store.state()
+def _affected(state: CollectionState, label: LabelPath) -> None:
     within = [d for d in state.labelled.values() if any(is_within(path, label) for path in d.labels)]
-    size = sum(is_within(path, label) for path in state.taxonomy)
-    where = f"An edit of {state.taxonomy.names.short(label)} affects" if label else "The tree has"
-    st.markdown(f"**{literal(where)} {count(size, 'label')} and {count(len(within), 'labelled document')}**")
-    if label:
-        texts = [{"Text": shorten(d.text, 200), "Labels": d.labels} for d in within[:_SHOWN]]
-        data_table.plain(texts, {"Labels": partial(labels.listed, state.taxonomy)})
-        return
-    sizes = label_counts(within)
-    rows = [{"Documents": sizes[path], "Label": state.taxonomy.names.full(path)} for path in state.taxonomy]
-    st.dataframe(rows, hide_index=True, height=min(360, 38 + 35 * len(rows)))
+    size, name = sum(is_within(path, label) for path in state.taxonomy), state.taxonomy.names.short(label)
+    affected = f"{count(size, 'label')} and {count(len(within), 'labelled document')}"
+    st.markdown(f"**An edit of {literal(name)} affects {affected}**")
+    texts = [{"Text": shorten(d.text, 200), "Labels": d.labels} for d in within[:_SHOWN]]
+    data_table.plain(texts, {"Labels": partial(labels.listed, state.taxonomy)})

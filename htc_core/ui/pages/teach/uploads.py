@@ -43,7 +43,7 @@ def texts(draft: Draft, known: Taxonomy | None, remembered: ReadOptions) -> AddR
     if path is None or known is None:
         return None
     options, data = read_form.chosen_options(draft, path), None
-    labels = draft.field(st.checkbox, "Look for labels in the file", "labels", True)
+    labels = bool(known) and draft.field(st.checkbox, "Look for labels in the file", "labels", True)
     with frame.plain_errors():
         data = _read_texts(path, known if labels else None, options, remembered)
     read_form.draw(draft, path, data.options if data else None, labels)
