@@ -12,8 +12,7 @@ def test_filters_narrow_the_documents(run, visit):
     app.text_input(key="search").set_value("WALRUS").run()
     wanted = sum("walrus" in document.text for document in run.documents("test"))
     assert len(app.selectbox(key="document").options) == wanted > 0
-    app.selectbox(key="label_filter_planted_Held-out").set_value(("Shipping",)).run()
-    assert "No document fits" in app.info[0].value
+    assert "No document fits" in visit(**app.query_params, gold="Shipping").info[0].value
 
 
 def test_a_paper_run_warns_that_its_words_explain_nothing(paper_trained, workspace, visit):
