@@ -58,7 +58,7 @@ def measure(whole: Evidence, answers: csr_array, draws: int) -> list[str]:
         drawn[order[:SAMPLE]] = 1
         (known := csr_array(whole.answers * drawn)).eliminate_zeros()
         found = count_pile(pile := whole._replace(answers=known, order=order))
-        results.append([part[0, :labels] for part in found[:4]])
+        results.append(np.array(found[:4])[:, 0, :labels])
         if draw % SPLIT_EVERY == 0:
             split = count_groups(pile, groups := chance.integers(GROUPS, size=texts), found)
             assert split.low is not None and split.high is not None

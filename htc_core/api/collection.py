@@ -151,7 +151,7 @@ class Collection:
         request = counts.CountsRequest(
             by=by, period=period, date_order=date_order, reports=files, quotations=quotations, device=device
         )
-        if (findings := counts.find(self._editor, request)).census.basis == "guess":
+        if (findings := counts.find(self._editor, request)).sample.basis == "guess":
             WARN.warn(f"{findings.basis} {findings.advice}")
         return findings.to_json()
 

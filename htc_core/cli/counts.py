@@ -48,9 +48,9 @@ def counts(
     else:
         _print_tables(findings)
     say(f"{findings.basis} {findings.advice}".strip())
-    if findings.census.more:
-        say(f"Get them with: htc collection next {name} --random --count {findings.census.more}")
-    if findings.census.skipped:
+    if findings.sample.more:
+        say(f"Get them with: htc collection next {name} --random --count {findings.sample.more}")
+    if findings.sample.skipped:
         say(f"Get the skipped ones with: htc collection next {name} --skipped")
     for out in request.reports:
         say(f"Wrote {out}.")

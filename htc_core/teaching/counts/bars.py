@@ -64,14 +64,14 @@ def group_cells(findings: Findings, entry: Entry) -> list[str]:
 
 def tree_caption(findings: Findings) -> str:
     said = "A bar is a label's number of texts, with its descendants'. "
-    if findings.census.basis == "guess":
+    if findings.sample.basis == "guess":
         return f"{said}Its stripes mark it as a guess."
     return f"{said}The line across it is its interval." if findings.sources["model"] else said.strip()
 
 
 def split_caption(findings: Findings) -> str:
     said = "A bar is the label's share of a group's texts, whose number stands in brackets. "
-    if findings.census.basis == "guess":
+    if findings.sample.basis == "guess":
         return f"{said}No difference is marked, as a guess supports none."
     return (
         f"{said}A group is marked only if it differs from all other texts by more than sampling and chance "

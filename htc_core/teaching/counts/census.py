@@ -1,26 +1,22 @@
 """All that a collection's counts rest on: each text's answer or probabilities, and the random sample."""
 
 import zlib
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from htc_core.collection.export import Filled
-from htc_core.collection.random_order import next_drawn, random_order
 from htc_core.collection.state import CollectionState, Text
 from htc_core.domain.progress import Tick, no_tick, part
 from htc_core.domain.taxonomy import Paths
 from htc_core.scoring.counts.columns import Columns
 from htc_core.scoring.counts.estimate import Counted, Evidence, count_pile
-from htc_core.scoring.counts.sample import sample_size, size_to_halve
+from htc_core.teaching.counts.random_sample import RandomSample
 from htc_core.teaching.fitted_collection import FittedCollection
 from htc_core.teaching.fitted_model import FittedModel
 
-Basis = Literal["guess", "sample", "answers"]  # the model alone; with a random sample; (nearly) all answered
 _FOLDS = 4
 
 
@@ -31,18 +27,6 @@ def _given(state: CollectionState, text: Text) -> Filled | None:
     if text.id in state.indexed:
         return Filled("index", (state.tree.index.labels[state.texts.copy_keys[text.id]],))
     return None
-
-
-def _drawable(state: CollectionState, came_answered: Collection[int]) -> list[Text]:
-    """In their random order. Texts that came with answers, and their copies, say nothing about the others."""
-    labels = defaultdict[str, set[Paths | None]](set)
-    for text in (state.texts[number] for number in came_answered if number in state.texts):
-        labels[text.fingerprint].add(state.given(text))
-    return [
-        text
-        for text in random_order(state)
-        if state.given(text) is None or not (text.id in came_answered or len(labels[text.fingerprint]) == 1)
-    ]
 
 
 def _read(
@@ -85,15 +69,12 @@ class Census:
     ) -> None:
         self.fit, self.state = fitted.fit, (state := fitted.state)
         self.taxonomy, self.texts = state.taxonomy, [state.texts[number] for number in sorted(state.texts)]
-        columns, drawable = Columns(state.taxonomy), _drawable(state, came_answered)
-        order = np.searchsorted(sorted(state.texts), [text.id for text in drawable])
-        given = [_given(state, text) for text in self.texts]
-        self._drawable, self._answered = drawable, np.array([given[row] is not None for row in order], bool)
-        size = sample_size(self._answered)
-        self.basis: Basis = "answers" if size == len(order) else "sample" if size else "guess"
-        self.random, self.gaps = int(self._answered[:size].sum()), int((~self._answered[:size]).sum())
+        self.sample = sample = RandomSample(state, came_answered)
+        columns, given = Columns(state.taxonomy), [_given(state, text) for text in self.texts]
+        order = np.searchsorted(sorted(state.texts), [text.id for text in sample.order])
+        corrects = sample.basis == "sample"
 
-        asked = order if self.basis == "sample" else order[~self._answered]
+        asked = order if corrects else order[~sample.answered]
         texts = [self.texts[row] for row in asked]
         probabilities, answers = _read(self.fit, columns, texts, part(tick, 0, 0.5))
         guessed = {
@@ -101,38 +82,19 @@ class Census:
             for place, (row, paths) in enumerate(zip(asked.tolist(), answers, strict=True))
         }
         self.filled = [one or guessed[row] for row, one in enumerate(given)]
-        if self.basis == "sample" and any(text.id in fitted.examples for text in texts):
+        if corrects and any(text.id in fitted.examples for text in texts):
             probabilities, answers = _read_unseen(fitted, columns, texts, part(tick, 0.5, 1))
-        judged = zip((given[row] for row in order[: size * (self.basis == "sample")]), answers, strict=False)
+        judged = zip((given[row] for row in order[: sample.size if corrects else 0]), answers, strict=False)
         self.right = sum({*self.taxonomy.gold_for(one.paths, ours)} == {*ours} for one, ours in judged if one)
 
         spread = csr_array((np.ones(len(asked)), (asked, np.arange(len(asked)))), (len(given), len(asked)))
         one_path = self.fit.predictor.rule.mode == "best_path" and all(len(f.paths) < 2 for f in self.filled)
         known = columns.of_answers(one and one.paths for one in given)
-        self.pile = Evidence(columns, known, spread @ probabilities, order, size, one_path)
+        self.pile = Evidence(columns, known, spread @ probabilities, order, sample.size, one_path)
 
     @cached_property
     def whole(self) -> Counted:
         return count_pile(self.pile)
-
-    @cached_property
-    def _wanted(self) -> tuple[int, int]:
-        if self._answered.all():
-            return 0, 0
-        size = self.pile.sample_size
-        reached = self._drawable[: size_to_halve(self._answered, size)]
-        skipped = next_drawn(self.state, self._drawable[:size], skipped=True)
-        return len(next_drawn(self.state, reached)), len(skipped)
-
-    @property
-    def more(self) -> int:
-        """How many texts of the random queue would halve the intervals, or make a first sample."""
-        return self._wanted[0]
-
-    @property
-    def skipped(self) -> int:
-        """The different texts of the sample that have been skipped."""
-        return self._wanted[1]
 
     @cached_property
     def _members(self) -> csr_array:

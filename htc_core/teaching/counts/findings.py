@@ -53,7 +53,8 @@ class Figure(NamedTuple):
 
 class Findings:
     def __init__(self, census: "Census", groups: Groups | None = None) -> None:
-        self.census, self.groups, self.taxonomy = census, groups, census.taxonomy
+        self.census, self.groups = census, groups
+        self.taxonomy, self.sample = census.taxonomy, census.sample
         self._split = groups and count_groups(census.pile, groups.members, census.whole)
         self._sizes = np.bincount(groups.members).tolist() if groups else []
 
@@ -110,40 +111,41 @@ class Findings:
     @cached_property
     def accuracy(self) -> dict[str, float] | None:
         """The share of the sample that the model codes exactly as people did, with Wilson's interval."""
-        if (census := self.census).basis != "sample":
+        if self.sample.basis != "sample":
             return None
-        low, high = binomtest(census.right, census.random).proportion_ci(method="wilson")
-        return {"value": census.right / census.random, "low": float(low), "high": float(high)}
+        low, high = binomtest(self.census.right, self.sample.answers).proportion_ci(method="wilson")
+        return {"value": self.census.right / self.sample.answers, "low": float(low), "high": float(high)}
 
     @property
     def basis(self) -> str:
-        census, left = self.census, self.sources["model"]
-        if census.basis == "guess":
+        left = self.sources["model"]
+        if self.sample.basis == "guess":
             return (
                 "These counts are the model's guess, and can be far off. They have no interval, "
                 "as people have not yet answered a random sample of the texts."
             )
         if not left:
             return "Every text has an answer, so these counts are exact."
-        if census.basis == "answers":
+        if self.sample.basis == "answers":
             return (
                 f"Only {count(left, 'text')} had no answer. The intervals hold, whatever the answer for each."
             )
         said = (
             f"These counts are the model's, corrected by people's answers for a random sample of "
-            f"{count(census.random, 'text')}. They have 95% intervals."
+            f"{count(self.sample.answers, 'text')}. They have 95% intervals."
         )
-        if census.gaps:
-            said += f" These are wider for lack of an answer for {count(census.gaps, 'drawn text')}."
+        if self.sample.gaps:
+            said += f" These are wider for lack of an answer for {count(self.sample.gaps, 'drawn text')}."
         return said
 
     @property
     def advice(self) -> str:
-        census = self.census
-        more, skipped = count(census.more, "text"), f"{count(census.skipped, 'skipped text')}"
-        if census.basis == "guess" and census.more:
+        more, skipped = count(self.sample.more, "text"), f"{count(self.sample.skipped, 'skipped text')}"
+        if self.sample.basis == "guess" and self.sample.more:
             return f"Label {more} drawn at random to correct them."
-        work = [f"another {more} drawn at random"] * bool(census.more) + [skipped] * bool(census.skipped)
+        work = [f"another {more} drawn at random"] * bool(self.sample.more) + [skipped] * bool(
+            self.sample.skipped
+        )
         return f"To halve the intervals, label {' and '.join(work)}." if work else ""
 
     @property
@@ -189,13 +191,12 @@ class Findings:
         }
 
     def to_json(self) -> dict[str, Any]:
-        census = self.census
         result = self._json(None) | {
-            "basis": census.basis,
-            "random": census.random if census.basis == "sample" else 0,
-            "gaps": census.gaps,
-            "more": census.more,
-            "skipped": census.skipped,
+            "basis": self.sample.basis,
+            "random": self.sample.answers,
+            "gaps": self.sample.gaps,
+            "more": self.sample.more,
+            "skipped": self.sample.skipped,
             "sources": self.sources,
             "accuracy": self.accuracy,
         }
@@ -228,5 +229,5 @@ class Findings:
                     **figure.to_json(),
                     "texts": figure.texts,
                     **({"difference": figure.difference} if self.groups else {}),
-                    "basis": self.census.basis,
+                    "basis": self.sample.basis,
                 }

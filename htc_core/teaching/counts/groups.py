@@ -48,9 +48,8 @@ class Groups(NamedTuple):
 
 def _date(day: str, order: DateOrder) -> date | None:
     words = re.sub(r"[-/.,\s]+", " ", day)
-    if not _DATE.fullmatch(words) or (
-        _POINTED.fullmatch(day) and len(day) < 8
-    ):  # which is a code, such as 1.2.10
+    is_code = _POINTED.fullmatch(day) and len(day) < 8  # such as 1.2.10
+    if is_code or not _DATE.fullmatch(words):
         return None
     for form in _FORMATS["day-first" if _POINTED.fullmatch(day) else order]:
         with suppress(ValueError):

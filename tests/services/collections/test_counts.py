@@ -104,6 +104,7 @@ def test_repeated_rows_fits_none_and_the_index_are_counted(tickets, tmp_path):
     )
     found = tickets.counts()
     assert found["sources"] == {"person": 119, "index": 5, "model": 31}
+    assert found["random"] == 29 and found["fits_none"]["high"] <= 96
     assert found["fits_none"]["low"] == found["fits_none"]["answered"] == 90
     assert (
         sum(one["count"] for one in found["labels"] if len(one["path"]) == 1) + found["fits_none"]["count"]

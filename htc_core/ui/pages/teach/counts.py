@@ -124,19 +124,22 @@ def _downloads(name: str, findings: Findings) -> None:
 
 
 def _basis(findings: Findings) -> None:
-    census, said = findings.census, literal(f"{findings.basis} {findings.advice}")
-    if census.basis == "guess":
+    said = literal(f"{findings.basis} {findings.advice}")
+    if findings.sample.basis == "guess":
         st.warning(said, icon=":material/warning:")
     else:
         st.markdown(said)
-    offers = (("random", census.more, "Label {} at random"), ("skipped", census.skipped, "Look again at {}"))
+    offers = (
+        ("random", findings.sample.more, "Label {} at random"),
+        ("skipped", findings.sample.skipped, "Look again at {}"),
+    )
     with st.container(horizontal=True):
         for queue, size, title in offers:
             if size and not policy.read_only():
                 st.button(
                     title.format(count(size, "skipped text" if queue == "skipped" else "text")),
                     key=f"label_{queue}",
-                    type="primary" if census.basis == "guess" else "secondary",
+                    type="primary" if findings.sample.basis == "guess" else "secondary",
                     on_click=TeachState.change,
                     kwargs={"panel": "label", "queue": queue},
                 )
@@ -186,7 +189,7 @@ def _texts(findings: Findings, entry: Entry, group: int | None) -> None:
     said = f"{count(len(rows), 'text')}{where} with this answer."
     if len(rows) != (size := findings.figure(entry, group).size):
         said += f" The count, {size:,}, also allows for the model's doubts"
-        said += " and mistakes." if census.basis == "sample" else "."
+        said += " and mistakes." if findings.sample.basis == "sample" else "."
     st.caption(literal(said))
     slot, items = st.container(), []
     for text, answer, keywords in examples(census, rows[lists.page_of(len(rows), _PER_PAGE)], entry.path):
