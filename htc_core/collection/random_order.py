@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from htc_core.collection.state import OPEN, CollectionState, Text
+from htc_core.collection.state import CollectionState, Text
 from htc_core.collection.text_edits import HELD_OUT_ONE_IN
 from htc_core.datasets.fingerprints import fingerprint
 
@@ -31,14 +31,11 @@ def next_drawn(state: CollectionState, order: Iterable[Text], skipped: bool = Fa
 
     A text comes once, as its copies share its answer, unless people disagree about it.
     """
-    marks = {outcome: set[str]() for outcome in ("labelled", "none", "skipped")}
-    for number, answer in state.answers.items():
-        marks[answer.outcome].add(state.texts[number].fingerprint)
+    answered = {state.texts[number].fingerprint for number in state.settled}
+    skips = {number for number, answer in state.answers.items() if answer.outcome == "skipped"}
+    passed_over = {state.texts[number].fingerprint for number in skips} - answered
     texts = dict[object, Text]()
     for text in order:
-        if state.given(text) is None:
-            alone = text.fingerprint in marks["labelled"] or text.fingerprint in marks["none"]
-            passed_over = state.answers.get(text.id, OPEN).outcome == "skipped"
-            if skipped == (passed_over or (not alone and text.fingerprint in marks["skipped"])):
-                texts.setdefault(text.id if alone else text.fingerprint, text)
+        if state.given(text) is None and skipped == (text.id in skips or text.fingerprint in passed_over):
+            texts.setdefault(text.id if text.fingerprint in answered else text.fingerprint, text)
     return list(texts.values())

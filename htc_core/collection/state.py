@@ -121,20 +121,27 @@ class CollectionState:
         return [text for n, text in self.texts.items() if n not in self.answers and n not in self.indexed]
 
     @cached_property
+    def settled(self) -> dict[int, Answer]:
+        """The answers that hold for today's tree. "Fits none" does not, once a label has been added."""
+        return {
+            number: answer
+            for number, answer in self.answers.items()
+            if answer.labels or (answer.outcome == "none" and answer.revision >= self.tree.last_addition)
+            if not self.successors(self.texts[number])
+        }
+
+    @cached_property
     def agreed(self) -> dict[str, Paths]:
         """People's answers by the fingerprints of their texts, where all copies of a text have the same."""
         given = defaultdict[str, set[frozenset[int]]](set)
-        for number, answer in self.answers.items():
-            if answer.outcome != "skipped" and not self.successors(self.texts[number]):
-                given[self.texts[number].fingerprint].add(frozenset(answer.labels))
+        for number, answer in self.settled.items():
+            given[self.texts[number].fingerprint].add(frozenset(answer.labels))
         return {mark: self.tree.paths_of(sorted(*one)) for mark, one in given.items() if len(one) == 1}
 
     def given(self, text: Text) -> Paths | None:
-        """A person's whole answer for it, or for its copies. No paths mean that it fits none."""
-        answer = self.answers.get(text.id, OPEN)
-        if answer.outcome in ("labelled", "none"):
-            return None if self.successors(text) else self.tree.paths_of(answer.labels)
-        return self.agreed.get(text.fingerprint)
+        """A person's settled answer for it, or for its copies. No paths mean that it fits none."""
+        answer = self.settled.get(text.id)
+        return self.tree.paths_of(answer.labels) if answer else self.agreed.get(text.fingerprint)
 
     def successors(self, text: Text) -> list[LabelPath]:
         """Those that the tree still has."""
@@ -213,7 +220,7 @@ def read_came_answered(db: Db) -> frozenset[int]:
         "SELECT id FROM earlier_rows AS arrival JOIN earlier_rows AS answer USING (revision, id) "
         "WHERE arrival.source = 'documents' AND arrival.content IS NULL AND answer.source = 'answers' "
         "EXCEPT SELECT id FROM earlier_rows "
-        "WHERE source = 'answers' AND (removed OR json_extract(content, '$[1]') = 'skipped') "
+        "WHERE source = 'answers' AND (removed OR json_extract(content, '$[1]') != 'labelled') "
         "OR source = 'documents' AND json_extract(content, '$[8]') IS NOT NULL"
     )
     return frozenset(number for (number,) in db.execute(query))

@@ -89,6 +89,14 @@ def test_from_the_publishers_file_to_the_final_one(page, serve, encoder, tmp_pat
         expect(counted("Need review")).to_have_text("0")
         final = download(page, "CSV", tmp_path / "final.csv").read_text(encoding="utf-8-sig")
 
+        open_panel(page, "Counts")
+        page.locator(".htc-unfolds [aria-expanded=false]").last.click()
+        page.wait_for_url("**label=**")
+        expect(page.locator(".htc-unfolds [aria-expanded=true]")).to_have_count(1)
+        quoted = page.locator(".htc-example > [dir]").first.inner_text()
+        report = download(page, "Report", tmp_path / "findings.html").read_text(encoding="utf-8")
+
+    assert quoted in TEXTS and "262 texts" in report and "<blockquote>" in report
     written = list(csv.DictReader(final.splitlines()))
     assert [(row["person"], row["text"]) for row in written] == [(f"{n:03}", t) for n, t in enumerate(TEXTS)]
     assert [row["source"] for row in written] == [

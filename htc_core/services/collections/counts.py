@@ -35,8 +35,7 @@ class CountsRequest(Request):
 
 
 def require_countable(store: Store) -> None:
-    if not store.tree().labels:
-        raise UserError(f"{store.name!r} has no labels to count yet. Give it a tree first.")
+    store.tree().require_labels()
     if not store.counts()["texts"]:
         raise UserError(f"{store.name!r} has no texts to count yet. Add a file of texts first.")
 

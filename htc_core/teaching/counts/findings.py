@@ -135,7 +135,8 @@ class Findings:
             f"{count(self.sample.answers, 'text')}. They have 95% intervals."
         )
         if self.sample.gaps:
-            said += f" These are wider for lack of an answer for {count(self.sample.gaps, 'drawn text')}."
+            gaps = count(self.sample.gaps, "drawn text")
+            said += f" These are wider for lack of an answer for {gaps}."
         return said
 
     @property

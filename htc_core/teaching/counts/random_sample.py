@@ -42,6 +42,8 @@ class RandomSample:
         kept = ~(answered & frequent)
         self.order = [text for text, keep in zip(texts, kept, strict=True) if keep]
         self.answered, self.size = answered[kept], int(kept[:size].sum())
+        if not self.answered[: self.size].any():
+            self.size = 0
         self.basis: Basis = "answers" if self.size == len(self.order) else "sample" if self.size else "guess"
         self.gaps = int((~self.answered[: self.size]).sum())
         self.answers = self.size - self.gaps if self.basis == "sample" else 0

@@ -28,7 +28,7 @@ Shown = TypeVar("Shown")
 def decorate() -> None:
     st.set_page_config(page_title="HTC Lens", page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "logo.svg"), size="large")
-    for sheet in ("app", "document", "hierarchy", "teach", "outline"):
+    for sheet in ("app", "document", "hierarchy", "teach", "outline", "counts"):
         st.html(ASSETS / f"{sheet}.css")
 
 

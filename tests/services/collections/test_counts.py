@@ -115,6 +115,19 @@ def test_repeated_rows_fits_none_and_the_index_are_counted(tickets, tmp_path):
     assert all("meteor" in row["keywords"] for row in listed if row["source"] == "person")
 
 
+def test_fits_none_is_asked_again_once_a_label_has_been_added(tickets):
+    tickets.label(
+        {"id": n, "labels": ["Account"] * (n > 5), "state": None if n > 5 else "none"} for n in range(1, 61)
+    )
+    assert tickets.counts()["fits_none"]["low"] == 5
+    tickets.add_label("Luggage")
+    luggage = by_path(tickets.counts())[("Luggage",)]
+    assert (luggage["low"], luggage["high"]) == (0, 5)
+    assert {row["id"] for row in tickets.next(random=True)} == {1, 2, 3, 4, 5}
+    tickets.label({"id": n, "labels": [], "state": "none"} for n in range(1, 6))
+    assert tickets.counts()["fits_none"]["low"] == 5 and tickets.next(random=True) == []
+
+
 def test_a_split_and_its_reports(pile, call, tmp_path):
     answer(pile, pile.next(200, random=True))
     page, table = tmp_path / "findings.html", tmp_path / "counts.csv"

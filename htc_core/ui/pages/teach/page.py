@@ -10,7 +10,7 @@ from htc_core.domain.settings import Settings
 from htc_core.services.train import training
 from htc_core.services.train.planning import TrainRequest
 from htc_core.ui.auth import policy
-from htc_core.ui.pages.teach import coding, files, keywords, labelling, progress, start, steps, tree
+from htc_core.ui.pages.teach import coding, counts, files, keywords, labelling, progress, start, steps, tree
 from htc_core.ui.pages.teach.open_collection import OpenCollection
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.state import TeachState, TrainState
@@ -45,6 +45,7 @@ def draw() -> None:
         "Keywords": keywords,
         "Tree": tree,
         "Progress": progress,
+        "Counts": counts,
         "Code the file": coding,
         "Files": files,
     }
