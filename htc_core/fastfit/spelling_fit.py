@@ -23,11 +23,12 @@ _WORDING_EXAMPLES = 3.0  # with so many, a label's wording counts half
 _UNSEEN, _UNSEEN_EXAMPLES = 0.8, 5.0
 _DESCRIPTION_WEIGHT = 0.5  # beside the name's 1
 _POOL_WEIGHT, _HALF_POOL = 2.5, 4.0  # of a label's part of the pool; with so many texts, it counts half
+_POOL_WORDS, _FEWEST_WORDS = 100_000, 30  # that are read of the whole pool, and at least of each text
 _MOST_FEATURES = 2_000_000
 _SAMPLED_TEXTS, _SAMPLED_TOKENS = 1000, 4000
 # The log-odds of spelling's share: a start, and what the unknown words, the examples and several paths add.
-_SHARE_LINE = (-1.65, 4.0, 0.2, -0.5)
-_MOST_SHARE = 0.85
+_SHARE_LINE = (-2.1, 5.8, 0.28, -0.4)
+_MOST_SHARE = 0.9
 
 
 def spelling_share(snapshot: Snapshot, tokenizer: Tokenizer) -> float:
@@ -44,7 +45,14 @@ class SpellingFit:
     def __init__(self, snapshot: Snapshot, endings: np.ndarray, share: float, tick: Tick) -> None:
         """`endings` is (labels,), true where a path may end."""
         self.share, self._endings = share, endings
-        grams = Ngrams(text.words[:GENERATOR_TOKENS] for text in snapshot.texts)
+        read = max(_FEWEST_WORDS, _POOL_WORDS // max(1, len(snapshot.pool)))
+        grams = Ngrams(
+            [
+                *(text.words[:GENERATOR_TOKENS] for text in snapshot.examples),
+                *(text.words[:read] for text in snapshot.pool),
+                *(text.words for text in snapshot.wordings.tokens),
+            ]
+        )
         texts, size = grams.counted(), len(snapshot.examples)
         self._hashes, self._having = grams.hashes, np.bincount(texts.indices, minlength=len(grams.hashes))
         self._rarity = _half(1 + np.log((texts.shape[0] + 1) / (np.append(self._having, 0) + 1)))
