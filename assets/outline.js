@@ -47,7 +47,7 @@ class Outline {
     while (!proposing && levels < 20 && this.rows.filter((row) => row.depth <= levels + 1).length <= OPEN_AT_FIRST) levels++;
     for (const row of this.rows) {
       row.open = row.depth < levels;
-      for (let above = row.proposed && row.parent; above; above = above.parent) above.open = true;
+      for (let above = row.proposed && row.parent; above; above = above.parent) this.opened.set(above.key, this.opened.get(above.key) ?? true);
     }
     const moved = this.chosen !== (this.chosen = keyOf(selected)) && this.byKey.get(this.chosen);
     const follows = moved && this.chosen !== this.asked; // the visitor may have gone on since choosing it

@@ -16,7 +16,7 @@ from htc_core.domain.taxonomy import Taxonomy, show_path
 from htc_core.domain.verdicts import VerdictKind
 from htc_core.runs.workspace import Workspace
 from htc_core.scoring.precision import MinDepth
-from htc_core.services.collections import counts, handouts, lifecycle, queries, revision
+from htc_core.services.collections import counts, growing, handouts, lifecycle, queries, revision
 from htc_core.services.collections.correspondence import Correspondence
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.final_file import FillRequest
@@ -176,6 +176,21 @@ class Collection:
     ) -> VerdictEffect:
         """The answers that such a verdict would change. Nothing is stored."""
         return queries.preview_verdict(self._editor, phrase, kind, label, device)
+
+    def propose(self, count: int | None = None, device: str = "auto") -> list[dict[str, Any]]:
+        """Labels for the texts, best first, each with `path`, `keywords` and `ids`. Nothing is stored.
+
+        With no tree they make a whole one, of `count` leaves. Else they are the best that it is missing.
+        """
+        return growing.proposal_lines(self._editor, count, device)
+
+    def accept(self, proposals: str | Path | Iterable[dict[str, Any]]) -> str:
+        """Add proposed labels, edited or not. Their texts guide the model, and stay unlabelled."""
+        return growing.accept(self._editor, Path(proposals) if isinstance(proposals, str) else proposals)
+
+    def dismiss(self, proposals: str | Path | Iterable[dict[str, Any]]) -> str:
+        """Keep these from being proposed again."""
+        return growing.dismiss(self._editor, Path(proposals) if isinstance(proposals, str) else proposals)
 
     def add_label(self, path: Named, description: str | None = None, code: str | None = None) -> str:
         """Add a label, under a parent that is there."""

@@ -14,6 +14,8 @@ from htc_core.teaching.pile import SMALLEST_GROUP, Group, Pile
 _WORDING_EXAMPLES = 2  # that a label's name and description count as
 # Nearness is a group's cosine to a label, as a share of that between the usual label and its nearest group.
 _NEAR, _NEAR_FOR_ITS_NEAREST = 0.85, 0.5
+# Where the tree covers little of the pile, it has no parent for a group that is far from all its labels.
+_RELATED, _MOSTLY_UNCOVERED = 0.5, 0.7
 _GUIDED_SHARE = 0.3  # of a group's texts. If so many guide labels, it has been accepted already.
 _CLEAR_GROUP = 8  # texts, in each part of a split
 _DISTINCTNESS = 1.0, 0.4, 0.5  # the weights of the three things that make it up
@@ -127,7 +129,8 @@ def find_gaps(pile: Pile, groups: Sequence[Group]) -> list[Gap]:
         nearness, votes = directions @ group.centre, defaultdict[LabelPath, float](float)
         for place in np.argsort(-nearness, kind="stable")[:_VOTERS]:
             votes[labels[place][:-1] if leaves[place] else labels[place]] += nearness[place]
-        return Gap(group, max(votes, key=votes.__getitem__), "new")
+        related = nearness.max() >= _RELATED * usual or len(uncovered) < _MOSTLY_UNCOVERED * len(groups)
+        return Gap(group, max(votes, key=votes.__getitem__) if related else (), "new")
 
     refused.sort(key=lambda group: -evidence.fit_none[group.rows].sum())
     novel = _novel_first(groups, uncovered, to_leaves.max(1), _distinctness(pile, groups))

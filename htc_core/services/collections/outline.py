@@ -21,7 +21,7 @@ class OutlineRow(NamedTuple):
 
 
 def rows(state: CollectionState, proposals: Sequence[Proposal]) -> Iterator[OutlineRow]:
-    """A parent comes before its children. Among those, proposals are first, and labels go by their codes."""
+    """A parent comes before its children. Those go by code and name, so accepting one does not move it."""
     tree, labelled = state.tree, label_counts(state.labelled.values())
     grouped, kinds = Counter[LabelPath](), dict[LabelPath, str]()
     waiting = (label for n, label in tree.guided.items() if n in state.texts and n not in state.answers)
@@ -32,7 +32,8 @@ def rows(state: CollectionState, proposals: Sequence[Proposal]) -> Iterator[Outl
         grouped.update(dict.fromkeys(new, len(proposal.ids)))
         kinds |= dict.fromkeys(new, proposal.kind)
     children: dict[LabelPath, list[LabelPath]] = {}
-    for path in (*kinds, *sorted(tree.ids, key=lambda path: (tree.taxonomy.codes.get(path, ""), path))):
+    codes = tree.taxonomy.codes
+    for path in sorted((*kinds, *tree.ids), key=lambda path: (codes.get(path, ""), path[-1].casefold())):
         children.setdefault(path[:-1], []).append(path)
 
     def under(parent: LabelPath) -> Iterator[OutlineRow]:

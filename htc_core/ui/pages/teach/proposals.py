@@ -62,6 +62,8 @@ def _propose(collection: OpenCollection, size: int | None) -> None:
                 collection.editor.apply(proposal_edits.offer, found)
     finally:
         slot.empty()
+    if found and size and size != _FIRST and len(found) < size:
+        st.toast(f"The texts give no more than {count(len(found), 'proposal')}.")
     if found:
         st.rerun()
     st.info(growing.NOTHING_MISSING)
