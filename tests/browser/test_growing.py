@@ -11,8 +11,7 @@ def test_from_a_pile_to_an_edited_tree(page, serve, encoder, tmp_path):
         return page.get_by_role("treeitem").filter(has=page.get_by_text(name, exact=True))
 
     def done(said):
-        caption = page.get_by_test_id("stCaptionContainer").filter(has_text="Last change")
-        expect(caption).to_contain_text(re.compile(said))
+        expect(page.get_by_text(re.compile(f"Last change.*{said}"))).to_be_visible()
         idle(page)
 
     def drag(name, onto, across):
