@@ -176,3 +176,12 @@ def test_the_commands_from_texts_alone(workspace, encoder, tmp_path, call):
     assert call("collection", "undo", "pile")[0] == 0
     Collection("pile").export(copy := tmp_path / "copy.sqlite")
     assert Collection.import_file("copy", copy).propose() == lines[:-1]
+
+
+def test_with_no_tree_every_command_works_or_says_what_to_do(bare, call, tmp_path):
+    for command in (["export"], ["next", "--random"], ["keyword", "the", "--verdict", "ignore"], ["undo"]):
+        assert call("collection", command[0], "pile", *command[1:])[0] == 0, command
+    for command in (["next"], ["score"], ["counts"], ["export", "--fill"]):
+        status, _, error = call("collection", command[0], "pile", *command[1:])
+        assert status == 2 and "no labels yet" in error, command
+    assert "no labels yet" in call("train", "--collection", "pile", "--out", tmp_path / "run")[2]

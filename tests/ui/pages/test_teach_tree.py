@@ -1,4 +1,5 @@
 from htc_core.collection.store import Store
+from tests.piles import pile_of
 from tests.ui.pages.test_teach_page import _no_refitter_outlives_its_test  # noqa: F401
 from tests.ui.reading import plain
 
@@ -39,3 +40,13 @@ def test_a_revision_waits_for_its_answers_and_keeps_its_files_to_itself(visit, t
     assert not page.button(key="revise").click().run().exception
     assert [row["labels"] for row in tickets.rows()[:2]] == [[["Billing", "Chargeback"]], []]
     assert [text.id for text in Store.find("tickets", workspace).state().split_texts] == [2]
+
+
+def test_a_pile_that_cannot_be_divided_says_so_and_takes_a_first_label_by_hand(visit, encoder, tmp_path):
+    collection = pile_of(["My parcel is late"] * 40, encoder, tmp_path)
+    page = visit("teach")
+    assert "too uniform" in plain(page.error)
+    assert [tab.label for tab in page.tabs] == ["Tree", "Files"]
+    page.text_input(key="add_()_name").set_value("Late")
+    page.button(key="edit_tree").click().run()
+    assert collection.taxonomy.paths == (("Late",),) and not page.error and page.tabs[0].label == "Label"
