@@ -53,7 +53,7 @@ def check(
         *report.data.reading,
         *report.notes,
         "",
-        *map(line, tree),
+        *map(line, tree.in_code_order()),
     )
     Terminal().warn(*report.warnings)
 

@@ -118,6 +118,10 @@ class Taxonomy:
         """The labels directly under `path`; the top-level labels for the empty path."""
         return list(self._children.get(path, ()))
 
+    def in_code_order(self) -> list[LabelPath]:
+        """As a publisher lists it: siblings by their codes, and else by their names."""
+        return sorted(self, key=lambda path: [(self.codes.get(one, ""), one) for one in lineage(path)])
+
     def extended(self, paths: Iterable[Sequence[str]]) -> "Taxonomy":
         facts = self.descriptions, self.codes, self.synonyms, self.concepts, self.uris
         return Taxonomy([*self.paths, *paths], *facts, self.verdicts)

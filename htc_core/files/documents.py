@@ -153,6 +153,8 @@ def _labels(
     for row, times in cells.rows.items():
         try:
             parsed[row] = layouts.parse(layout, row, cells)
+            if index:
+                parsed[row] = list(map(index.without_codes, parsed[row]))
             if any(_HALF_CHARACTER.search(name) for path in parsed[row] for name in path):
                 raise LabelError("a label holds half of a character. Type it again.")
         except layouts.TooLarge as large:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from htc_core.domain.errors import clipped
 from htc_core.domain.taxonomy import LabelPath, Taxonomy, is_within, show_path, with_ancestors
 from htc_core.files.labels.cells import LabelError
-from htc_core.files.labels.name_variants import spelling_key
+from htc_core.files.labels.name_variants import code_and_name, spelling_key
 
 Lookup = dict[str, list[LabelPath]]
 
@@ -33,12 +33,30 @@ class NameIndex:
         self._expected = {tuple(map(spelling_key, path)) for path in taxonomy}
 
     def expects(self, path: LabelPath) -> bool:
-        return path in self.taxonomy or tuple(map(spelling_key, path)) in self._expected
+        return path in self.taxonomy or tuple(map(spelling_key, self.without_codes(path))) in self._expected
+
+    def without_codes(self, path: LabelPath) -> LabelPath:
+        """With "Plants" for "01 Plants", where the tree has that code and that name there."""
+        if path in self.taxonomy or not self._by_code:
+            return path
+        names: LabelPath = ()
+        for name in path:
+            above = tuple(map(spelling_key, names))
+            found = (one for one in self._by_both(name) if tuple(map(spelling_key, one[:-1])) == above)
+            names = next(found, (*names, name))
+        return names
+
+    def _by_both(self, cell: str) -> list[LabelPath]:
+        """By a code and then its name. Siblings of one name have their codes added to it."""
+        code, name = code_and_name(cell.strip()) or ("", "")
+        keys = (spelling_key(name), spelling_key(f"{name} ({code})"))
+        return [path for path in self._by_code.get(code, ()) if spelling_key(path[-1]) in keys]
 
     def find(self, name: str) -> list[LabelPath]:
         code, key = name.strip(), spelling_key(name)
         found = self._by_code.get(code) or self._by_name.get(key) or self._by_other.get(key)
-        return found or self._by_code.get(code.removesuffix(".0"), [])  # pandas saves ids with gaps as floats
+        # pandas saves ids with gaps as floats
+        return found or self._by_code.get(code.removesuffix(".0")) or self._by_both(name)
 
     def resolve(self, names: list[str]) -> list[LabelPath]:
         """A set of nodes. Where a name fits several, the row's other names choose among them."""

@@ -1,11 +1,13 @@
 """Merging sibling labels that differ only in letter case or spaces."""
 
+import re
 import unicodedata
 from collections import Counter
 
 from htc_core.domain.taxonomy import LabelPath, Taxonomy, lineage
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u2060"))
+_CODE_FIRST = re.compile(r"(\S+?)(?:\s+[-–:]\s+|:\s+|\s+)([^\s>›»→].*)")
 
 
 def tidy(name: str) -> str:
@@ -14,6 +16,16 @@ def tidy(name: str) -> str:
 
 def spelling_key(name: str) -> str:
     return " ".join(tidy(name).casefold().split())
+
+
+def code_and_name(cell: str) -> tuple[str, str] | None:
+    """Its two parts, if its first word were a code.
+
+    >>> code_and_name("01.1 - Live plants"), code_and_name("2) Animals"), code_and_name("Plants")
+    (('01.1', 'Live plants'), ('2', 'Animals'), None)
+    """
+    match = _CODE_FIRST.fullmatch(cell)
+    return (match[1].rstrip(".)"), match[2]) if match else None
 
 
 def merge_spellings(

@@ -15,6 +15,7 @@ from htc_core.files.taxonomy.file import TaxonomyFile, clean, listed
 
 # With no id to tell, such a name under two parents is two labels.
 _GENERIC = re.compile(r"others?|misc\w*|general|unknown|none|sonstiges?|autres?|otros", re.IGNORECASE)
+_DASHES = re.compile(r"^[-–][-– ]* (?=\S)")
 
 
 class ShapeFit(NamedTuple):
@@ -47,12 +48,14 @@ class LabelEntry:
 
 
 def entries(source: TaxonomyFile) -> list[LabelEntry]:
-    """One for each row. With no name, the code is it."""
-    found = []
+    """One for each row. With no name, the code is it. Tariffs put a dash for each level before a name."""
+    found, names = [], source.values("name")
+    is_dashed = sum(bool(_DASHES.match(name)) for name in names) > len(names) / 2
     for number, row in source.rows:
         name, code, uri, description = (
             clean(source.cell(row, role)) for role in ("name", "id", "uri", "description")
         )
+        name = _DASHES.sub("", name) if is_dashed else name
         uri, synonyms = uri.strip("<>"), tuple(listed(source.cell(row, "synonyms"), "|;,\n"))
         found.append(LabelEntry(number, name or code or uri, code or uri, description, synonyms, uri))
     return found

@@ -13,6 +13,7 @@ from htc_core.files.choices import SAMPLE_LINES
 from htc_core.files.columns.known_names import is_label_heading
 from htc_core.files.formats import table_of
 from htc_core.files.formats.delimited import SEPARATORS, read_rows, split_rows
+from htc_core.files.labels.name_variants import code_and_name
 from htc_core.files.labels.separators import arrow_in
 from htc_core.files.source.content import ZIP_START, File
 from htc_core.files.source.header_row import column_names
@@ -34,7 +35,7 @@ _BINARY = (ZIP_START, b"\xd0\xcf\x11\xe0", b"PAR1")
 _RDF = re.compile(
     r"\s*<(\?xml|!|[\w:]+[\s>])|(^|.*?\n)\s*(@prefix|@base|PREFIX \w*:|<\S+> <\S+> )", re.DOTALL
 )
-_CODE_FIRST = re.compile(r"(\S+?)(?:\s+[-–:]\s+|:\s+|\s+)([^\s>›»→].*)")
+_FOOTNOTE = re.compile(r"\w+\s?:\s|©")
 _DESCRIBED = re.compile(r"(.+?)(?:\s[-–—:]\s|:\s)\s*(\S+\s+\S+\s+\S.*)")
 
 
@@ -156,11 +157,29 @@ def _without_remarks(found: TaxonomyFile, rows: NumberedRows) -> NumberedRows:
     return [(number, row) for number, row in rows if number not in remarks]
 
 
+def _has_code(line: str) -> bool:
+    return are_codes(BULLET.sub("", line).split()[:1]) and len(line.split()) > 1
+
+
+def _without_footnotes(found: TaxonomyFile, lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Under a list of codes, they have no code, and follow a blank line or begin as "Source:" does."""
+    coded = [place for place, (_, line) in enumerate(lines) if _has_code(line)]
+    if not coded or len(coded) < 0.7 * len(lines) or len(coded) <= coded[-1] - coded[0]:
+        return lines
+    body, notes = lines[: coded[-1] + 1], lines[coded[-1] + 1 :]
+    if not notes or not (notes[0][0] > body[-1][0] + 1 or _FOOTNOTE.match(notes[0][1])):
+        return lines
+    found.warnings.append(
+        f"{found.name}: left out row {some([n for n, _ in notes])}, as a remark with no code."
+    )
+    return body
+
+
 def _title_lines(lines: list[str]) -> int:
     """How many lines head the list: a known heading, or the few without a code where all others have one."""
     if not lines:
         return 0
-    coded = [are_codes(BULLET.sub("", line).split()[:1]) and len(line.split()) > 1 for line in lines]
+    coded = list(map(_has_code, lines))
     if 0 < (titles := coded.count(False)) <= min(3, len(lines) // 5) and not any(coded[:titles]):
         return titles
     is_known = role_of(lines[0]) in ("name", "path") or is_label_heading(lines[0])
@@ -169,15 +188,16 @@ def _title_lines(lines: list[str]) -> int:
 
 def _from_lines(found: TaxonomyFile, lines: list[tuple[int, str]]) -> TaxonomyFile:
     """Each line is also a row: a code where all have one, a name, and a description where many have one."""
+    lines = _without_footnotes(found, lines)
     if (header_row := found.file.options.taxonomy_header_row) is None:
         lines = lines[_title_lines([line for _, line in lines]) :]
     lines = [(number, line) for number, line in lines if number > (header_row or 0)]
     texts = [BULLET.sub("", line).removesuffix(":") for _, line in lines]
-    coded = [_CODE_FIRST.fullmatch(text) for text in texts]
-    codes = [match[1].rstrip(".)") for match in coded if match]
+    coded = list(filter(None, map(code_and_name, texts)))
+    codes = [code for code, _ in coded]
     dashed = all(re.match(r"\d+ - ", text) for text in texts)
     numbered = dashed or (len(codes) == len(texts) > 1 and are_codes(codes))
-    names = [match[2] for match in coded if match] if numbered else texts
+    names = [name for _, name in coded] if numbered else texts
     described = [_DESCRIBED.fullmatch(name[:10_000]) for name in names]
     described = [None if match and arrow_in(match[2]) else match for match in described]
     if sum(map(bool, described)) < len(names) / 3:

@@ -11,7 +11,7 @@ from htc_core.domain.documents import Dataset
 from htc_core.domain.errors import UserError, count
 from htc_core.domain.options import declarations
 from htc_core.domain.read_options import TAXONOMY_OPTIONS, ReadOptions
-from htc_core.domain.taxonomy import LabelPath, Taxonomy, lineage
+from htc_core.domain.taxonomy import LabelPath, Taxonomy
 from htc_core.files.read import FirstRows, read_tree, read_tree_top
 from htc_core.files.taxonomy.file import ROLE_OPTIONS
 from htc_core.files.taxonomy.shapes import shapes
@@ -103,7 +103,7 @@ def _preview(tree: Taxonomy) -> None:
         indent = f"margin-left: {len(path) - 1}em; overflow-wrap: anywhere"
         return f'<div dir="auto" style="{indent}">{coded}{escape(path[-1])}{described}</div>'
 
-    shown = sorted(tree, key=lambda path: [(tree.codes.get(one, ""), one) for one in lineage(path)])
+    shown = tree.in_code_order()
     size = (
         f"{count(len(tree), 'label')} on {count(tree.depth, 'level')}, {len(tree.children()):,} at the top."
     )

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from htc_core.domain.errors import UserError
 from htc_core.domain.messages import read_option
-from htc_core.domain.taxonomy import LabelPath, with_ancestors
+from htc_core.domain.taxonomy import LabelPath, lineage, with_ancestors
 from htc_core.files.choices import Grade
+from htc_core.files.taxonomy.coded_cells import split_cells
 from htc_core.files.taxonomy.entries import Graph, LabelEntry, ParsedTree, ShapeFit, entries, from_paths
 from htc_core.files.taxonomy.file import TaxonomyFile, at, clean
 from htc_core.files.taxonomy.level_columns import level_paths
@@ -39,10 +40,14 @@ def read(source: TaxonomyFile) -> ParsedTree:
     paths = level_paths(list(map(source.column, source.columns.levels)))
     if not source.columns.levels_are_names:
         return _from_codes(source, [tuple(filter(None, path)) for path in paths])
+    has_codes = source.has("id") or any(role == "id" for _, role in source.columns.level_facts)
+    parts = {} if has_codes or source.file.options.taxonomy_code_column is not None else split_cells(paths)
     labels: list[tuple[LabelPath, LabelEntry]] = []
-    for (_, row), entry, path in zip(source.rows, entries(source), paths, strict=True):
-        for level in range(len(path)):
-            code = clean(at(row, source.columns.level_facts.get((level, "id"))))
+    for (_, row), entry, cells in zip(source.rows, entries(source), paths, strict=True):
+        steps = [parts.get(step, ("", step[-1])) for step in lineage(cells)]
+        path = tuple(name for _, name in steps)
+        for level, (own_code, _) in enumerate(steps):
+            code = own_code or clean(at(row, source.columns.level_facts.get((level, "id"))))
             description = clean(at(row, source.columns.level_facts.get((level, "description"))))
             label = entry if level == len(path) - 1 else LabelEntry(entry.row)
             if code or description or label is entry:
