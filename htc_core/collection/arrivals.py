@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from htc_core.collection.changes import Change
+from htc_core.collection.database import Db
 from htc_core.collection.random_order import lot
 from htc_core.collection.state import OPEN, Outcome, read_answers, read_cleared, read_texts
 from htc_core.collection.text_edits import write_answer
@@ -16,7 +17,7 @@ from htc_core.datasets.splits import SplitName
 from htc_core.domain.documents import Document
 from htc_core.domain.errors import count, some
 from htc_core.files.source.table import cell_text
-from htc_core.files.write.spreadsheets import flat
+from htc_core.files.write.spreadsheets import CsvStyle, flat
 
 Cells = dict[str, Any]
 
@@ -47,6 +48,17 @@ def stored_rows(change: Change) -> dict[int, StoredRow]:
         number: StoredRow(number, text, json.loads(columns), json.loads(formats), sent)
         for number, text, columns, formats, sent in change.db.execute(query)
     }
+
+
+def keep_csv_style(change: Change, style: CsvStyle) -> None:
+    """The first file that brings columns decides how the collection writes CSV. Call it before adding one."""
+    if not change.db.execute("SELECT 1 FROM documents WHERE columns != '{}' LIMIT 1").fetchone():
+        change.db.execute("INSERT OR REPLACE INTO facts VALUES ('csv_style', ?)", (json.dumps(style),))
+
+
+def read_csv_style(db: Db) -> CsvStyle:
+    found = db.execute("SELECT value FROM facts WHERE name = 'csv_style'").fetchone()
+    return CsvStyle(*json.loads(found[0])) if found else CsvStyle()
 
 
 def _comparable(cell: Any) -> str:

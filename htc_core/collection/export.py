@@ -12,7 +12,7 @@ from htc_core.collection.state import OPEN, read_answers
 from htc_core.collection.store import Store
 from htc_core.collection.tree import StoredTree
 from htc_core.domain.prediction import AnswerSource
-from htc_core.domain.taxonomy import LabelPath, Taxonomy
+from htc_core.domain.taxonomy import LabelPath
 from htc_core.files.our_output import EXPORT_COLUMNS, FILL_COLUMNS
 from htc_core.files.write.result_tables import write_table
 from htc_core.files.write.spreadsheets import Formatted
@@ -124,11 +124,12 @@ def _spelled(paths: list[list[str]]) -> str:
 
 
 def write_labels(store: Store, out: Path, filled: Mapping[int, Filled] | None = None) -> None:
-    write_table(out, _grid(store, filled), lines(store, filled))
+    write_table(out, _grid(store, filled), lines(store, filled), store.csv_style())
 
 
-def write_tree(taxonomy: Taxonomy, out: Path) -> None:
+def write_tree(store: Store, out: Path) -> None:
     """A row for each label, with a column for each level."""
+    taxonomy = store.state().taxonomy
     facts = {"code": taxonomy.codes, "description": taxonomy.descriptions}
     facts["synonyms"] = {path: " | ".join(names) for path, names in taxonomy.synonyms.items()}
     facts = {name: values for name, values in facts.items() if values}
@@ -142,4 +143,5 @@ def write_tree(taxonomy: Taxonomy, out: Path) -> None:
 
     header = [*(f"level_{level + 1}" for level in range(taxonomy.depth)), *facts]
     cells = list(map(row, taxonomy))
-    write_table(out, [header, *cells], (dict(zip(header, line, strict=True)) for line in cells))
+    records = (dict(zip(header, line, strict=True)) for line in cells)
+    write_table(out, [header, *cells], records, store.csv_style())

@@ -1,5 +1,6 @@
 """The label that a spreadsheet's cell stands for, as we wrote it or as a person has typed it."""
 
+import difflib
 import re
 from functools import cached_property
 
@@ -7,6 +8,13 @@ from htc_core.collection.tree import StoredTree
 from htc_core.domain.errors import UserError, clipped
 from htc_core.domain.taxonomy import LabelPath, is_within
 from htc_core.files.labels.name_variants import spelling_key
+
+_LEAST_LIKENESS = 0.6
+
+
+def _unparted(cell: str) -> str:
+    """A code without its dots, or the commas that a keypad gives for them."""
+    return spelling_key(cell if " " in cell.strip() else re.sub("[.,]", "", cell))
 
 
 def as_number(code: str) -> str | None:
@@ -45,6 +53,16 @@ class LabelCells:
         if found and " > " not in cell and all(is_within(max(found, key=len), path) for path in found):
             return [max(found, key=len)]
         return found or ([] if re.match("0[0-9]", cell) else self.by_number.get(as_number(cell), []))
+
+    def nearest(self, cell: str) -> LabelPath | None:
+        """For a cell that matches no label, the one whose code or name is most like it."""
+        if re.fullmatch(r"\d(\W* \W*\d)+", cell[:200]):  # candidates' numbers, which "12" is not like
+            return None
+        known = {spelling_key(path[-1]): path for path in self.tree.taxonomy}
+        known |= {key: paths[-1] for key, paths in self._by_cell.items() if len(key) < 2 * len(cell)}
+        known |= {_unparted(code): path for path, code in self._codes.items()}
+        close = difflib.get_close_matches(_unparted(cell[:200]), known, 1, _LEAST_LIKENESS)
+        return known[close[0]] if close else None
 
     def find(self, cell: str) -> LabelPath:
         """By its code, its name, both, or its path."""

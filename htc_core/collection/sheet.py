@@ -43,7 +43,7 @@ def write_sheet(store: Store, batch: Sequence[dict[str, Any]], out: Path) -> Non
         cells["as_sent"] = f"{row['as_exported']}-{tree.digest}" + (f"-{CHOSEN}" if row.get("chosen") else "")
         grid.append([*map(cells.get, before), *theirs.cells(stored[row["id"]]), *map(cells.get, after)])
     if out.suffix.lower() != ".xlsx":
-        write_table(out, grid, batch)
+        write_table(out, grid, batch, store.csv_style())
         return
     header, choices = grid[0], [FITS_NONE, *sorted(map(names.short, tree.taxonomy))]
     text, answer = (

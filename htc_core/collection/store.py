@@ -8,13 +8,14 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from htc_core.collection import changes, database, state, undo
+from htc_core.collection import arrivals, changes, database, state, undo
 from htc_core.collection.changes import Change, HistoryEntry
 from htc_core.collection.state import Answer, CollectionState, StoredTexts
 from htc_core.collection.tree import StoredTree
 from htc_core.domain.errors import UserError, some
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
+from htc_core.files.write.spreadsheets import CsvStyle
 from htc_core.runs.workspace import Workspace, require_name
 
 ENDING = ".sqlite"
@@ -76,6 +77,10 @@ class Store:
         with database.transaction(self.file, write=True) as db:
             rows = [(name, json.dumps(value)) for name, value in facts.model_dump(mode="json").items()]
             db.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
+
+    def csv_style(self) -> CsvStyle:
+        with database.transaction(self.file) as db:
+            return arrivals.read_csv_style(db)
 
     @contextmanager
     def changing(self, author: str, event: str | None = None, seen: int | None = None) -> Iterator[Change]:

@@ -100,6 +100,6 @@ class Editor:
             with atomic.replacing(out) as temporary:
                 database.copy(self.store.file, temporary)
         elif tree:
-            export.write_tree(self.store.state().taxonomy, out)
+            export.write_tree(self.store, out)
         else:
             export.write_labels(self.store, out)

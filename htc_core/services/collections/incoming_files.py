@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from htc_core.collection import revised_tree
-from htc_core.collection.arrivals import Arrival, Cells, add_texts, stored_rows, write_cells
+from htc_core.collection.arrivals import Arrival, Cells, add_texts, keep_csv_style, stored_rows, write_cells
 from htc_core.collection.changes import Change
 from htc_core.collection.export import answer_digest, codes_digest
 from htc_core.collection.tree import as_path
@@ -16,7 +16,7 @@ from htc_core.domain.taxonomy import LabelPath, show_path
 from htc_core.files import our_output
 from htc_core.files.read import read_rows
 from htc_core.files.source.table import Table
-from htc_core.files.write.input_cells import amount_columns, input_cells
+from htc_core.files.write.input_cells import amount_columns, csv_style, input_cells
 from htc_core.services.collections.returned_rows import ReturnedRow, at_row, from_cells, store_answers
 from htc_core.services.collections.returned_sheet import store_sheet
 from htc_core.services.requests import Request, Texts
@@ -40,6 +40,7 @@ def add_file(change: Change, request: AddRequest, remembered: ReadOptions, liste
     for line in data.reading:
         listener.note(line)
     listener.warn(*data.warnings)
+    keep_csv_style(change, csv_style(table))
     if (headings := our_output.export_columns(table)) and not request.options.label_columns:
         _add_export(change, request, table, data, headings)
         return

@@ -227,6 +227,8 @@ def _validated(rows: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, ReturnedR
 
 def _table_rows(change: Change, table: Table) -> Iterator[tuple[str, ReturnedRow]]:
     if not (headings := our_output.export_columns(table)):
+        if "as_sent" in table.columns:
+            raise UserError(f"{table.name} lacks the column id or answer. Give them those headings again.")
         raise UserError(
             f"{table.name} is not an export of a collection, nor a sheet with the columns id, answer "
             "and as_sent. Add it to the collection instead."

@@ -17,16 +17,18 @@ from htc_core.files.source.table import Table, cell_text
 
 _NAMED_FAULTS = 10
 _CANDIDATES = 5
+_DIGITS = frozenset("123456789")
 
 
 class _Reader:
-    def __init__(self, change: Change, headings: dict[str, str]) -> None:
+    def __init__(self, change: Change, headings: dict[str, str], is_workbook: bool) -> None:
         self.change, self.headings, self.tree = change, headings, change.tree
         self.cells, self.answers = LabelCells(change.tree), read_answers(change.db)
         self.split = pending_successors(change.db)
         # Never taken for codes, even where the candidates' columns have been deleted.
         self.numbers = set(filter(str.isdecimal, candidate_marks(change.tree.taxonomy, _CANDIDATES)))
         self.also_codes: list[int] = []  # rows in which a candidate's number is a code too
+        self.is_workbook, self._suggestions_left = is_workbook, _NAMED_FAULTS
 
     def cell(self, record: dict[str, Any], name: str) -> str:
         return cell_text(record.get(self.headings.get(name, ""))).strip()
@@ -80,17 +82,27 @@ class _Reader:
     def _label(self, row: int, record: dict[str, Any], piece: str, tree_as_sent: str) -> LabelPath:
         mark = piece.casefold().removesuffix(".0")
         is_code = any(not self.tree.taxonomy.children(path) for path in self.tree.matches(piece))
-        if mark in self.numbers or (
-            f"candidate_{mark}" in self.headings and not (is_code and mark.isalpha())
+        # A 7 beside five candidates is as likely a slip as the division 07.
+        is_slip = (
+            bool(self.numbers)
+            and mark in _DIGITS
+            and not self.tree.matches(piece)
+            and all(map(self.tree.taxonomy.children, self.cells.matches(piece)))
+        )
+        if (
+            mark in self.numbers
+            or is_slip
+            or (f"candidate_{mark}" in self.headings and not (is_code and mark.isalpha()))
         ):
             if not (candidate := self.cell(record, f"candidate_{mark}")):
                 raise UserError(
                     f"it has no candidate {mark}. Write the label's name, with or without its code"
                 )
-            if self.cells.matches(piece):
+            keeps_zeros = self.is_workbook and type(record[self.headings["answer"]]) is str
+            if (self.tree if keeps_zeros else self.cells).matches(piece):
                 self.also_codes.append(row)
             piece = candidate
-        label = self.cells.find(piece)
+        label = self._find(piece)
         if (
             self.tree.ids[label] in self.change.recoded
             and tree_as_sent != self.tree.digest
@@ -101,10 +113,26 @@ class _Reader:
             )
         return label
 
+    def _find(self, piece: str) -> LabelPath:
+        try:
+            return self.cells.find(piece)
+        except UserError as error:
+            self._suggestions_left -= 1  # as each takes a search of the whole tree
+            if (
+                self._suggestions_left < 0
+                or self.cells.matches(piece)
+                or not (near := self.cells.nearest(piece))
+            ):
+                raise
+            raise UserError(
+                f"{error.message}; the nearest is {clipped(self.tree.taxonomy.names.short(near), 60)!r}"
+            ) from None
+
 
 def store_sheet(change: Change, table: Table, headings: dict[str, str]) -> None:
     """All of its answers, or none. Every bad row is found at once."""
-    reader, replies, faults, chosen = _Reader(change, headings), dict[int, Reply](), list[str](), list[int]()
+    reader, taxonomy = _Reader(change, headings, table.format in ("xlsx", "xls", "ods")), change.tree.taxonomy
+    replies, faults, chosen, partial = dict[int, Reply](), list[str](), list[int](), list[str]()
     for row, record in table.records():
         if not reader.cell(record, "answer"):
             continue
@@ -116,12 +144,19 @@ def store_sheet(change: Change, table: Table, headings: dict[str, str]) -> None:
             faults.append(f"row {row}: {error.message}.")
         else:
             chosen += [reply.document] * reader.cell(record, "as_sent").endswith(CHOSEN)
+            inner = [path for path in change.tree.paths_of(reply.labels) if taxonomy.children(path)]
+            partial += [f"row {row} has {clipped(taxonomy.names.short(path), 60)!r}" for path in inner[:1]]
     if faults:
         more = f" {len(faults) - _NAMED_FAULTS:,} more rows have faults." * (len(faults) > _NAMED_FAULTS)
         named = " In ".join(faults[:_NAMED_FAULTS])
         raise UserError(f"{table.name}, {named}{more} Nothing was stored. Mend the sheet, and send it again.")
     text_edits.mark_chosen(change, chosen)
     text_edits.answer(change, list(replies.values()))
+    if partial:
+        change.warnings.append(
+            f"{table.name}: {some(partial, 5)}. Such an answer is no full code, as it has labels below it. "
+            "It was stored, and the final file will have it as it is."
+        )
     if reader.also_codes:
         change.warnings.append(
             f"{table.name}: the answer in row {some(reader.also_codes)} was read as a candidate's number, "

@@ -166,3 +166,60 @@ def test_a_code_that_a_revision_has_given_to_another_label_is_refused(desk, tmp_
     desk.revise(Taxonomy(swapped, codes=swapped))
     with pytest.raises(UserError, match="row 2: the code 0210 has changed its meaning"):
         desk.label(returned(rows, ["0210"], tmp_path / "back.csv"))
+
+
+def test_a_digit_beyond_the_candidates_is_not_taken_for_a_division(workspace, encoder, tmp_path):
+    desk = make(encoder, tmp_path, CODES | {("Billing",): "01", ("Shipping",): "07"})
+    rows = sheet_of(desk, tmp_path / "batch.xlsx")
+    with pytest.raises(UserError, match="row 2: it has no candidate 7"):
+        desk.label(returned(rows, [7], tmp_path / "back.xlsx"))
+    with pytest.warns(UserWarning) as caught:
+        desk.label(returned(rows, ["07", "1"], tmp_path / "back.xlsx"))
+    assert stored(desk, rows[:2]) == [["07"], [rows[1]["candidate_1"].split()[0]]]
+    (warning,) = caught  # a workbook's text keeps its zeros, so "1" was not "01"
+    assert "row 2 has '07 Shipping'. Such an answer is no full code" in str(warning.message)
+    with pytest.warns(UserWarning, match="read as a candidate's number"):
+        desk.label(returned(rows[2:], ["1"], tmp_path / "back.csv"))
+
+
+@pytest.mark.parametrize("typed", ["Refnud", "0110", "01.10.", "01.10 Refunds"])
+def test_a_mistyped_answer_is_told_the_nearest_label(desk, tmp_path, typed):
+    refusal = r"row 2: .*; the nearest is '01\.10 Refund'\. In row 3: '0, 1'[^;]*$"
+    rows = sheet_of(desk, tmp_path / "batch.xlsx")
+    with pytest.raises(UserError, match=refusal):
+        desk.label(returned(rows, [typed, "0, 1"], tmp_path / "back.xlsx"))
+
+
+def test_a_sheet_whose_answer_column_was_renamed_is_told_so(desk, tmp_path):
+    rows = sheet_of(desk, tmp_path / "batch.xlsx")
+    file = save(
+        tmp_path / "back.csv", [["id", "text", "Réponse", "as_sent"], [1, "a", "Late", rows[0]["as_sent"]]]
+    )
+    with pytest.raises(UserError, match="lacks the column id or answer"):
+        desk.label(file)
+
+
+def test_csv_goes_out_with_the_first_files_separator_and_decimal_comma(workspace, encoder, tmp_path):
+    def read(file):
+        with file.open(encoding="utf-8-sig", newline="") as lines:
+            return list(csv.DictReader(lines, delimiter=";"))
+
+    desk = Collection.create("desk", Taxonomy(CODES, codes=CODES), encoder=encoder)
+    desk.add(save(tmp_path / "undone.csv", [["message", "price"], ["a harp", "1.5"]]), labels=False)
+    desk.undo()
+    rows = [["message", "price"], *([text, "12,50"] for text in TEXTS)]
+    desk.add(save(tmp_path / "in.csv", rows, delimiter=";"), labels=False)
+    desk.add(save(tmp_path / "later.csv", [["message", "shop"], ["a harp", "North"]]), labels=False)
+    desk.next(30, out=tmp_path / "batch.csv")
+    desk.export(tmp_path / "plain.csv")
+    desk.export(tmp_path / "final.csv", fill=True)
+    for name in ("batch.csv", "plain.csv", "final.csv"):
+        assert {row["price"] for row in read(tmp_path / name)} - {""} == {"12,50"}
+    final = read(tmp_path / "final.csv")
+    assert all(row["probability"][:2] in ("0,", "1,") for row in final)
+    assert desk.label(tmp_path / "final.csv") == "Stored answers for 0 texts."
+    final[0]["codes"] = "01.10; 0220"
+    desk.label(save(tmp_path / "back.csv", [final[0], *(row.values() for row in final)], delimiter=";"))
+    assert desk.rows()[0]["codes"] == ["01.10", "0220"]
+    desk.export(tmp_path / "tree.csv", tree=True)
+    assert {row["code"] for row in read(tmp_path / "tree.csv")} == set(CODES.values())
