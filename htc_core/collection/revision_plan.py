@@ -69,7 +69,7 @@ class RevisionPlan:
         heirs = {old: new[0] for old, new in self.successors.items() if len(new) == 1} | becomes
         lost: dict[LabelPath, list[str]] = {}
         for verdict in lost_verdicts(self._verdicts, {old: heirs.get(old) for old in self.ours}, becomes):
-            lost.setdefault(verdict.label, []).append(str(verdict))
+            lost.setdefault(verdict.label, []).append(verdict.sentence(self.ours.names.short))
         questions, listed = self._questions(), []
         for old in self.ours:
             split = self.successors[old] if len(self.successors.get(old, ())) > 1 else ()

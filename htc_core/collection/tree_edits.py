@@ -128,12 +128,12 @@ def lost_verdicts(
     return lost
 
 
-def withdrawn(verdicts: Sequence[object]) -> str:
+def withdrawn(verdicts: Sequence[str]) -> str:
     """The end of a summary."""
     if not verdicts:
         return ""
     more = f" and {len(verdicts) - _NAMED_VERDICTS:,} more" if len(verdicts) > _NAMED_VERDICTS else ""
-    named = "; ".join(map(str, verdicts[:_NAMED_VERDICTS]))
+    named = "; ".join(verdicts[:_NAMED_VERDICTS])
     return f" Withdrew {count(len(verdicts), 'verdict')}: {named}{more}."
 
 
@@ -153,9 +153,10 @@ def merge(change: Change, named: Named, into: Named) -> None:
                 change.update("labels", tree.ids[child], parent=new)
     paths = {tree.paths[old]: tree.paths[new] for old, (new,) in heirs.items()}
     lost = lost_verdicts(read_verdicts(change.db, tree), paths, tree.ids.keys() - paths.keys())
+    sentences = [verdict.sentence(tree.taxonomy.names.short) for verdict in lost]
     moved = retire(change, heirs)
     _shown(change, target)
-    change.summary = f"Merged {names}, with {count(moved, 'document')}.{withdrawn(lost)}"
+    change.summary = f"Merged {names}, with {count(moved, 'document')}.{withdrawn(sentences)}"
 
 
 def remove(change: Change, named: Named) -> None:
@@ -165,7 +166,9 @@ def remove(change: Change, named: Named) -> None:
         raise UserError("The tree would be empty. Add another label first.")
     path = change.tree.paths[label]
     verdicts = [
-        verdict for verdict in read_verdicts(change.db, change.tree) if is_within(verdict.label, path)
+        verdict.sentence(change.tree.taxonomy.names.short)
+        for verdict in read_verdicts(change.db, change.tree)
+        if is_within(verdict.label, path)
     ]
     lost = retire(change, dict.fromkeys(branch, ()))
     below = f" and {count(len(branch) - 1, 'label')} under it" if len(branch) > 1 else ""
@@ -191,7 +194,8 @@ def judge(change: Change, phrase: str, kind: VerdictKind | None, named: Named | 
     label = change.tree.ids.get(verdict.label)
     rows = change.db.execute("SELECT id, phrase, kind FROM verdicts WHERE label IS ?", (label,)).fetchall()
     before = next((row for row in rows if text_key(row["phrase"]) == text_key(phrase)), None)
-    change.summary = f"{verdict}." if kind else f"Withdrew the verdict on {verdict.phrase!r}."
+    sentence = verdict.sentence(change.tree.taxonomy.names.short)
+    change.summary = f"{sentence}." if kind else f"Withdrew the verdict on {verdict.phrase!r}."
     if not (before or kind):
         raise UserError(f"There is no verdict on {verdict.phrase!r} for that label. Check both.")
     if not before:

@@ -106,16 +106,14 @@ def _unreadable(coverage: Coverage, settings: Settings) -> list[str]:
 
 def _rare_labels(data: Dataset, counts: Counter[LabelPath]) -> list[str]:
     ends = sorted({path for document in data.documents for path in document.labels})
-    warnings = []
+    name, warnings = data.taxonomy.names.short, []
     if len(ends) == 1:
-        warnings.append(
-            f"Every document has the label {show_path(ends[0])}, so there is nothing to tell apart."
-        )
-    if single := [show_path(path) for path in ends if counts[path] == 1]:
+        warnings.append(f"Every document has the label {name(ends[0])}, so there is nothing to tell apart.")
+    if single := [name(path) for path in ends if counts[path] == 1]:
         warnings.append(
             f"{count(len(single), 'label')} with one example, which goes into training: {some(single)}."
         )
-    if rare := [show_path(path) for path in ends if 1 < counts[path] < FEWEST_EXAMPLES]:
+    if rare := [name(path) for path in ends if 1 < counts[path] < FEWEST_EXAMPLES]:
         warnings.append(
             f"{count(len(rare), 'label')} with under {FEWEST_EXAMPLES} examples, too few to learn well: "
             f"{some(rare)}."
@@ -171,7 +169,8 @@ def _unreachable(
     held_out: Dataset, data: Dataset, counts: Counter[LabelPath], settings: Settings
 ) -> list[str]:
     reached = counts if settings.keeps_to_seen else data.taxonomy
-    unseen = [show_path(path) for path in held_out.taxonomy if path not in reached]
+    names = data.taxonomy.extended(held_out.taxonomy).names
+    unseen = [names.short(path) for path in held_out.taxonomy if path not in reached]
     if not unseen:
         return []
     return [

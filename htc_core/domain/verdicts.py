@@ -1,6 +1,6 @@
 """What a person has said about a word or phrase."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
@@ -18,8 +18,12 @@ class Verdict(NamedTuple):
     label: tuple[str, ...] = ()  # holds for its descendants too; none for a phrase that all labels ignore
 
     def __str__(self) -> str:
+        return self.sentence(" › ".join)
+
+    def sentence(self, name: Callable[[tuple[str, ...]], str]) -> str:
+        """With its label as `name` writes it, such as a tree's `names.short`."""
         said = {"for": "speaks for", "against": "speaks against", "ignore": "is ignored for"}[self.kind]
-        return f"{self.phrase!r} {said} {' › '.join(self.label) or 'all labels'}"
+        return f"{self.phrase!r} {said} {name(self.label) if self.label else 'all labels'}"
 
     def to_json(self) -> dict[str, Any]:
         return {"phrase": self.phrase, "verdict": self.kind, "label": list(self.label)}

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from htc_core.datasets.near_copies import has_copy
 from htc_core.datasets.splits import FEWEST_SCORED
 from htc_core.domain.errors import count, some
+from htc_core.domain.label_names import LabelNames
 from htc_core.domain.prediction import Requirement
-from htc_core.domain.taxonomy import LabelPath, show_path, with_ancestors
+from htc_core.domain.taxonomy import LabelPath, with_ancestors
 from htc_core.evaluation.confidence import AtPrecision, at_precision, reliability_bins, trade_on
 from htc_core.evaluation.confusions import Confusion, most_confused
 from htc_core.evaluation.predicted_documents import PredictedDocuments, nothing_to_score
@@ -131,7 +132,9 @@ class Evaluation:
             )
         if self.unknown_labels:
             gold = {label.path: label.gold for label in self.labels}
-            names = [f"{show_path(path)} ({count(gold[path], 'document')})" for path in self.unknown_labels]
+            codes = {label.path: label.code for label in self.labels if label.code}
+            name = LabelNames(gold, codes).short
+            names = [f"{name(path)} in {count(gold[path], 'document')}" for path in self.unknown_labels]
             unknown = count(len(names), "gold label")
             warnings.append(f"{unknown} that the model never saw, counted as missed: {some(names, 4)}.")
         return warnings

@@ -133,7 +133,7 @@ def score_readings(
     raw = not predictor.settings.aligned
     labels = [sorted(with_ancestors(some)) for some in paths]
     contexts = [in_context(reading.ids) for reading in readings]
-    spelled, firsts = _lifts(predictor, readings), np.cumsum([0, *map(len, contexts)])
+    spelled, firsts = spelling_lifts(predictor, readings), np.cumsum([0, *map(len, contexts)])
     places = [
         _not_faint(predictor, tokens, some, spelled[first : first + len(tokens)])
         if skip_faint
@@ -155,7 +155,8 @@ def score_readings(
     return [_word_scores(*one, raw, lift) for one in zip(texts, readings, labels, scores, strict=True)]
 
 
-def _lifts(predictor: Predictor, readings: Sequence[Reading]) -> csr_array:
+def spelling_lifts(predictor: Predictor, readings: Sequence[Reading]) -> csr_array:
+    """(tokens, labels): spelling's part of A_ij, for the texts end to end."""
     if predictor.spelling and predictor.settings.aligned:
         return lifts(predictor.spelling, predictor.rule.spelling_weight, [one.tokens for one in readings])
     return csr_array((sum(len(one.ids) for one in readings), len(predictor.taxonomy)), dtype=np.float32)
@@ -178,7 +179,7 @@ def _word_scores(
 ) -> WordScores:
     words = reading.words
     if not raw:
-        word_weights = [weight(text[start:end]) for start, end in words.spans.tolist()]
+        word_weights = [weight(reading.tokens.text[start:end]) for start, end in words.spans.tolist()]
         weights = np.array([*word_weights, 0])[words.token_word]
         if lift:
             telling = np.ix_(weights == 1, _ends(labels))

@@ -14,6 +14,7 @@ from torch.nn import functional as F
 
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.encoders.devices import one_thread_on_mps
+from htc_core.explain.keywords import Reading, spelling_lifts
 from htc_core.inference.predictor import Predictor
 from htc_core.model.generator import CONTEXT_LIFT, with_neighbours
 from htc_core.model.graphormer import Graphormer
@@ -25,10 +26,11 @@ class Lending(NamedTuple):
     label: int  # its index
     parts: np.ndarray  # (labels,); the label's own includes what it gets by attending to itself
     constant: float  # the biases, in which no label's features take part
+    spelling: float  # what the word's spelling adds
 
     @property
     def logit(self) -> float:
-        return float(self.parts.sum()) + self.constant
+        return float(self.parts.sum()) + self.constant + self.spelling
 
     @property
     def lender(self) -> int | None:
@@ -52,14 +54,16 @@ def _readings(predictor: Predictor, ids: np.ndarray, column: int) -> tuple[Tenso
 
 
 @one_thread_on_mps()
-def lending(predictor: Predictor, ids: np.ndarray, tokens: np.ndarray, label: LabelPath) -> Lending:
-    """For the strongest of a word's `tokens`, which are positions in a text's `ids`."""
+def lending(predictor: Predictor, reading: Reading, position: int, label: LabelPath) -> Lending:
+    """For the strongest token of the word at `position`."""
     model, column = predictor.model, predictor.taxonomy.index(label)
     graphormer, generator = model.graphormer, model.generator
     assert isinstance(graphormer, Graphormer), "the other graph encoders are not linear in their neighbours"
-    first = max(0, tokens[0] - 1)
-    logits, read, lifts = _readings(predictor, ids[first : tokens[-1] + 2], column)
-    token = max((tokens - first).tolist(), key=lambda position: float(logits[position]))
+    tokens = np.flatnonzero(reading.words.token_word == position)
+    first, end = max(0, tokens[0] - 1), tokens[-1] + 2
+    logits, read, lifts = _readings(predictor, reading.ids[first:end], column)
+    spelled = spelling_lifts(predictor, [reading])[:, [column]].toarray()[first:end, 0]
+    token = max((tokens - first).tolist(), key=lambda token: float(logits[token]) + spelled[token])
     query = generator.query(read[token]) @ generator.key.weight / math.sqrt(read.shape[-1])
 
     features = graphormer.features(model.name_vectors())
@@ -72,4 +76,4 @@ def lending(predictor: Predictor, ids: np.ndarray, tokens: np.ndarray, label: La
     gained = query * norm.weight
     direction = (gained - gained.mean()) / (terms.sum(0).var(correction=0) + norm.eps).sqrt()
     constant = query @ norm.bias + predictor.keys.bias[column] + lifts[token]
-    return Lending(column, (terms @ direction).cpu().numpy(), float(constant))
+    return Lending(column, (terms @ direction).cpu().numpy(), float(constant), float(spelled[token]))

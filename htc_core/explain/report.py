@@ -10,6 +10,7 @@ import numpy as np
 from htc_core.domain.documents import Document
 from htc_core.domain.progress import Tick, no_tick
 from htc_core.domain.taxonomy import LabelPath, with_ancestors
+from htc_core.encoders.message.reading import message_of
 from htc_core.explain.answer import ModelAnswer
 from htc_core.explain.attribution import integrated_gradients
 from htc_core.explain.causes import reason
@@ -71,7 +72,7 @@ class DocumentReport:
     @cached_property
     def different_words(self) -> list[str]:
         """Those that the model reads, without punctuation."""
-        return [word for word in self.places if any(map(str.isalnum, word))]
+        return [word for word in self.places if any(map(str.isalnum, message_of(word)))]
 
     @cached_property
     def function_words(self) -> set[str]:
@@ -129,8 +130,7 @@ class DocumentReport:
 
     def lending(self, position: int, label: LabelPath) -> Lending:
         if (position, label) not in self._lendings:
-            tokens = np.flatnonzero(self._reading.words.token_word == position)
-            self._lendings[position, label] = lending(self.predictor, self._reading.ids, tokens, label)
+            self._lendings[position, label] = lending(self.predictor, self._reading, position, label)
         return self._lendings[position, label]
 
     def explanation(self, effects: bool = False) -> Explanation:

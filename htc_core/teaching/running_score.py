@@ -8,7 +8,7 @@ from htc_core.scoring.intervals import Estimate
 
 
 class RunningScore(NamedTuple):
-    held_out: int = 0  # texts that were scored
+    held_out: int  # texts that were scored
     micro_f1: Estimate | None = None
     left_out: int = 0  # held-out texts with a near-copy among those that the model learns from
     exact_path_accuracy: Estimate | None = None

@@ -145,4 +145,4 @@ def test_sign_in_type_a_text_use_the_keyboard_go_back_and_download(page, serve, 
         shown.locator("[data-word]", has_text="apricot").last.click()
         expect(page.locator(".htc-offer")).to_contain_text("Teach Refund that “apricot”")
         page.get_by_role("button", name="speaks against it").click()
-        expect(page.get_by_role("dialog")).to_contain_text("speaks against Billing › Refund")
+        expect(page.get_by_role("dialog")).to_contain_text("speaks against Refund")

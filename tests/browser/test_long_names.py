@@ -48,6 +48,8 @@ def test_search_follow_an_arc_and_use_a_phone(page, serve, deep_run, tickets, wo
 
         page.set_viewport_size({"width": 390, "height": 700})
         page.goto(f"{url}/hierarchy")
+        field, shape = search.bounding_box(), page.get_by_text("Treemap", exact=True).bounding_box()
+        assert field["y"] + field["height"] <= shape["y"]
         page.locator(".htc-tile").first.click()
         expect(page.locator(".htc-title")).to_be_in_viewport()
 

@@ -33,7 +33,7 @@ def test_check_prints_the_contracts_json(call, tmp_path):
         (["A"], 2),
         (["A", "x"], 1),
     ]
-    assert "A › x" in report["warnings"][0]
+    assert ": x" in report["warnings"][0]
     assert "        1    x\n" in call("check", tmp_path / "a.csv")[1]
 
 
@@ -96,7 +96,7 @@ def test_evaluate_scores_what_predict_outputs_and_names_unknown_labels(call, run
     (tmp_path / "new.csv").write_text("text,label\nthe walrus,Billing > New\n")
     _, out, err = call("evaluate", "planted", tmp_path / "new.csv", "--json")
     assert (json.loads(out)["micro_f1"], json.loads(out)["macro_f1"]) == (0.5, pytest.approx(1 / 3))
-    assert "Billing › New" in err
+    assert "counted as missed: New in 1 document" in err
 
 
 @pytest.mark.parametrize(

@@ -153,16 +153,16 @@ def test_verdicts_and_descriptions_do_not_pass_to_a_reused_code(start):
     revised = tree("1 Kept, 2 Two, 3 Three, 4 Four")
     assert asked(shop, revised) == ["Described", "Judged"]
     lost = [one.lost_verdicts for one in shop.revise(revised, {"Judged": "Two", "Described": None})]
-    assert [*filter(None, lost)] == [("'toll' speaks against Gone",)]
-    assert shop.history()[0].summary.endswith("Withdrew 1 verdict: 'toll' speaks against Gone.")
+    assert [*filter(None, lost)] == [("'toll' speaks against 5 Gone",)]
+    assert shop.history()[0].summary.endswith("Withdrew 1 verdict: 'toll' speaks against 5 Gone.")
     assert (shop.taxonomy.verdicts, shop.taxonomy.descriptions) == ((("fee", "for", ("Two",)),), {})
 
 
 def test_a_merge_and_a_removal_name_the_verdicts_that_go(start):
     (shop := start()).keyword("fee", "for", "Refund")
     shop.keyword("fee", "against", "Late")
-    assert shop.merge("Refund", "Late").endswith("1 verdict: 'fee' speaks for Billing › Refund.")
-    assert shop.remove("Shipping").endswith("1 verdict: 'fee' speaks against Shipping › Late.")
+    assert shop.merge("Refund", "Late").endswith("1 verdict: 'fee' speaks for 2 Refund.")
+    assert shop.remove("Shipping").endswith("1 verdict: 'fee' speaks against 5 Late.")
 
 
 def test_a_file_that_says_less_leaves_ours_alone(start):

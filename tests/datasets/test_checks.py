@@ -32,7 +32,7 @@ def test_rare_labels_duplicates_conflicts_and_leaks_are_named(encoder):
     warnings = "\n".join(check_data(data, None, test, Settings(encoder=encoder)).warnings)
     for words in (
         "one example, which goes into training: B.",
-        "too few to learn well: A › x.",
+        "too few to learn well: x.",
         "the same labels: row 1 = 2.",
         "different labels: row 3 = 4.",
         "test.csv: a leak of 1 text from train.csv, so they are left out of test: row 2.",

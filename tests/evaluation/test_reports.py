@@ -100,7 +100,7 @@ def test_a_comparison_finds_the_one_changed_prediction(run, workspace):
 def test_the_report_keeps_names_as_text_and_needs_no_other_file(run):
     model = htc_core.load(run.folder)
     page = model.report(model.evaluate(dataset([Document("the walrus", (("<script>x</script>",),))])))
-    assert "&lt;script&gt;x&lt;/script&gt; (1 document)" in page
+    assert "&lt;script&gt;x&lt;/script&gt; in 1 document" in page
     assert not any(mark in page for mark in ("<script", "<link", "src=", "http:", "https:", "url("))
 
 

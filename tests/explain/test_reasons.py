@@ -102,8 +102,10 @@ def test_explanations_are_of_the_real_logit_where_a_model_scales_its_embeddings(
         attribution.path_logits(predictor, [TEXT], OTHER)[0] - empty, abs=0.02
     )
     logits = predictor.token_logits(in_context(ids))
-    lent = lending(predictor, ids, np.array([1]), OTHER).logit
-    assert lent == pytest.approx(logits[1, predictor.taxonomy.index(OTHER)].item(), abs=1e-3)
+    lent = lending(predictor, read_words(predictor, TEXT), 1, OTHER)
+    assert lent.logit - lent.spelling == pytest.approx(
+        logits[1, predictor.taxonomy.index(OTHER)].item(), abs=1e-3
+    )
     monkeypatch.setattr("htc_core.encoders.devices.runs_ahead", lambda _: True)  # as on a GPU
     torch.testing.assert_close(predictor.token_logits(in_context(ids)), logits, atol=1e-4, rtol=0)
 

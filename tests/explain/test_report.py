@@ -7,6 +7,7 @@ import torch
 from htc_core import Document
 from htc_core.encoders.tokens import in_context
 from htc_core.explain.function_words import is_function_word
+from htc_core.explain.keywords import read_words, spelling_lifts
 from htc_core.explain.report import DocumentReport
 from htc_core.inference.predictor import Predictor
 from htc_core.runs.run import Run
@@ -79,9 +80,19 @@ def test_what_labels_lend_a_word_adds_up_to_its_logit(request, name):
     predictor = open_predictor(request.getfixturevalue(name))
     text = "walrus the apricot unrefundable"  # beside a keyword, the cap on neighbours binds
     report, (tokens,) = DocumentReport(predictor, Document(text)), predictor.tokenizer([text])
-    logits = predictor.token_logits(in_context(tokens.ids))[:, predictor.taxonomy.index(REFUND)].tolist()
-    found = [report.lending(position, REFUND).logit for position in range(4)]
-    assert found == pytest.approx([*logits[:3], max(logits[3:])], abs=1e-3)
+    spelled = spelling_lifts(predictor, [read_words(predictor, text)]).toarray()
+    all_logits = predictor.token_logits(in_context(tokens.ids)).numpy() + spelled
+    logits = all_logits[:, predictor.taxonomy.index(REFUND)].tolist()
+    found = [report.lending(position, REFUND) for position in range(4)]
+    assert [one.logit for one in found] == pytest.approx([*logits[:3], max(logits[3:])], abs=1e-3)
+    assert (found[2].spelling > 0) == (name == "trained")
+
+
+def test_an_entity_for_a_punctuation_mark_is_neither_a_reason_nor_a_keyword(trained):
+    report = DocumentReport(open_predictor(trained), Document("<p>walrus &amp; apricot</p>"))
+    assert [effect.word for effect in report.effects([REFUND])] == ["walrus", "apricot"]
+    found = report.words([REFUND])
+    assert found.word(1) == "&" and found.total[1] == 0
 
 
 def test_a_label_that_is_not_attended_to_lends_nothing(trained):

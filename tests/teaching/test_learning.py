@@ -165,7 +165,7 @@ def test_runs_share_their_held_out_texts_and_obey_verdicts(tickets, call, worksp
     assert (status, out.strip()) == (0, str(second.folder))
     assert set() < set(first.documents("test")) <= set(second.documents("test"))
     assert second.manifest.data.collection["revision"] == 6
-    assert "Keyword: 'q' speaks for Billing › Refund" in second.manifest.data.reading
+    assert "Keyword: 'q' speaks for 00 Refund" in second.manifest.data.reading
     tickets.delete()
     before, after = (htc_core.load(run.folder).predict(["the meteor", "the q"]) for run in (first, second))
     assert before[0].labels == (("Account",),) != after[0].labels and after[1].labels == (REFUND,)

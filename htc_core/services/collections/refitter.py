@@ -37,7 +37,7 @@ class Refitter:
     def __init__(self, store: Store, workspace: Workspace) -> None:
         self.store, self._keeps = store, not workspace.read_only
         self.fitted: FittedCollection | None = None
-        self.score = RunningScore()
+        self.score: RunningScore | None = None  # until the first fit has been scored
         self.encoded, self.failure = 0.0, ""  # the share of the texts; why the work has ended
         self.prepared = 0.0  # the share of the labels' wordings that the first fit has encoded
         self.judged = 0.0  # and of the labels that the search for suspects has been through

@@ -56,7 +56,7 @@ def read_collection(store: Store, settings: Settings) -> TrainingInputs:
         options=store.facts.options,
         reading=[
             f"Collection: {store.name}, at revision {state.revision}",
-            *(f"Keyword: {verdict}" for verdict in state.verdicts),
+            *(f"Keyword: {verdict.sentence(state.taxonomy.names.short)}" for verdict in state.verdicts),
             *[f"Coding index: {count(len(state.tree.index), 'phrase')}"] * bool(state.tree.index),
         ],
         warnings=[few] if train and len(test) < _FEW_HELD_OUT else [],

@@ -101,7 +101,8 @@ def current() -> RunView | None:
             frame.warnings(view.notices.warnings)
             if verdicts := view.taxonomy.verdicts:
                 with st.expander(f"Obeys {count(len(verdicts), 'keyword verdict')}"):
-                    st.caption("\n".join(f"- {literal(str(verdict))}" for verdict in verdicts))
+                    sentences = (verdict.sentence(view.taxonomy.names.short) for verdict in verdicts)
+                    st.caption("\n".join(f"- {literal(sentence)}" for sentence in sentences))
         return view
     if name := wanted():
         _require(name)

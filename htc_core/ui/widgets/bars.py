@@ -10,6 +10,11 @@ def percent(probability: float) -> str:
     return "<1%" if probability < 0.005 else ">99%" if probability >= 0.995 else f"{probability:.0%}"
 
 
+def share_percent(share: float) -> str:
+    """Of counted things, which unlike a probability can be exactly none or all."""
+    return percent(share) if 0 < share < 1 else f"{share:.0%}"
+
+
 def small_percent(share: float) -> str:
     """With two digits, for a share of attention among hundreds of labels."""
     return f"{share:.0%}" if share >= 0.1 else f"{share:.1%}" if share >= 0.001 else f"{100 * share:.1g}%"
@@ -38,7 +43,7 @@ def _rows(rows: Iterable[tuple[str, float, float, str]], colour: str, kind: str 
 
 
 def shares(values: Sequence[tuple[str, float]], colour: str) -> str:
-    return _rows(((name, 0, max(0, value), percent(value)) for name, value in values), colour)
+    return _rows(((name, 0, max(0, value), share_percent(value)) for name, value in values), colour)
 
 
 def amounts(values: Sequence[tuple[str, float]], colour: str) -> str:

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Sequence
 from functools import cache
 
-from plotly.colors import sample_colorscale
+from plotly.colors import hex_to_rgb, sample_colorscale, unlabel_rgb
 
 from htc_core.domain.taxonomy import LabelPath, Taxonomy, lineage
 
@@ -61,6 +61,14 @@ def f1_colour(score: float | None) -> str:
 @cache
 def _f1_steps() -> list[str]:
     return sample_colorscale(F1_SCALE, [step / 50 for step in range(51)])
+
+
+def dimmed(fill: str) -> str:
+    """For a dark page: the same hue, dark enough to lie under white text. `.htc-shaded` is alike in CSS."""
+    rgb = hex_to_rgb(fill) if fill.startswith("#") else unlabel_rgb(fill)
+    _, *chroma = colorsys.rgb_to_yiq(*(part / 255 for part in rgb))
+    darker = colorsys.yiq_to_rgb(0.24, *(0.75 * part for part in chroma))
+    return "#" + "".join(f"{round(255 * part):02X}" for part in darker)
 
 
 def ink(fill: str) -> str:

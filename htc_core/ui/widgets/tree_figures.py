@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import plotly.graph_objects as go
+import streamlit as st
 
 from htc_core.domain.taxonomy import ROOT, LabelPath, Taxonomy, is_within, lineage
 from htc_core.ui.widgets import charts
-from htc_core.ui.widgets.colours import GREY, LINE, ink
+from htc_core.ui.widgets.colours import GREY, LINE, dimmed, ink
 from htc_core.ui.widgets.text import chart_text, shorten
 
 _LEVELS = 3  # shown at once, under the label in focus
@@ -48,6 +49,9 @@ def _nested(look: Look, labels: list[LabelPath], size: Callable[[LabelPath], int
         sizes[label[:-1]] += sizes[label]
     indices = [look.taxonomy.index(label) for label in labels]
     fills = [_ROOT_FILL, *(look.colours[index] for index in indices)]
+    inks = [*map(ink, fills)]
+    if st.context.theme.type == "dark":
+        fills, inks = [*map(dimmed, fills)], ["#FFFFFF"] * len(fills)
     return {
         "ids": [str(index) for index in (ROOT, *indices)],
         "parents": ["", *(str(look.taxonomy.parents[index]) for index in indices)],
@@ -57,8 +61,8 @@ def _nested(look: Look, labels: list[LabelPath], size: Callable[[LabelPath], int
         "hovertext": ["All labels", *map(look.hover, labels)],
         "hoverinfo": "text",
         "textinfo": "label",
-        "textfont": {"size": 13, "color": [*map(ink, fills)]},
-        "root": {"color": _ROOT_FILL},
+        "textfont": {"size": 13, "color": inks},
+        "root": {"color": fills[0]},
         "pathbar": {"visible": True, "thickness": 24},
     }
 

@@ -69,15 +69,16 @@ def _try(view: RunView, phrase: str, kind: str, label: LabelPath) -> None:
         verdict, name = keywords.verdict_for(collection, phrase, kind, label), collection.store.name
         frame.warnings(st.session_state.pop("verdict_refusal", ()))
         standing = keywords.standing_on(collection, verdict)
+        sentence = keywords.sentence(collection, verdict)
         if not standing or standing.kind != verdict.kind:
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(f"**Suppose that {literal(str(verdict))}.**", width="stretch")
+                st.markdown(f"**Suppose that {literal(sentence)}.**", width="stretch")
                 st.button(
                     keywords.STORE, key="judge", type="primary", on_click=_judge, args=(collection, *verdict)
                 )
             keywords.preview(collection, verdict)
             return
-        st.success(literal(f"Stored in the collection {name}: {verdict}."))
+        st.success(literal(f"Stored in the collection {name}: {sentence}."))
         st.markdown("This run stays as it is. In Teach, “Train” makes one that obeys the verdict.")
         with st.container(horizontal=True, vertical_alignment="center"):
             there = TeachState(run=view.name, collection=name, panel="keywords").query()

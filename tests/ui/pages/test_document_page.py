@@ -159,13 +159,17 @@ def test_where_no_word_is_kept_the_text_says_so_and_shows_the_strongest(relabel,
 def test_the_lending_panel_opens_by_itself_only_where_another_label_lends_much(relabel, visit, monkeypatch):
     relabel("they said the apricot was in there", ["Billing", "Refund"])
     parts = np.array([0, 0.05, 0, 1, 0, 0, 0, 0])  # Billing's, and Refund's own
-    monkeypatch.setattr(DocumentReport, "lending", lambda *_: Lending(3, parts, 0.5))
+    monkeypatch.setattr(DocumentReport, "lending", lambda *_: Lending(3, parts, 0.5, 0))
     closed = words(html(visit(doc="1")))
     assert "No related label lends much to the keyword apricot" in closed and "its own part" not in closed
     assert "and no other label lends it much" in words(html(visit(doc="1", word="3")))
     parts[1] = 3
     shown = words(html(visit(doc="1")))
     assert "counts for Refund, mainly because of its parent Billing" in shown and "add up to +4.5" in shown
+    assert "spelling" not in shown
+    monkeypatch.setattr(DocumentReport, "lending", lambda *_: Lending(3, parts, 0.5, 5))
+    shown = words(html(visit(doc="1")))
+    assert "mainly because of its spelling" in shown and "add up to +9.5" in shown
 
 
 def test_right_missed_and_extra_are_told_apart(relabel, visit):

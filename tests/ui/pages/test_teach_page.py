@@ -1,6 +1,7 @@
 import json
 import shutil
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,6 +14,7 @@ from htc_core.services.collections.answer_events import AnswerEvent, steps_of, s
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.refitter import Refitter
 from htc_core.teaching.queues import Queue
+from htc_core.ui.pages.teach import labelling
 from tests.support import wait_until
 from tests.ui.reading import captions, columns, plain
 
@@ -188,6 +190,17 @@ def test_a_verdict_is_tried_only_once_every_labelled_text_has_been_read(tickets,
     fitted = worker.wholly_fitted(lambda share: None)
     worker.stop()
     assert len(fitted.examples) == len(fitted.state.labelled_in("train", "dev")) > 20
+
+
+def test_a_verdict_names_its_label_as_the_rest_of_the_page_does(visit, tickets):
+    assert tickets.keyword("meteor", "for", "Billing > Refund") == "'meteor' speaks for 00 Refund."
+    assert "'meteor' speaks for 00 Refund" in plain(visit("teach", panel="keywords").markdown)
+
+
+def test_no_count_of_held_out_texts_is_given_before_they_are_scored(tickets, workspace):
+    collection = SimpleNamespace(refitter=Refitter(Store.find("tickets", workspace), workspace))
+    tally = labelling._tally(collection, {"labelled": 90, "texts": 90}, 0)
+    assert tally == "90 of 90 texts labelled. The texts are still being read, so there is no score yet."
 
 
 def test_a_keyword_of_a_run_is_judged_where_it_stands(visit, run):

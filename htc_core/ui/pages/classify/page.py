@@ -107,6 +107,7 @@ def _results(view: RunView, task: Task) -> None:
     listed = partial(labels.listed, view.taxonomy)
     formats: data_table.Formats = {
         "Predicted": lambda cell: listed(cell[0]) + cell[1],
+        "Probability": bars.percent_html,
         "Best guess": listed,
         "Other candidates": partial(_candidates, view),
         "Familiarity": data_table.share_bar,

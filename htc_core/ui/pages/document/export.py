@@ -22,7 +22,7 @@ def document_html(case: ShownDocument) -> str:
     }
     if view.settings.has_generator:
         sections["The kept words alone"] = paper.kept_html(case)
-    sections["Logits"] = paper.logits_html(case) + note(paper.LOGITS_CAPTION)
+    sections["Logits"] = paper.logits_html(case) + note(paper.logits_caption(case))
     body = "".join(f"<h2>{escape(title)}</h2>{content}" for title, content in sections.items())
     answer = summary.html(case, every_reason=True)
     return standalone(f"A document, as {view.name} reads it", answer + body, "document.css")

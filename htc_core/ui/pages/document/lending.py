@@ -13,8 +13,8 @@ from htc_core.ui.widgets.tree_rows import by_branch, cells, nested, relation
 
 TITLE = "What the tree lends a word"
 _CAPTION = (
-    "The Graphormer mixes related labels into each label. Each bar is one label's part in the generator's "
-    "logit for this word, and a hatched bar counts against it."
+    "The Graphormer mixes related labels into each label. Each bar is a part of the generator's logit for "
+    "this word, and a hatched bar counts against it."
 )
 _WORDS = 6
 _CHECKED_LABELS = 3
@@ -45,6 +45,8 @@ def _borrower(case: ShownDocument, marks: list[Mark]) -> Mark | None:
 def _sentence(case: ShownDocument, mark: Mark) -> str:
     found, taxonomy = case.report.lending(mark.position, mark.label), case.view.taxonomy
     word, name = f"<i>{isolated(case.words.word(mark.position))}</i>", labels.html(taxonomy, mark.label)
+    if found.spelling > max(0, found.parts.max()):
+        return f"{word} counts for <b>{name}</b>, mainly because of its spelling."
     if found.lender is None:
         return f"{word} counts for <b>{name}</b>, and no other label lends it much."
     lender = taxonomy.paths[found.lender]
@@ -62,7 +64,7 @@ def _split(case: ShownDocument, mark: Mark) -> str:
     )
     parts = {other: float(found.parts[taxonomy.index(other)]) for other in sorted(shown)}
     rest = float(found.parts.sum()) - sum(parts.values())
-    top = max(sizes.max(), abs(rest), 1e-9)
+    top = max(sizes.max(), abs(rest), abs(found.spelling), 1e-9)
     signed = f"+z.{1 if top >= 1 else 2 if top >= 0.1 else 3}f"
 
     def row(name: str, value: float, label: LabelPath) -> str:
@@ -77,7 +79,8 @@ def _split(case: ShownDocument, mark: Mark) -> str:
     others = len(taxonomy) - len(parts)
     return (
         f'<div class="htc-lending">{nested(shown, node, by_branch(parts))}'
-        f"{row(count(others, 'other label'), rest, ()) if others else ''}</div>"
+        f"{row(count(others, 'other label'), rest, ()) if others else ''}"
+        f"{row('The spelling of the word', found.spelling, ()) if found.spelling else ''}</div>"
         f'<p class="htc-line htc-muted">{_CAPTION} With a constant of {found.constant:{signed}}, the parts '
         f"add up to {found.logit:{signed}}.</p>"
     )

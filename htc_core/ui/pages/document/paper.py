@@ -15,7 +15,6 @@ from htc_core.ui.widgets.colours import GREY
 from htc_core.ui.widgets.text import chart_text, shorten
 
 PANELS = ("kept-only-text", "logits", "words-by-label", "second-opinion", "faithfulness")
-LOGITS_CAPTION = "The parts add up to the logit. A logit below zero can still win, if its rivals' are lower."
 _HEAT_MAP_WORDS = 40
 
 
@@ -43,8 +42,9 @@ def kept_html(case: ShownDocument) -> str:
 def _kept_only(case: ShownDocument) -> None:
     found, share = case.words, case.words.share_kept(case.gamma)
     kept = int((found.total > case.gamma).sum())
-    shown = bars.percent(share) if 0 < share < 1 else f"{share:.0%}"
-    st.caption(f"**{shown} kept**: {kept:,} of {len(found.total):,} words and punctuation marks.")
+    st.caption(
+        f"**{bars.share_percent(share)} kept**: {kept:,} of {len(found.total):,} words and punctuation marks."
+    )
     if not kept:
         return
     alone = case.view.report(Document(found.kept_text(case.gamma))).answer
@@ -74,9 +74,16 @@ def logits_html(case: ShownDocument) -> str:
     return f'<div class="htc-cards">{"".join(cards)}</div>'
 
 
+def logits_caption(case: ShownDocument) -> str:
+    caption = "The parts add up to the logit. A logit below zero can still win, if its rivals' are lower."
+    if case.answer.rule.spelling_weight:
+        caption += " Spelling scores whole paths, so a parent has the score of the best path through it."
+    return caption
+
+
 def _logits(case: ShownDocument) -> None:
     st.html(logits_html(case))
-    st.caption(LOGITS_CAPTION)
+    st.caption(logits_caption(case))
 
 
 def _words_by_label(case: ShownDocument) -> None:

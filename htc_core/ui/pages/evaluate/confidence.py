@@ -35,11 +35,6 @@ def draw(scored: Scored) -> None:
         shares = [(f"Ends at level {n + 1}", share) for n, share in enumerate(found.by_depth)]
         st.html(bars.shares([*reversed(shares), ("Needs review", found.needs_review)], PALETTE[0]))
         st.caption("A bar is the share of documents whose answer ends at that level.")
-        st.html(table_html(tables.precision_rows(result)))
-        st.caption(
-            "The table is for any depth. The cut-offs are set on dev. "
-            "“Measured” is the share of right answers among these documents."
-        )
     with right:
         st.markdown(f"**Reliability** · calibration error {result.calibration_error:.1%}")
         frame.chart(_figure(result.reliability), "reliability")
@@ -47,6 +42,11 @@ def draw(scored: Scored) -> None:
             "On the diagonal, predicted labels are right as often as their probability says. "
             "Larger dots hold more labels."
         )
+    st.html(table_html(tables.precision_rows(result)))
+    st.caption(
+        "The table is for any depth. The cut-offs are set on dev. "
+        "“Measured” is the share of right answers among these documents."
+    )
 
 
 def _figure(bins: list[Bin]) -> go.Figure:

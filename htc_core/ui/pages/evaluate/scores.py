@@ -31,8 +31,7 @@ def draw(scored: Scored) -> None:
         tasks.offer(task_for(view.run, EvaluateRequest()), "Train the baseline", unasked=quick)
     st.html(table_html(tables.score_rows(result)))
     st.caption(
-        f"The scores are on {result.scope}. They are of exactly what the model outputs, "
-        "and the intervals come from "
-        "resampling the documents. The baseline is a linear SVM on words, word pairs and "
-        "character n-grams, trained on the same split."
+        f"The scores are on {result.scope}. They are of exactly what the model outputs, and the intervals "
+        "come from resampling the documents. The baseline is a linear SVM on words, word pairs and "
+        "character n-grams, which learns from the model's training texts."
     )

@@ -69,7 +69,7 @@ def _figure(view: RunView, shape: str, chosen: LabelPath, label: LabelPath) -> N
 
 
 def _legend(view: RunView, shape: str) -> None:
-    shade = "htc-shaded" if shape == "Treemap" else "htc-plotted"
+    shade = "htc-plotted" if shape == "Tree" else "htc-shaded"
     bar = "".join(
         f'<i class="{shade}" style="--fill: {colours.f1_colour(step / 6)}"></i>' for step in range(7)
     )

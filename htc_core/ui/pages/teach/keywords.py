@@ -60,6 +60,10 @@ def verdict_for(collection: OpenCollection, phrase: str, kind: str, label: Label
     return checked_verdict(collection.tree, phrase, cast(VerdictKind, kind), label)
 
 
+def sentence(collection: OpenCollection, verdict: Verdict) -> str:
+    return verdict.sentence(collection.tree.taxonomy.names.short)
+
+
 def standing_on(collection: OpenCollection, verdict: Verdict) -> Verdict | None:
     """What is said now of the same phrase, for the same label."""
     subject, verdicts = (text_key(verdict.phrase), verdict.label), collection.store.state().verdicts
@@ -68,7 +72,7 @@ def standing_on(collection: OpenCollection, verdict: Verdict) -> Verdict | None:
 
 def preview(collection: OpenCollection, verdict: Verdict) -> None:
     if (standing := standing_on(collection, verdict)) and standing.kind != verdict.kind:
-        st.warning(literal(f"This would replace a verdict that stands: {standing}."))
+        st.warning(literal(f"This would replace a verdict that stands: {sentence(collection, standing)}."))
     with frame.progress("Reading the collection's labelled texts, to try it on them…") as tick:
         fitted = collection.refitter.wholly_fitted(tick)
     with st.spinner("Trying it…"):
@@ -96,6 +100,6 @@ def _standing(collection: OpenCollection) -> None:
         st.subheader("Verdicts that stand", anchor=False)
     for verdict in verdicts:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(literal(str(verdict)), width="stretch")
+            st.markdown(literal(sentence(collection, verdict)), width="stretch")
             withdraw = collection.doing(collection.editor.keyword, verdict.phrase, None, verdict.label)
             st.button("Withdraw", key=f"withdraw_{verdict!r}", on_click=withdraw, disabled=policy.read_only())

@@ -156,7 +156,9 @@ def _tally(collection: OpenCollection, counts: dict[str, int], split: int) -> st
     said = f"{counts['labelled']:,} of {count(counts['texts'], 'text')} labelled."
     if split:
         said += f" “{_QUEUES['split']}” holds {count(split, 'text')}."
-    return f"{said} {collection.refitter.score}"
+    return (
+        f"{said} {collection.refitter.score or 'The texts are still being read, so there is no score yet.'}"
+    )
 
 
 def _judge(tree: StoredTree, clicked: dict[str, Any]) -> None:

@@ -54,6 +54,11 @@ def mark_kept(figure: go.Figure, x: int) -> go.Figure:
     return figure.add_vline(x, line=line, annotation_text="kept", annotation_position="bottom left")
 
 
+def score_rows(point: dict[str, Any]) -> list[list[str]]:
+    rows = [[name, f"{point[key]:.3f}"] for key, name in _SCORES.items() if key in point]
+    return [["Score", "Value"], *rows]
+
+
 def dev_f1(points: Points) -> go.Figure:
     scored = [point for point in points if "dev_micro_f1" in point]
     traces = [

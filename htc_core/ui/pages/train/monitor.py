@@ -4,6 +4,7 @@ import streamlit as st
 
 from htc_core.datasets.splits import FEWEST_SCORED
 from htc_core.domain.errors import UserError
+from htc_core.evaluation.html_report import table_html
 from htc_core.jobs.status import Status, duration
 from htc_core.runs import lineage, pretraining
 from htc_core.runs.layout import LINEAGE
@@ -114,12 +115,16 @@ def _curves(run: Run, status: Status) -> None:
         )
         if step := next((point["step"] for point in scored if epoch and point["epoch"] == epoch), None):
             curves.mark_kept(figure, step)
-        contrast = " The contrastive term is shown before its weight." if run.settings.second_pass else ""
+        contrasted = any("contrastive_loss" in point for point in points)
+        contrast = " The contrastive term is shown before its weight." if contrasted else ""
         charts.titled("Loss terms", figure, "losses", f"Lower is better, on a log scale.{contrast}")
     with f1:
         st.markdown("**Scores on dev**")
         if 0 < (size := run.manifest.data.documents["dev"]) < FEWEST_SCORED:
             st.caption(f"A score takes {FEWEST_SCORED} texts, and dev has {size}.")
+        elif len(scored) == 1 and not status.active:
+            st.html(table_html(curves.score_rows(scored[0])))
+            st.caption("The run was scored once, so there is no curve.")
         elif scored:
             figure = curves.dev_f1(points)
             frame.chart(figure if epoch is None else curves.mark_kept(figure, epoch), "dev_f1")
