@@ -54,7 +54,7 @@ def with_typo(text: str, chance: random.Random) -> str:
     if word is None:
         return text
     at = chance.randrange(word.start() + 1, word.end() - 1)
-    first, second = text[at : at + 2]
+    first, second = text[at], text[at + 1]
     return text[:at] + chance.choice([second + first, second, first + first + second]) + text[at + 2 :]
 
 

@@ -19,6 +19,7 @@ _VOTE_BATCH = 64
 _SCORES_AT_ONCE = 2_000_000  # tokens times labels
 _LEAST_SPELLED = -20.0  # the logit of a label at which spelling knows no path to end
 _FOR, _AGAINST = 3.0, 8.0  # what a verdict adds to a logit, or takes off
+_SPELLED_VERDICT = 3  # times as much, since spelling's logits lie further apart
 
 
 def tokens_at_once(keys: Keys) -> int:
@@ -71,6 +72,6 @@ def text_logits(
             for above in lineage(verdict.label):
                 labels[model.taxonomy.index(above)] = True
         cells = np.ix_([verdict in text.verdicts for text in texts], labels)
-        for part in logits[: 3 if spelling else 2]:  # so that the blend moves alike, whatever its weights
-            part[cells] += _FOR if verdict.kind == "for" else -_AGAINST
+        for part, scale in zip(logits[: 3 if spelling else 2], (1, 1, _SPELLED_VERDICT), strict=False):
+            part[cells] += scale * (_FOR if verdict.kind == "for" else -_AGAINST)
     return logits

@@ -12,6 +12,10 @@ from scipy.sparse import csr_array, diags_array
 from htc_core.encoders.tokens import Tokens
 from htc_core.fastfit.ngrams import Ngrams, sparse
 
+# A feature is known once two texts have it, so that no text of the pool vouches for itself. Its rarity is
+# then log 3 under an unknown one's, and with one text log 2.
+_MET_TWICE = 0.9
+
 
 @dataclass(frozen=True)
 class Spelling:
@@ -49,7 +53,7 @@ class Spelling:
     def familiarity(self, texts: Sequence[Tokens]) -> np.ndarray:
         """A percentile: the share of fitting texts whose spelling is less known than each text's."""
         _, rows, tfidf, _ = self._read(texts)
-        shares = known_shares(tfidf, rows < len(self.hashes))
+        shares = known_shares(tfidf, self.rarity[rows] < self.rarity[-1] - _MET_TWICE)
         return np.searchsorted(self.usual, shares, "right") / (len(self.usual) + 1) * (shares > 0)
 
     def to_arrays(self) -> dict[str, np.ndarray]:

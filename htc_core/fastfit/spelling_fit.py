@@ -60,7 +60,7 @@ class SpellingFit:
         del grams
         fitting = size + len(snapshot.pool)
         judged = texts[: fitting : max(1, fitting // _SAMPLED_TEXTS)]
-        self._usual = np.sort(known_shares(judged, self._having > 1))  # as if each were new
+        self._usual = np.sort(known_shares(judged, self._having > 2))  # as if each were new
         self._pool, self._wording = texts[size:fitting], _wordings(snapshot, texts[fitting:])
 
         rows, labels = snapshot.pairs()

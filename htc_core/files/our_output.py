@@ -81,7 +81,7 @@ def model_columns(table: Table) -> set[str]:
     if {"paths", "needs_review", "truncated"} <= names:
         return names - {"text", "columns"}
     if {"text", "source", "labels"} <= names and "predicted" in table.sample["source"]:
-        return {"source", "labels"}
+        return {"source", "labels", "paths"}
     if sheet := sheet_columns(table):
         return {heading for name, heading in sheet.items() if name != "id"}
     ours = filter(_PREDICTED.fullmatch, table.columns)

@@ -142,6 +142,7 @@ class Predictor:
             shares[rows] = np.maximum(shares[rows], self.spelling.familiarity([texts[row] for row in rows]))
         return shares.tolist()
 
+    @one_thread_on_mps()
     def token_logits(self, contexts: np.ndarray, labels: list[int] | None = None) -> torch.Tensor:
         """A_ij on the CPU, as (tokens, labels); for all labels unless some are named."""
         keys = self.keys if labels is None else self.keys.only(labels)

@@ -20,6 +20,9 @@ from htc_core.scoring.calibration import Calibration, capped, logit, sigmoid
 from htc_core.scoring.earlier_rules import EarlierRule
 
 _NOTHING = np.zeros((1, 1), np.float32)
+# In log-odds. Children that lie this far under their parent are not doubted but ruled out, and do not
+# drag a stop at the parent down with them.
+_RULED_OUT = 3.0
 
 
 class Rule(BaseModel):
@@ -109,7 +112,7 @@ def decode(logits: Logits, taxonomy: Taxonomy, rule: Rule) -> Decoded:
 
 
 def _stop_logits(logits: Logits, rule: Rule) -> dict[int, np.ndarray]:
-    """For each inner ending, the log-odds that a path through it ends there. Doubt has no bearing on them."""
+    """For each inner ending, the log-odds that a path through it ends there."""
     stopping = np.broadcast_to(logits.stopping, logits.encoder.shape)
     return {label: odds + rule.spelling_weight * stopping[:, label] for label, odds in rule.stops.items()}
 
@@ -123,7 +126,8 @@ def ending_logits(logits: Logits, taxonomy: Taxonomy, rule: Rule) -> np.ndarray:
     for label, odds in sorted(_stop_logits(logits, rule).items(), reverse=True):  # children first
         column, end = np.searchsorted(endings, [label, tree.ends[label]])
         if end > column + 1:
-            scores[:, column] = np.logaddexp.reduce(scores[:, column + 1 : end], axis=1) + odds
+            as_child = np.logaddexp.reduce(scores[:, column + 1 : end], axis=1) + odds
+            scores[:, column] = np.maximum(as_child, scores[:, column] - _RULED_OUT - np.logaddexp(0, -odds))
     return scores
 
 
@@ -146,7 +150,8 @@ def _over_cut_offs(logits: Logits, taxonomy: Taxonomy, rule: Rule) -> Decoded:
     ends, passed = probabilities * endings, probabilities > rule.cut_offs(taxonomy)
     for label, odds in sorted(_stop_logits(logits, rule).items(), reverse=True):  # children first
         if reached[below := slice(label + 1, tree.ends[label])].any():
-            ends[:, label] = np.minimum(ends[:, label] * sigmoid(odds), ends[:, below].sum(1) * np.exp(odds))
+            most = ends[:, label] * sigmoid(odds)
+            ends[:, label] = np.clip(ends[:, below].sum(1) * np.exp(odds), most * np.exp(-_RULED_OUT), most)
     answers = []
     for row, over in zip(np.where(endings, ends, -1), passed, strict=True):
         tips = map(taxonomy.index, deepest(taxonomy.paths[label] for label in np.flatnonzero(over)))

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -51,8 +52,9 @@ def test_each_family_trains_reloads_and_explains_whole_words(settings, tmp_path)
     assert model.evaluate().micro_f1 > 0.9
     for explanation in model.explain(support.AWKWARD_TEXTS):
         text = explanation.text
+        shown = re.sub("</?[bs]>", "", text)  # HTML's own tags are not read
         for label in explanation.labels:
-            assert "".join(text[word.start : word.end] for word in label.words) == "".join(text.split())
+            assert "".join(text[word.start : word.end] for word in label.words) == "".join(shown.split())
     first = model.explain(support.AWKWARD_TEXTS[0])[0]
     words = [first.text[word.start : word.end] for word in first.labels[0].words]
     assert words == ["Unrefundable", "café", "charges", ",", "twice"]

@@ -40,6 +40,7 @@ def test_a_generator_that_picks_the_wrong_words_gets_a_warning(run, monkeypatch)
     predictor = Predictor.open(run, "cpu")
     true = predictor.token_logits
     monkeypatch.setattr(predictor, "token_logits", lambda ids: -true(ids))
+    monkeypatch.setattr("htc_core.explain.spelled._GAIN", -2.0)
     judged = trust.judge(quick_check(predictor, run.documents("test")), run.manifest.settings)
     assert not judged.trusted and judged.headline.startswith("Do not trust")
 

@@ -5,6 +5,7 @@ from htc_core import Document
 from htc_core.encoders.tokens import in_context
 from htc_core.explain.keywords import predict_with_keywords, score_documents, score_words
 from htc_core.explain.results import Draw
+from htc_core.explain.spelled import lifts
 from htc_core.inference.predictor import Predictor
 from htc_core.runs.run import Run
 from tests.support import AWKWARD_TEXTS, PLANTED, planted_documents
@@ -29,7 +30,9 @@ def test_the_planted_word_ranks_first_and_few_words_are_kept(trained):
 
 
 def test_a_parents_score_adds_only_its_descendants_on_the_explained_paths(predictor):
-    weights = predictor.token_logits(in_context(predictor.tokenizer(["apricot"])[0].ids))[0].exp()
+    (read,) = predictor.tokenizer(["apricot"])
+    spelled = lifts(predictor.spelling, predictor.rule.spelling_weight, [read]).toarray()
+    weights = np.exp(predictor.token_logits(in_context(read.ids)).double().numpy() + spelled)[0]
     p = dict(zip(predictor.taxonomy, (weights / (1 + weights.sum())).tolist(), strict=True))
     found = score_words(predictor, "apricot", [REFUND, ("Account",)], lift=False)
     assert found.labels == [("Account",), ("Billing",), REFUND]

@@ -21,8 +21,9 @@ def directions(examples=(), pool=(), lenders=NOBODY):
     """Each label's wording is one axis, and the fourth is nobody's."""
     vectors = torch.stack([vector for vector, _ in examples]) if examples else AXES[:0]
     labelled = LabelledVectors(vectors, torch.tensor([label for _, label in examples], dtype=torch.long))
-    texts = Pool(torch.stack(pool) if pool else AXES[:0], torch.zeros(len(pool), 3), 0.0, 1.0)
-    head = fit_prototypes(FLAT, torch.ones(3, dtype=torch.bool), AXES[:3], labelled, texts, (lenders, NOBODY))
+    silent = torch.zeros(len(pool), 3), 0.0
+    texts = Pool(torch.stack(pool) if pool else AXES[:0], *silent, *silent, 1.0)
+    head, _ = fit_prototypes(FLAT, torch.ones(3).bool(), AXES[:3], labelled, texts, (lenders, NOBODY))
     return unit(head.weight)
 
 

@@ -62,6 +62,12 @@ def test_familiar_spelling_is_in_scope_and_unknown_spelling_is_not(foreign):
     assert [one.out_of_scope for one in found] == [False, True]
 
 
+def test_a_text_of_the_pool_does_not_vouch_for_itself(encoder, tmp_path):
+    pool = write_jsonl(tmp_path / "pool.jsonl", [Document("ωκεανός βαθύς")])
+    model = htc_core.train(dataset(FOREIGN), Settings(encoder=encoder), pool=pool, out=tmp_path / "run")
+    assert model.predict("ωκεανός βαθύς")[0].out_of_scope
+
+
 def test_the_ablation_leaves_spelling_out(encoder, tmp_path):
     model = htc_core.train(dataset(FOREIGN), Settings(encoder=encoder, spelling=False), out=tmp_path / "run")
     assert len({one.labels for one in model.predict([f"{stem}ый" for stem in STEMS.values()])}) == 1

@@ -40,7 +40,7 @@ def test_saving_and_loading_give_equal_outputs(run):
     for weight in model.parameters():
         weight += torch.randn_like(weight) * 0.01  # so that weights left over from before would show
     before = Predictor(model, run.taxonomy, run.model_card().rule, model.label_vectors())
-    save_model(run, model, model.label_vectors(), run.model_card(), {})
+    save_model(run, model, model.label_vectors(), None, run.model_card(), {})
     after = Predictor(load_model(run), run.taxonomy, run.model_card().rule, load_label_vectors(run))
     texts = [document.text for document in planted_documents(20)] + AWKWARD_TEXTS
     assert before.score(texts)[1].tolist() == after.score(texts)[1].tolist()

@@ -36,11 +36,11 @@ def test_an_ending_may_be_judged_by_its_ancestors_too():
 
 
 @pytest.mark.parametrize("mode", ["best_path", "threshold"])
-@pytest.mark.parametrize("child", [0.4, 0.05, 0.00001])
-def test_doubt_about_the_children_is_no_reason_to_stop(mode, child):
+@pytest.mark.parametrize(("child", "stops"), [(0.4, False), (0.05, False), (0.00001, True)])
+def test_doubt_about_the_children_is_no_reason_to_stop_but_ruling_them_out_is(mode, child, stops):
     rule = Rule(mode=mode, endings=(0, *LEAVES), stops={0: np.log(1 / 9)})
-    found = decode(logits([0.9, child, child / 2, 1e-9]), TREE, rule)
-    assert found.paths == [[("A", "x")]]
+    found = decode(logits([0.8, child, child / 2, 1e-9]), TREE, rule)
+    assert found.paths == [[("A",) if stops else ("A", "x")]]
 
 
 @pytest.mark.parametrize("mode", ["best_path", "threshold"])

@@ -33,6 +33,9 @@ def test_it_trains_to_another_model(ablated, name):
     if name == "no-vote":  # it trains alike, and decides otherwise
         assert run.model_card().rule.vote_weight == 0 < full.model_card().rule.vote_weight
         assert not Predictor.open(run, "cpu").score(["the walrus"]).logits.keywords.any()
+    elif name == "no-spelling":
+        assert run.model_card().rule.spelling_weight == 0 < full.model_card().rule.spelling_weight
+        assert not Predictor.open(run, "cpu").score(["the walrus"]).logits.spelling.any()
     else:
         assert joint_points(run) != joint_points(full)
 

@@ -38,9 +38,7 @@ def dev_f1(run):
 
 def script_dev_scores(monkeypatch, scores):
     remaining = iter(scores)
-    monkeypatch.setattr(
-        best_model, "fit_rule", lambda rule, *_: (rule, F1Scores(s := next(remaining), s, {}))
-    )
+    monkeypatch.setattr(best_model, "scores_of", lambda *_: F1Scores(s := next(remaining), s, {}))
 
 
 def test_the_standard_preset_learns_ragged_paths_and_logs_every_term(trained):

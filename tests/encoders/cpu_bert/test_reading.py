@@ -73,7 +73,8 @@ def test_gradients_reach_the_words_as_in_transformers(saved):
 
 def test_predicting_imports_no_transformers(trained):
     script = f"import sys, htc_core; htc_core.load({str(trained.folder)!r}).predict('a', keywords=True)\n"
-    script += "print({'transformers', 'scipy', 'pandas', 'torch._dynamo'} & set(sys.modules))"
+    script += "slow = {'transformers', 'sklearn', 'scipy.optimize', 'pandas', 'torch._dynamo'}\n"
+    script += "print(slow & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
 
 

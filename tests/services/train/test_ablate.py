@@ -17,6 +17,7 @@ def test_only_ablations_that_would_change_the_model_are_offered(run):
         "ancestors",
         "gat",
         "no-name",
+        "no-spelling",
         "no-vote",
         "flat",
     }

@@ -52,7 +52,7 @@ def test_the_suspect_queue_takes_over_an_earlier_releases_decisions(visit, run, 
     (run.folder / DECISIONS).write_text(json.dumps(stored))
     assert not visit("teach", queue="suspects").exception
     assert Collection("planted").rows()[3]["labels"] == [["Billing", "New"]] and store.state().reviewed == {4}
-    assert "it is now labelled Billing › New." in captions(visit(split="train", doc="4"))
+    assert "this text is now labelled New." in captions(visit(split="train", doc="4"))
 
 
 def test_the_tree_is_edited_with_a_preview_and_undone(visit, tickets):

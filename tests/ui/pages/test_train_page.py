@@ -168,7 +168,7 @@ def test_a_run_with_four_held_out_texts_shows_no_score(quick, workspace, visit):
 
 
 def test_teach_shows_no_score_of_a_run(run, visit):
-    assert len(visit("train").sidebar.metric) == 2
+    assert len(visit("train").sidebar.metric) == 3
     assert not visit("teach").sidebar.metric
 
 

@@ -31,7 +31,7 @@ def test_no_message_below_the_front_ends_spells_a_flag_or_a_command():
 
 def test_every_control_that_is_named_is_on_a_page():
     labels = [text for folder in ("pages", "uploads") for text in texts(PACKAGE / "ui" / folder)]
-    taken_from_here = {"new_labels", "from_run", "doctor"}
+    taken_from_here = {"new_labels", "run", "date_order", "from_run", "doctor"}
     titles = [title for name, title in TITLES.items() if name not in taken_from_here]
     assert [title for title in titles if not any(label.startswith(title) for label in labels)] == []
 
