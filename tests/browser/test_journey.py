@@ -107,7 +107,7 @@ def test_sign_in_type_a_text_use_the_keyboard_go_back_and_download(page, serve, 
         expect(page.locator(".htc-tip")).to_contain_text("Kept for")
         page.keyboard.press("Enter")
         expect(page.locator(".htc-answer")).to_contain_text("Without walrus")
-        expect(page.locator("button.htc-row").first).to_contain_text("→")
+        expect(page.locator("button.htc-row", has_text="→").first).to_be_visible()
         expect(walrus).to_be_focused()
         page.keyboard.press("Enter")
         expect(page.locator(".htc-answer")).not_to_contain_text("Without")

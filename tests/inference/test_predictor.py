@@ -6,7 +6,7 @@ import torch
 import htc_core
 from htc_core import UserError
 from htc_core.encoders.batches import encode
-from htc_core.inference.model_files import load_label_vectors, load_model, save_model
+from htc_core.inference.model_files import load_label_vectors, load_model, load_spelling, save_model
 from htc_core.inference.predictor import Predictor
 from htc_core.runs.run import Run
 from tests.support import AWKWARD_TEXTS, planted_documents
@@ -39,11 +39,12 @@ def test_saving_and_loading_give_equal_outputs(run):
     torch.manual_seed(0)
     for weight in model.parameters():
         weight += torch.randn_like(weight) * 0.01  # so that weights left over from before would show
-    before = Predictor(model, run.taxonomy, run.model_card().rule, model.label_vectors())
-    save_model(run, model, model.label_vectors(), None, run.model_card(), {})
-    after = Predictor(load_model(run), run.taxonomy, run.model_card().rule, load_label_vectors(run))
+    rule, spelling = run.model_card().rule, load_spelling(run)
+    before = Predictor(model, run.taxonomy, rule, model.label_vectors(), spelling)
+    save_model(run, model, model.label_vectors(), spelling, run.model_card(), {})
+    after = Predictor(load_model(run), run.taxonomy, rule, load_label_vectors(run), load_spelling(run))
     texts = [document.text for document in planted_documents(20)] + AWKWARD_TEXTS
-    assert before.score(texts)[1].tolist() == after.score(texts)[1].tolist()
+    assert before.score(texts).probabilities.tolist() == after.score(texts).probabilities.tolist()
     assert torch.equal(before.label_vectors, after.label_vectors)
 
 

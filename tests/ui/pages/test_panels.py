@@ -12,7 +12,7 @@ PANELS = {
     "document": {
         "what-if": "Which words did it",
         "kept-only-text": "words and punctuation marks",
-        "logits": "Keyword vote",
+        "logits": "add up to the logit",
         "words-by-label": "strongest words",
         "second-opinion": "two slower methods",
         "similar-documents": "most similar to this one",
