@@ -29,9 +29,11 @@ def press_until(page, key, focused):
 
 def open_panel(page, name):
     idle(page)
-    page.get_by_role("tab", name=name, exact=True).click()
+    tab = page.get_by_role("tab", name=name, exact=True)
+    tab.click()
     page.wait_for_url(f"**panel={name.lower().replace(' ', '-')}**")
     idle(page)
+    expect(tab).to_have_attribute("aria-selected", "true")
 
 
 def download(page, name, path):

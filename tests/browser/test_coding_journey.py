@@ -97,7 +97,7 @@ def test_from_the_publishers_file_to_the_final_one(page, serve, encoder, tmp_pat
         report = download(page, "Report", tmp_path / "findings.html").read_text(encoding="utf-8")
 
     assert quoted in TEXTS and "262 texts" in report and "<blockquote>" in report
-    written = list(csv.DictReader(final.splitlines()))
+    written = list(csv.DictReader(final.splitlines(), delimiter=";"))
     assert [(row["person"], row["text"]) for row in written] == [(f"{n:03}", t) for n, t in enumerate(TEXTS)]
     assert [row["source"] for row in written] == [
         "person" if n < LABELLED or text in rest else "index" if n == len(DOCUMENTS) else "model"
