@@ -1,7 +1,7 @@
 """Accepting and dismissing proposals, and editing those that wait in the outline."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain, zip_longest
 from typing import Any
@@ -14,6 +14,7 @@ from htc_core.collection.tree import StoredTree
 from htc_core.domain.errors import UserError, clipped, count
 from htc_core.domain.taxonomy import LabelPath, is_within, lineage, show_path, with_ancestors
 from htc_core.files import limits
+from htc_core.files.labels.name_variants import merge_spellings, spelling_key
 
 
 def _cells(proposal: Proposal, tree: StoredTree) -> dict[str, Any]:
@@ -66,11 +67,15 @@ def _in_turn(*lists: Sequence[Any]) -> tuple[Any, ...]:
 
 
 def accept(change: Change, proposals: Sequence[Proposal]) -> None:
-    """Proposals with one path become one label. A label that the tree has already only gains the texts."""
+    """Proposals with one path become one label. A label that the tree has already only gains the texts.
+
+    As in a file of labels, names that differ only in letter case or spaces are one name.
+    """
     tree, ids, merged = change.tree, dict(change.tree.ids), defaultdict[LabelPath, list[Proposal]](list)
+    spelled, _ = merge_spellings(Counter(proposal.path for proposal in proposals), tree.taxonomy)
     for proposal in proposals:
         limits.enforce_path("The collection", proposal.path)
-        merged[proposal.path].append(proposal)
+        merged[spelled[proposal.path]].append(proposal)
     new = sorted(with_ancestors(merged) - ids.keys())
     limits.enforce_labels("The collection", len(ids) + len(new))
     for path in new:
@@ -175,10 +180,11 @@ def _relocate(change: Change, branch: LabelPath, new: LabelPath) -> None:
 
 def _require_free(change: Change, branch: LabelPath, new: LabelPath) -> None:
     proposed = with_ancestors(proposal.path for proposal in read_standing(change.db, change.tree).values())
-    if new != branch and (new in proposed or new in change.tree.ids):
-        raise UserError(
-            f"There is already {clipped(show_path(new))!r}. Choose another name, or merge the two."
-        )
+    for other in (*proposed, *change.tree.ids):
+        if other != branch and other[:-1] == new[:-1] and spelling_key(other[-1]) == spelling_key(new[-1]):
+            raise UserError(
+                f"There is already {clipped(show_path(other))!r}. Choose another name, or merge the two."
+            )
 
 
 def _require_outside(branch: LabelPath, target: LabelPath) -> None:

@@ -124,13 +124,23 @@ class StoredTree:
             found.setdefault(tuple(map(spelling_key, path)), []).append(path)
         return found
 
+    @cached_property
+    def _by_written_path(self) -> dict[LabelPath, list[LabelPath]]:
+        """What a written path is cut into where a name has " > " in it."""
+        found: dict[LabelPath, list[LabelPath]] = {}
+        for path in self.ids:
+            if any(" > " in name for name in path):
+                found.setdefault(as_path(" > ".join(path)), []).append(path)
+        return found
+
     def matches(self, named: Named) -> list[LabelPath]:
         """Every label that it could stand for."""
         path = (named,) if isinstance(named, str) and (named,) in self.ids else as_path(named)
         if path in self.ids:
             return [path]
         found = self._names.find(path[0]) if len(path) == 1 else []
-        return found or self._by_spelling.get(tuple(map(spelling_key, path)), [])
+        found = found or self._by_spelling.get(tuple(map(spelling_key, path)), [])
+        return found or (self._by_written_path.get(path, []) if isinstance(named, str) else [])
 
     def find(self, named: Named) -> int:
         """Also by a name alone, where only one label has it."""

@@ -63,7 +63,7 @@ def documents_of(table: Table, known: Taxonomy | None, labels: LabelNeed, rememb
         paths = our_output.without_filled(table, paths)
         reading.append(f"Labels: {some(label_columns, 20)} ({layouts.describe(layout)})")
     if unused := [column for column in table.columns if column not in {*text_columns, *label_columns}]:
-        reading.append(f"Not used: {some(unused, 12)}")
+        reading.append(f"Other columns: {some(unused, 12)}")
     documents = list(map(Document, texts_of(table, text_columns, table.warnings), paths))
     rows = list(table.numbers)
     if labels == "required":

@@ -89,9 +89,8 @@ class GroupNames:
         loose = ends + all(map(self._is_weak, words)) + sum(map(self._is_weak, words[1:-1])) / 5
         return _LENGTH_WORTH[len(words) - 1] * _LOOSE_END**loose
 
-    def _ranked(self, shares: Mapping[Words, float], groups: int, centre: np.ndarray) -> list[Words]:
-        """`shares` are summed over so many `groups`."""
-        telling = {words: share / groups * share / self._total[words] for words, share in shares.items()}
+    def _ranked(self, shares: Mapping[Words, float], centre: np.ndarray) -> list[Words]:
+        telling = {words: share * share / self._total[words] for words, share in shares.items()}
         likely = sorted(telling, key=lambda words: -telling[words])[: 4 * _CANDIDATES]
         best = sorted(likely, key=lambda words: -telling[words] * self._form(words) ** 3)[:_CANDIDATES]
         if not best:
@@ -116,31 +115,24 @@ class GroupNames:
 
     def of_leaf(self, number: int) -> tuple[str, list[str]]:
         """Its name and keywords."""
-        ranked = self._ranked(self._shares[number], 1, self._groups[number].centre)
+        ranked = self._ranked(self._shares[number], self._groups[number].centre)
         keywords = self._apart(ranked, KEYWORDS)
         return self._free(map(self._spelled, ranked)), keywords or [*map(self._spelled, ranked[:KEYWORDS])]
 
     def of_parent(self, children: Sequence[int]) -> str:
-        """No one phrase covers a broad topic, so it lists words that between them cover its children."""
-        shares = Counter[Words]()
-        for child in children:
-            shares.update({w: share for w, share in self._shares[child].items() if self._is_term(w)})
-        centre = np.sum([self._groups[child].centre for child in children], 0)
-        ranked = self._ranked(shares, len(children), centre / max(1e-6, np.linalg.norm(centre)))
-        uncovered, chosen = dict.fromkeys(children, 1.0), list[Words]()
-
-        def gain(words: Words) -> float:
-            covers = sum(left * self._shares[child].get(words, 0) for child, left in uncovered.items())
-            return covers / (3 + ranked.index(words))
-
-        while len(chosen) < _IN_PARENT_NAME:
-            said = _stems(chain(*chosen))
-            if not (fresh := [words for words in ranked if not _stems(words) & said]):
+        """No one phrase covers a broad topic, so it lists a word for each of its largest children."""
+        chosen = list[Words]()
+        for child in sorted(children, key=lambda child: -len(self._groups[child].rows)):
+            terms = {words: share for words, share in self._shares[child].items() if self._is_term(words)}
+            best = self._ranked(terms, self._groups[child].centre)[:1]
+            chosen += [words for words in best if not _stems(words) & _stems(chain(*chosen))]
+            if len(chosen) == _IN_PARENT_NAME:
                 break
-            chosen.append(best := max(fresh, key=gain))
-            for child in children:
-                uncovered[child] *= (1 - self._shares[child].get(best, 0)) ** 2
         return self._free([", ".join(map(self._spelled, chosen))] if chosen else [])
+
+    def of_rest(self) -> str:
+        """The parent of the groups that are like no other."""
+        return self._free(["Other"])
 
     def _is_term(self, words: Words) -> bool:
         return len(words) > 1 if _IS_UNSPACED(words[0]) else len(words) == 1 and not self._is_weak(words[0])

@@ -11,10 +11,14 @@ from scipy.spatial.distance import squareform
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
+UNRELATED = -1
 _SPELLED_CHARACTERS = 200
 _ROUNDS = 4  # in which each text moves to the mean of its neighbours
 _HEIGHT = 1.6  # at which Ward's tree is cut
-_SAME_TOPIC, _BORDER_WEIGHT = 0.95, 2.0  # see `_joined`
+_SAME_TOPIC = (40, 80), (0.75, 0.95)  # numbers of groups, and the kinship that joins two at each
+_BORDER_WEIGHT = 2.0
+_PARENTS = 1.3  # there are at least so many times the square root of the number of leaves
+_RELATED = 0.08  # the mean cosine of groups that belong under one parent
 _SMALLEST = 4  # the texts of a smaller group join their neighbours
 _CHUNK = 2048
 
@@ -50,14 +54,15 @@ def _centres(groups: np.ndarray, directions: np.ndarray) -> np.ndarray:
 def _joined(groups: np.ndarray, directions: np.ndarray, links: sparse.csr_array) -> np.ndarray:
     """Ward cuts a large topic into pieces. Those that point the same way, and share a border, join again.
 
-    The border is the share of the smaller one's links that lead to the other.
+    The border is the share of the smaller one's links that lead to the other. Among few groups it takes
+    less, since different topics then lie further apart.
     """
     while groups.max():
         centres, members = _centres(groups, directions), _members(groups)
         between = (members.T @ links @ members).toarray()
         border = between / np.minimum.outer(between.sum(1), between.sum(1))
         kinship = np.triu(centres @ centres.T + _BORDER_WEIGHT * border, 1)
-        if kinship.max() < _SAME_TOPIC:
+        if kinship.max() < np.interp(len(centres), *_SAME_TOPIC):
             break
         first, second = np.unravel_index(kinship.argmax(), kinship.shape)
         groups = _numbered(np.where(groups == second, first, groups))
@@ -98,5 +103,11 @@ def assign(others: np.ndarray, directions: np.ndarray, groups: np.ndarray) -> np
 
 
 def families(centres: np.ndarray) -> np.ndarray:
-    """Each group's parent. There are about as many parents as each has children."""
-    return cut_tree(_ward(centres), round(math.sqrt(len(centres))))[:, 0]
+    """Each group's parent, or `UNRELATED`. Unlike Ward's method, average linkage leaves odd groups alone."""
+    if len(centres) == 1:
+        return np.zeros(1, int)
+    merges = linkage((1 - squareform(centres @ centres.T, checks=False)).clip(0), "average")
+    fewest = min(round(_PARENTS * math.sqrt(len(centres))), len(centres) // 2)
+    found = cut_tree(merges, max(fewest, 1 + (merges[:, 2] > 1 - _RELATED).sum()))[:, 0]
+    alone = np.bincount(found)[found] == 1
+    return np.where(alone, UNRELATED, found) if alone.mean() < 0.5 else cut_tree(merges, fewest)[:, 0]

@@ -21,9 +21,11 @@ def _new_tree(pile: Pile, count: int | None) -> list[Proposal]:
     groups = sorted(pile.groups(count), key=lambda group: -len(pile.ids(group)))
     names = GroupNames(pile, groups)
     leaves = [*map(names.of_leaf, range(len(groups)))]
-    families = grouping.families(np.stack([group.centre for group in groups])) if len(groups) > 1 else [0]
+    families = grouping.families(np.stack([group.centre for group in groups]))
     parents = {
-        family: names.of_parent(np.flatnonzero(np.equal(families, family)).tolist())
+        family: names.of_rest()
+        if family == grouping.UNRELATED
+        else names.of_parent(np.flatnonzero(families == family).tolist())
         for family in dict.fromkeys(families)
     }
     return [

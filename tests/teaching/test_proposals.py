@@ -57,6 +57,13 @@ def test_the_pieces_of_a_large_topic_are_joined_and_a_small_topic_stays():
     assert len(set(groups)) == len(set(zip(groups, topics, strict=True))) == 3
 
 
+def test_groups_that_are_like_no_other_join_no_family():
+    topics = [0, 0, 0, 1, 1, 1, 2, 3]
+    centres = (np.eye(12)[topics] + np.eye(12)[4:]) / 2**0.5  # a cosine of 0.5 within a topic, and else 0
+    assert grouping.families(centres).tolist() == [0, 0, 0, 1, 1, 1, *[grouping.UNRELATED] * 2]
+    assert [set(grouping.families(np.eye(size))) for size in (1, 2, 4)] == [{0}, {0}, {0, 1}]
+
+
 @pytest.mark.parametrize(
     ("texts", "cause"),
     [
@@ -104,6 +111,13 @@ def test_accepted_texts_guide_the_model_and_are_nobodys_labels(bare, workspace, 
     first = next(text for text in state.texts.values() if text.text in guides)
     bare.label([{"id": first.id, "labels": [], "state": "none"}])
     assert first.text not in guiding_index(Store.find("pile", workspace).state()).texts
+
+
+def test_accepted_names_that_differ_in_case_or_spaces_are_one_label(drafted):
+    before = set(drafted.taxonomy)
+    paths = [["things", "Lost  bags"], ["THINGS", "lost\nbags"], ["Things", TOPICS[0].upper()]]
+    drafted.accept({"path": path, "ids": [n]} for n, path in enumerate(paths, 1))
+    assert set(drafted.taxonomy) - before == {("Things", "Lost bags")}
 
 
 def test_what_a_tree_is_missing_and_what_was_dismissed(drafted, tmp_path):
@@ -165,7 +179,10 @@ def test_the_commands_from_texts_alone(workspace, encoder, tmp_path, call):
         return call("collection", command, "pile", file)
 
     for bad, said in [
-        ({"path": []}, "expected a line"),
+        ({"path": []}, "row 2: its path must"),
+        ({"path": ["A"], "keywords": "a, b"}, "its keywords must"),
+        ({"path": ["A"], "ids": ["x"]}, "its ids must"),
+        ([], "JSON on a line of its own"),
         ({"path": ["A"], "ids": [999]}, "no text with the id"),
     ]:
         status, _, error = given("accept", first, bad)

@@ -101,11 +101,16 @@ def write(name: str, findings: "Findings", out: Path, quotations: bool = True) -
 
 
 def texts_of(editor: Editor, label: Named, device: str = "auto") -> list[dict[str, Any]]:
-    """The texts whose answer is that label or a descendant, each with its keywords."""
+    """The texts whose answer is that label or a descendant, each with its keywords. Or "Fits none"."""
     require_countable(editor.store)
-    path = (tree := editor.store.tree()).paths[tree.find(label)]
-    census = find(editor, CountsRequest(device=device)).census
+    tree = editor.store.tree()
+    fits_none = str(label).casefold() == "fits none" and not tree.matches(label)
+    path = () if fits_none else tree.paths[tree.find(label)]
+    findings = find(editor, CountsRequest(device=device))
 
     from htc_core.teaching.counts.examples import examples
+    from htc_core.teaching.counts.findings import Entry
 
-    return [one.to_json() for one in examples(census, census.rows_of(census.taxonomy.index(path)), path)]
+    return [
+        one.to_json() for one in examples(findings.census, findings.rows_of(Entry(path, fits_none)), path)
+    ]

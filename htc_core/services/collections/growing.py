@@ -23,6 +23,11 @@ if TYPE_CHECKING:
 MOST_PROPOSALS = 800
 NOTHING_MISSING = "Nothing is left to propose: every group of texts has a label, or has been dismissed."
 _EXAMPLE = '{"path": ["Travel", "Lost luggage"], "keywords": ["suitcase"], "ids": [4, 17]}'
+_REMEDIES = {
+    "path": "its path must be a list of names, none of them blank",
+    "keywords": "its keywords must be a list of words",
+    "ids": "its ids must be a list of whole numbers",
+}
 
 Lines = Path | Iterable[dict[str, Any]]
 
@@ -88,8 +93,10 @@ def _read(change: Change, source: Lines, needs_ids: bool = False) -> list[Propos
     for place, row in rows:
         try:
             line = _Line.model_validate_json(row) if isinstance(row, str) else _Line.model_validate(row)
-        except ValidationError:
-            raise UserError(f"{place}: expected a line such as {_EXAMPLE}. Nothing was stored.") from None
+        except ValidationError as error:
+            key = error.errors()[0]["loc"][:1]
+            remedy = _REMEDIES[str(key[0])] if key else "each proposal must be JSON on a line of its own"
+            raise UserError(f"{place}: {remedy}, as in {_EXAMPLE}. Nothing was stored.") from None
         if unknown := [number for number in line.ids if number not in known]:
             raise UserError(
                 f"{place}: there is no text with the id {unknown[0]}, so nothing was stored. "
@@ -97,7 +104,8 @@ def _read(change: Change, source: Lines, needs_ids: bool = False) -> list[Propos
             )
         if needs_ids and not line.ids:
             raise UserError(f"{place}: a proposal is dismissed by its texts. Leave its ids in the line.")
-        found.append(Proposal(tuple(line.path), tuple(line.keywords), tuple(line.ids)))
+        path = tuple(" ".join(name.split()) for name in line.path)
+        found.append(Proposal(path, tuple(line.keywords), tuple(line.ids)))
     if not found:
         raise UserError("No proposal was given. Give at least one line from propose.")
     return found

@@ -1,6 +1,6 @@
 """A collection's tree and its waiting proposals as one outline, and the edits that work on both."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -23,14 +23,16 @@ class OutlineRow(NamedTuple):
 def rows(state: CollectionState, proposals: Sequence[Proposal]) -> Iterator[OutlineRow]:
     """A parent comes before its children. Those go by code and name, so accepting one does not move it."""
     tree, labelled = state.tree, label_counts(state.labelled.values())
-    grouped, kinds = Counter[LabelPath](), dict[LabelPath, str]()
-    waiting = (label for n, label in tree.guided.items() if n in state.texts and n not in state.answers)
-    for label, size in Counter(waiting).items():
-        grouped.update(dict.fromkeys(lineage(tree.paths[label]), size))
+    grouped, kinds = defaultdict[LabelPath, set[int]](set), dict[LabelPath, str]()
+    for number, label in tree.guided.items():
+        if number in state.texts and number not in state.answers:
+            for path in lineage(tree.paths[label]):
+                grouped[path].add(number)
     for proposal in proposals:
-        new = [path for path in lineage(proposal.path) if path not in tree.ids]
-        grouped.update(dict.fromkeys(new, len(proposal.ids)))
-        kinds |= dict.fromkeys(new, proposal.kind)
+        for path in lineage(proposal.path):
+            grouped[path].update(proposal.ids)
+            if path not in tree.ids:
+                kinds[path] = proposal.kind
     children: dict[LabelPath, list[LabelPath]] = {}
     codes = tree.taxonomy.codes
     for path in sorted((*kinds, *tree.ids), key=lambda path: (codes.get(path, ""), path[-1].casefold())):
@@ -38,7 +40,7 @@ def rows(state: CollectionState, proposals: Sequence[Proposal]) -> Iterator[Outl
 
     def under(parent: LabelPath) -> Iterator[OutlineRow]:
         for path in children.get(parent, ()):
-            yield OutlineRow(path, labelled[path], grouped[path], kinds.get(path, ""))
+            yield OutlineRow(path, labelled[path], len(grouped[path]), kinds.get(path, ""))
             yield from under(path)
 
     return under(())

@@ -90,7 +90,7 @@ def upload(view: RunView, command: TaskKind, verb: str) -> None:
     if data is None:
         return
     doubts.ask(draft, data.doubts)
-    st.caption(literal(" · ".join(line.replace("Not used", "Other columns") for line in data.reading)))
+    st.caption(literal(" · ".join(data.reading)))
     st.dataframe(
         {"Text, as the model will read it": [document.text for document in data.documents[:5]]},
         hide_index=True,

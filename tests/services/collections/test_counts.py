@@ -110,6 +110,7 @@ def test_repeated_rows_fits_none_and_the_index_are_counted(tickets, tmp_path):
         sum(one["count"] for one in found["labels"] if len(one["path"]) == 1) + found["fits_none"]["count"]
         == 155
     )
+    assert [row["labels"] for row in tickets.texts("Fits none")] == [[]] * 90
     listed = tickets.texts("Account")
     assert [row["source"] for row in listed].count("index") == 5
     assert all("meteor" in row["keywords"] for row in listed if row["source"] == "person")

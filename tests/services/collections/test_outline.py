@@ -35,20 +35,38 @@ def test_waiting_proposals_follow_their_parent_through_edits(editor):
     outline.rename(editor, ("Travel",), "Trips")
     outline.merge(editor, ("Billing",), ("Account",))
     assert shown(editor) == {
-        "Trips": (3, False),
+        "Trips": (5, False),
         "Trips > Bags": (3, False),
         "Trips > Seats": (2, True),
+        "Account": (1, False),
         "Account > Fees": (1, True),
     }
     outline.merge(editor, ("Trips", "Bags"), ("Shipping",))
     assert shown(editor)["Shipping"] == (3, False)
 
 
+def test_a_split_does_not_count_its_parents_texts_again(editor):
+    editor.apply(proposal_edits.accept_branch, BAGS)
+    editor.apply(proposal_edits.offer, [Proposal((*BAGS, "Lost"), (), (1, 2, 9), "split")])
+    assert shown(editor) == {
+        "Travel": (4, False),
+        "Travel > Bags": (4, False),
+        "Travel > Bags > Lost": (3, True),
+    }
+
+
+def test_a_name_with_the_separator_in_it_is_found_by_its_written_path(editor):
+    outline.rename(editor, BAGS, "Bags > 20 kg")
+    editor.apply(proposal_edits.accept_branch, ())
+    tree = editor.store.tree()
+    assert tree.matches("Travel > Bags > 20 kg") == [("Travel", "Bags > 20 kg")]
+
+
 def test_proposals_merge_with_each_other_and_into_a_label(editor):
     outline.merge(editor, SEATS, BAGS)
     assert growing.standing(editor.store)[0] == Proposal(BAGS, ("bag", "seat"), (1, 4, 2, 5, 3))
     outline.merge(editor, BAGS, ("Account",))
-    assert shown(editor) == {"Account": (5, False), "Billing > Fees": (1, True)}
+    assert shown(editor) == {"Account": (5, False), "Billing": (1, False), "Billing > Fees": (1, True)}
 
 
 @pytest.mark.parametrize(
@@ -78,6 +96,7 @@ def test_every_edit_is_undone_and_redone(editor, edit):
     ("edit", "arguments", "said"),
     [
         (outline.rename, (BAGS, "Seats"), "already"),
+        (outline.rename, (BAGS, "seats"), "already"),
         (outline.rename, (FEES, "Refund"), "already"),
         (outline.rename, (FEES, " "), "needs a name"),
         (outline.move, (("Travel",), BAGS), "into itself"),

@@ -244,7 +244,7 @@ def _idle(collection: OpenCollection, queue: Queue, deck: Deck | None, counts: d
         )
         return judging if stale else _EMPTY["suspects"]
     if stale or collection.refitter.encoded < 1:
-        return "Getting more texts…" if deck else "Getting the first suggestions…"
+        return "Getting more texts…" if deck else "Getting the first texts…"
     if deck and deck.cards and queue.kind in ("search", "split", "skipped"):
         which = f"the first {DECK} texts" if len(deck.cards) == DECK else "all the texts"
         return f"You have been through {which} of this queue. Leave it and come back to see them again."

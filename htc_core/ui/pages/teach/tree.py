@@ -60,7 +60,7 @@ def _first_step(state: CollectionState, proposed: bool) -> None:
 def _label(collection: OpenCollection, state: CollectionState) -> None:
     label = collection.choose_label("Label", "Search the tree") if state.tree.ids else ()
     if label and not policy.read_only():
-        options = {"options": list(_EDITS), "format_func": _EDITS.get, "required": True}
+        options = {"options": list(_EDITS), "format_func": _EDITS.get, "required": True, "wrap": True}
         _edit(collection, label, TeachState.control(st.segmented_control, "Edit", "edit", "add", **options))
     elif not policy.read_only():
         _edit(collection, label, "add")

@@ -23,7 +23,7 @@ _read_texts = _cached(read_texts)
 
 def _report(draft: Draft, data: Dataset, *facts: str) -> None:
     doubts.ask(draft, data.doubts)
-    st.caption(literal(" · ".join([*facts, *data.reading]).replace("Not used", "Other columns")))
+    st.caption(literal(" · ".join([*facts, *data.reading])))
     frame.warnings(doubts.unasked(data.warnings, data.doubts))
 
 
