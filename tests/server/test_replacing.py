@@ -11,7 +11,7 @@ from htc_core.services.inspect.classify import Answering
 from htc_core.services.serving import batching, followed_run, serve
 from tests.support import wait_until
 
-TEXTS = ("the walrus", "a violin")
+TEXTS = ("the walrus", "a violin", "a walrus and a violin")  # two models' doubt about the last differs
 
 
 @pytest.fixture

@@ -8,10 +8,11 @@ import torch
 import htc_core
 from htc_core import Settings, UserError
 from htc_core.domain.devices import chosen_precision
+from htc_core.domain.documents import Document
 from htc_core.encoders.devices import fastest_fp32
 from htc_core.runs.run import Run
 from htc_core.training.progress import Progress
-from tests.support import dataset, planted_documents
+from tests.support import dataset, planted_documents, write_jsonl
 
 
 @pytest.mark.parametrize(
@@ -68,7 +69,11 @@ def test_overlapping_threads_leave_the_precision_of_products_alone(monkeypatch):
     assert torch.backends.mkldnn.matmul.fp32_precision == before != "bf16"
 
 
-def test_bf16_moves_a_probability_by_under_a_hundredth(call, run, data_file):
+def test_bf16_moves_a_probability_by_under_a_hundredth(call, run, tmp_path):
+    """Texts on several topics leave the model in doubt, which is where rounding shows."""
+    texts = [Document(document.text) for document in planted_documents(60, seed=1, most_paths=3)]
+    data_file = write_jsonl(tmp_path / "mixed.jsonl", texts)
+
     def probabilities(dtype):
         rows = map(json.loads, call("predict", "planted", data_file, "--dtype", dtype)[1].splitlines())
         return [row["paths"][0]["probability"] for row in rows]
