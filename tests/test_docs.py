@@ -1,6 +1,9 @@
+import pytest
+
 from docs import generate
 
 
-def test_the_references_tables_are_those_that_the_code_declares():
-    page = generate.REFERENCE.read_text(encoding="utf-8")
-    assert all(table in page for table in generate.tables().values()), "run python docs/generate.py"
+@pytest.mark.parametrize("name", generate.PAGES)
+def test_a_generated_page_says_what_the_code_declares(name):
+    page = (generate.DOCS / name).read_text(encoding="utf-8")
+    assert page == generate.PAGES[name](), "run python docs/generate.py"

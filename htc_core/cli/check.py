@@ -5,7 +5,7 @@ from typing import Any
 from typer import Exit
 
 from htc_core.cli.flags import (
-    READ_FLAGS,
+    READ_AND_TAXONOMY_FLAGS,
     AsJson,
     Dev,
     OptionalData,
@@ -24,7 +24,7 @@ from htc_core.services.train import check as checking
 from htc_core.services.train import doctor as examining
 
 
-@with_flags(values=setting_flags("encoder", "max_length"), options=READ_FLAGS)
+@with_flags(values=setting_flags("encoder", "max_length"), options=READ_AND_TAXONOMY_FLAGS)
 def check(
     data: OptionalData = None,
     dev: Dev = None,
@@ -35,7 +35,13 @@ def check(
     values: dict[str, Any],
     options: ReadOptions,
 ) -> None:
-    """Show how a file or a taxonomy is read, and what is wrong with it."""
+    """Show how your files are read, and what is wrong with them.
+
+    It prints the columns that it chose, the tree with each label's number of texts, and any warnings.
+    Nothing is trained.
+
+    htc check receipts.csv --taxonomy coicop.xlsx
+    """
     request = checking.DataRequest(data=data, dev=dev, test=test, taxonomy=taxonomy, options=options)
     report = checking.check(request, Settings(**values))
     if as_json:
@@ -59,7 +65,11 @@ def check(
 
 
 def doctor(as_json: AsJson = False) -> None:
-    """Name the devices and their precision, and train a tiny model on each. Exits with 1 if one fails."""
+    """Check that this computer can train a model.
+
+    It names the CPU and any GPUs, and trains a tiny model on each. It needs no network, and exits with 1
+    if a device fails.
+    """
     with Terminal() as terminal:
         machine = examining.doctor(examining.DoctorRequest(), terminal)
     if as_json:

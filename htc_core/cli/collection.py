@@ -7,8 +7,17 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from htc_core.cli.flags import READ_FLAGS, DeviceOption, TaxonomyOption, setting_flags, with_flags
-from htc_core.cli.predict import MinDepthOption, OverallPrecision, PrecisionOption
+from htc_core.cli.flags import (
+    READ_AND_TAXONOMY_FLAGS,
+    READ_FLAGS,
+    DeviceOption,
+    MinDepthOption,
+    OverallPrecision,
+    PrecisionOption,
+    TaxonomyOption,
+    setting_flags,
+    with_flags,
+)
 from htc_core.cli.terminal import Terminal, print_json, print_json_lines, print_text, say
 from htc_core.collection import export as exporting
 from htc_core.collection.store import Store
@@ -24,12 +33,14 @@ from htc_core.services.inspect.classify import Answering
 
 AUTHOR = "terminal"
 
-app = typer.Typer(
-    help="Label texts, correct keywords and edit the tree.", no_args_is_help=True, rich_markup_mode=None
-)
-Name = Annotated[str, Argument(help="The collection's.")]
-_PATH = "Names joined by ' > ', a JSON list of names, or a code."
-LabelName = Annotated[str, Argument(help=_PATH)]
+Name = Annotated[str, Argument(help="The collection's name.")]
+NewName = Annotated[str, Argument(help="A name for the new collection.")]
+LabelName = Annotated[
+    str,
+    Argument(
+        help='The label: its code, its name if no other label has it, or its path, as in "Billing > Refund".'
+    ),
+]
 
 
 def editor_of(name: str, terminal: Terminal | None = None) -> Editor:
@@ -37,60 +48,107 @@ def editor_of(name: str, terminal: Terminal | None = None) -> Editor:
     return Editor(Store.find(name, workspace), workspace, AUTHOR, terminal or Terminal())
 
 
-@app.command()
-@with_flags(values=setting_flags("encoder", "prefix"), options=READ_FLAGS)
+@with_flags(values=setting_flags("encoder", "prefix"), options=READ_AND_TAXONOMY_FLAGS)
 def create(
-    name: Name,
+    name: NewName,
     taxonomy: TaxonomyOption = None,
-    from_run: Annotated[Path | None, Option(help="Take this run's tree and documents.")] = None,
+    from_run: Annotated[
+        Path | None, Option(metavar="RUN", help="Take the tree and the texts of this run.")
+    ] = None,
     *,
     values: dict[str, Any],
     options: ReadOptions,
 ) -> None:
-    """Start a collection from a taxonomy, from a run, or with no tree, to have one proposed."""
+    """Start a collection.
+
+    Its tree comes from a taxonomy file or from a run. With neither, it has no tree, and htc collection
+    propose can suggest one from your texts.
+
+    htc collection create jobs --taxonomy isco.csv
+    """
     request = lifecycle.CreateRequest(
         name=name, taxonomy=taxonomy, from_run=from_run, options=options, **values
     )
     lifecycle.create(request, Workspace(), AUTHOR, Terminal())
 
 
-@app.command()
 @with_flags(options=READ_FLAGS)
 def add(
     name: Name,
-    file: Annotated[Path, Argument(help="Texts, with or without labels.")],
-    labels: Annotated[bool, Option(help="Look for labels in the file.")] = True,
-    new_labels: Annotated[bool, Option("--new-labels", help="Add labels that the tree lacks.")] = False,
+    file: Annotated[Path, Argument(help="A file of texts, with or without labels.")],
+    labels: Annotated[bool, Option(help="Read the labels that the file has.")] = True,
+    new_labels: Annotated[
+        bool,
+        Option(
+            "--new-labels",
+            help="Add the file's unknown labels to the tree. Otherwise such a file is refused.",
+        ),
+    ] = False,
     *,
     options: ReadOptions,
 ) -> None:
-    """Add a file's texts: all of them, or none."""
+    """Add a file of texts.
+
+    Your other columns are kept, and come back in the export. Rows that the collection already has are
+    not added again. If one row is refused, none is added.
+
+    htc collection add jobs titles.csv
+    """
     say(editor_of(name).add(AddRequest(source=file, options=options, labels=labels, new_labels=new_labels)))
 
 
-@app.command("next")
 def next_texts(
     name: Name,
-    count: Annotated[int | None, Option(help="How many. Default: 50, or with --run all.")] = None,
-    out: Annotated[
-        Path | None, Option(help="A new .xlsx or .csv sheet for colleagues, which label takes back.")
+    count: Annotated[
+        int | None,
+        Option(metavar="N", help="Give this many texts. The default is 50, or with --run all of them."),
     ] = None,
-    label: Annotated[str | None, Option(help=f"This label's likely texts. {_PATH}")] = None,
-    search: Annotated[str | None, Option(help="Texts that hold this.")] = None,
-    split: Annotated[bool, Option("--split", help="Texts whose label was split by a revision.")] = False,
-    suspects: Annotated[bool, Option("--suspects", help="Labelled texts that are likely wrong.")] = False,
-    sent: Annotated[bool, Option("--sent", help="Rows that were sent from the Classify page.")] = False,
-    random: Annotated[
-        bool, Option("--random", help="Texts drawn at random, with no suggestion, for the counts.")
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Write a new .xlsx or .csv sheet to fill in. By default JSON Lines are printed.",
+        ),
+    ] = None,
+    label: Annotated[
+        str | None, Option(metavar="PATH", help="Give the texts that most likely have this label.")
+    ] = None,
+    search: Annotated[
+        str | None, Option(metavar="TEXT", help="Give the texts that contain these words.")
+    ] = None,
+    split: Annotated[
+        bool, Option("--split", help="Give the texts whose label has been split into several.")
     ] = False,
-    skipped: Annotated[bool, Option("--skipped", help="Skipped texts, in the same random order.")] = False,
-    run: Annotated[Path | None, Option(help="The texts for which this run's answer needs review.")] = None,
+    suspects: Annotated[
+        bool, Option("--suspects", help="Give the labelled texts whose labels are likely wrong.")
+    ] = False,
+    sent: Annotated[
+        bool, Option("--sent", help="Give the rows that were sent from the Classify page.")
+    ] = False,
+    random: Annotated[
+        bool, Option("--random", help="Give texts at random and with no suggestion, as the counts need them.")
+    ] = False,
+    skipped: Annotated[
+        bool, Option("--skipped", help="Give the texts that were skipped, in the same random order.")
+    ] = False,
+    run: Annotated[
+        Path | None,
+        Option("--run", metavar="RUN", help="Give the texts for which this run's answer needs review."),
+    ] = None,
     precision: PrecisionOption = None,
     overall_precision: OverallPrecision = None,
     min_depth: MinDepthOption = None,
     device: DeviceOption = "auto",
 ) -> None:
-    """Print what to label next, as JSON Lines. A text that is held out for the score has no candidates."""
+    """Get the texts to label next.
+
+    By default these are the texts from which the model would learn most, each with its candidate labels.
+    A text that is held out for the score has no candidates. Fill in the answers, and give the file to
+    htc collection label.
+
+    htc collection next jobs --count 100 --out sheet.xlsx
+    htc collection next jobs --random --count 200 --out sample.xlsx
+    """
     request = queries.NextRequest(
         count=count,
         label=label,
@@ -114,54 +172,90 @@ def next_texts(
         say(f"There is no such text, so {out} was not written.")
 
 
-@app.command()
 def score(name: Name, device: DeviceOption = "auto") -> None:
-    """Print the fast fit's micro-F1 on the held-out texts, and its learning curve, as JSON."""
+    """Show how good the collection's own model is so far.
+
+    It prints JSON with the scores on the held-out texts that you have labelled, the learning curve, and
+    advice on whether more labels would help.
+
+    htc collection score jobs
+    """
     with Terminal() as terminal:
         found = queries.score(editor_of(name).store, device, terminal)
     print_json(found)
 
 
-@app.command()
 @with_flags(options=READ_FLAGS)
 def label(
     name: Name,
-    file: Annotated[Path, Argument(help="A sheet from next, an export, or JSON Lines of id and labels.")],
+    file: Annotated[
+        Path,
+        Argument(help="A sheet or JSON Lines from next with the answers filled in, or an edited export."),
+    ],
     *,
     options: ReadOptions,
 ) -> None:
-    """Store labels: all of the file's, or none."""
+    """Store the answers from a sheet or an export.
+
+    If one row is refused, the message names it and nothing is stored.
+
+    htc collection label jobs sheet.xlsx
+    """
     say(editor_of(name).label(file, options))
 
 
-@app.command()
 @with_flags(options=READ_FLAGS)
 def index(
     name: Name,
-    file: Annotated[Path | None, Argument(help="A phrase and its code or label in each row.")] = None,
-    replace: Annotated[bool, Option("--replace", help="Remove the phrases that FILE lacks.")] = False,
+    file: Annotated[
+        Path | None, Argument(help="A table with a phrase and its code or label in each row.")
+    ] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Remove the phrases that FILE lacks, or with no FILE all of them.")
+    ] = False,
     *,
     options: ReadOptions,
 ) -> None:
-    """Add phrases that always get their code. They also teach the model."""
+    """Add phrases that always get their code.
+
+    Together they are the collection's coding index. A text that is such a phrase needs no review, and
+    the phrases also teach the model.
+
+    htc collection index till index.csv
+    """
     if not (file or replace):
         raise UserError("Name a file of phrases and codes. To remove the whole index, give --replace alone.")
     say(editor_of(name).index(file, options, replace))
 
 
-@app.command()
 def keyword(
     name: Name,
-    word: Annotated[str, Argument(help="Or a phrase.")],
-    verdict: Annotated[VerdictKind | None, Option(help="ignore without a label holds for all.")] = None,
-    label: Annotated[str | None, Option(help=_PATH)] = None,
-    withdraw: Annotated[bool, Option("--withdraw", help="Take an earlier verdict away.")] = False,
+    word: Annotated[str, Argument(help="The word or phrase.")],
+    verdict: Annotated[
+        VerdictKind | None,
+        Option(help="Say that the word speaks for the label, speaks against it, or should be ignored."),
+    ] = None,
+    label: Annotated[
+        str | None,
+        Option(
+            metavar="PATH",
+            help="Name the label that the verdict is about. Without one, ignore holds for every label.",
+        ),
+    ] = None,
+    withdraw: Annotated[bool, Option("--withdraw", help="Take an earlier verdict on the word away.")] = False,
     dry_run: Annotated[
-        bool, Option("--dry-run", help="Store nothing, and print as JSON the answers that it would change.")
+        bool,
+        Option(
+            "--dry-run", help="Store nothing, and print as JSON the answers that the verdict would change."
+        ),
     ] = False,
     device: DeviceOption = "auto",
 ) -> None:
-    """Say that a word speaks for a label, against it, or should be ignored."""
+    """Correct what the model makes of a word.
+
+    htc collection keyword tickets chargeback --verdict for --label "Billing > Refund"
+    htc collection keyword tickets "sent from my phone" --verdict ignore
+    """
     if withdraw == bool(verdict):
         raise UserError("Give --verdict for, against or ignore, or else --withdraw.")
     if not dry_run:
@@ -175,81 +269,68 @@ def keyword(
     print_json(effect.to_json())
 
 
-@app.command("add-label")
-def add_label(name: Name, path: LabelName, description: str | None = None, code: str | None = None) -> None:
-    """Add a label, under a parent that is there."""
-    say(editor_of(name).add_label(path, description, code))
-
-
-@app.command()
-def rename(name: Name, path: LabelName, new_name: str) -> None:
-    """Rename a label. It keeps its documents and verdicts."""
-    say(editor_of(name).rename(path, new_name))
-
-
-@app.command()
-def describe(name: Name, path: LabelName, description: str) -> None:
-    """Give a label a description, which the model reads."""
-    say(editor_of(name).describe(path, description))
-
-
-@app.command()
-def move(
-    name: Name, path: LabelName, parent: Annotated[str, Argument(help="Left out, the top level.")] = ""
-) -> None:
-    """Move a label, with all below it, under another parent."""
-    say(editor_of(name).move(path, parent))
-
-
-@app.command()
-def merge(name: Name, path: LabelName, into_path: LabelName) -> None:
-    """Give a label's documents, children and verdicts to another, and remove it."""
-    say(editor_of(name).merge(path, into_path))
-
-
-@app.command()
-def remove(name: Name, path: LabelName) -> None:
-    """Remove a label and all below it. Their texts stay, to be labelled again."""
-    say(editor_of(name).remove(path))
-
-
-@app.command()
 def undo(
-    name: Name, revision: Annotated[int | None, Option(min=1, max=2**62, help="This change instead.")] = None
+    name: Name,
+    revision: Annotated[
+        int | None,
+        Option(
+            min=1, max=2**62, metavar="N", help="Take back this change instead, by its number in the history."
+        ),
+    ] = None,
 ) -> None:
     """Take back the last change that was made in a terminal."""
     say(editor_of(name).undo(revision))
 
 
-@app.command()
 def redo(name: Name) -> None:
-    """Take back the last undo that was made in a terminal."""
+    """Make the last undone change again."""
     say(editor_of(name).redo())
 
 
-@app.command()
-def history(name: Name, count: Annotated[int, Option(min=1, max=2**62)] = 50) -> None:
-    """Print the latest changes, newest first."""
+def history(
+    name: Name,
+    count: Annotated[int, Option(min=1, max=2**62, metavar="N", help="Print this many changes.")] = 50,
+) -> None:
+    """List the latest changes as JSON Lines, newest first."""
     print_json_lines(entry._asdict() for entry in editor_of(name).store.history(count))
 
 
-@app.command()
 def export(
     name: Name,
-    out: Annotated[Path | None, Option(help=".csv, .xlsx or .jsonl; .sqlite for all of it.")] = None,
-    tree: Annotated[bool, Option("--tree", help="Write the tree to --out, and not the labels.")] = False,
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Write a .csv, .xlsx or .jsonl file, or the whole collection as .sqlite. "
+            "By default JSON Lines are printed.",
+        ),
+    ] = None,
+    tree: Annotated[bool, Option("--tree", help="Write the tree to --out, in place of the texts.")] = False,
     fill: Annotated[
-        bool, Option("--fill", help="The final file: the index or the model answers where no person has.")
+        bool, Option("--fill", help="Where no person has answered, let the coding index or the model answer.")
     ] = False,
     run: Annotated[
-        Path | None, Option(help="The run that fills it in. Default: the collection's own model.")
+        Path | None,
+        Option(
+            "--run",
+            metavar="RUN",
+            help="With --fill, let this run answer. The default is the collection's own model, "
+            "which takes no precision.",
+        ),
     ] = None,
     precision: PrecisionOption = None,
     overall_precision: OverallPrecision = None,
     min_depth: MinDepthOption = None,
     device: DeviceOption = "auto",
 ) -> None:
-    """Write every text with its id and labels, as JSON Lines unless --out says otherwise."""
+    """Write every row with its labels.
+
+    A plain export has only people's labels. With --fill it is the final file: the coding index or the
+    model answers the other rows, and each row says who coded it.
+
+    htc collection export jobs --out labelled.xlsx
+    htc collection export jobs --fill --run jobs-run --overall-precision 0.95 --out final.xlsx
+    """
     answering = Answering(precision=precision, overall_precision=overall_precision, min_depth=min_depth)
     request = FillRequest(run=run, answering=answering, device=device)
     if handouts.wants_filling(fill, tree, request):
@@ -268,21 +349,25 @@ def export(
         print_json_lines(exporting.lines(editor.store))
 
 
-@app.command("import")
-def import_file(name: Name, file: Annotated[Path, Argument(help="An exported .sqlite file.")]) -> None:
-    """Make a collection from one that was exported."""
+def import_file(
+    name: NewName, file: Annotated[Path, Argument(help="A .sqlite file that export wrote.")]
+) -> None:
+    """Make a collection from a copy that was exported.
+
+    htc collection import jobs-copy jobs.sqlite
+    """
     print_text(lifecycle.import_collection(file, name, Workspace()).name)
 
 
-@app.command("list")
 def list_all() -> None:
-    """Print each collection, with its numbers of texts."""
+    """List the collections and their numbers of texts, as JSON Lines."""
     print_json_lines(lifecycle.listing(Workspace(), Terminal()))
 
 
-@app.command()
-def delete(name: Name, yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False) -> None:
-    """Delete a collection, with all its labels. Its runs stay."""
+def delete(
+    name: Name, yes: Annotated[bool, Option("--yes", help="Delete it without asking first.")] = False
+) -> None:
+    """Delete a collection with all its labels. Its runs stay."""
     store = editor_of(name).store
     if not (yes or (sys.stdin.isatty() and typer.confirm(f"Delete {name!r} for good?", err=True))):
         raise UserError(f"{name!r} was not deleted. To delete it and all its labels, add --yes.")

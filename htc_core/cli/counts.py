@@ -17,22 +17,37 @@ if TYPE_CHECKING:
 
 def counts(
     name: Name,
-    by: Annotated[str | None, Option(help="Split the counts by this column of yours.")] = None,
-    period: Annotated[
-        Period | None, Option(help="For a column of dates. Default: month, or week for under two months.")
+    by: Annotated[
+        str | None,
+        Option(
+            metavar="COLUMN", help="Split the counts by one of your own columns, such as a region or a date."
+        ),
     ] = None,
-    date_order: Annotated[DateOrder | None, Option(help="For dates such as 03/04/2024.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON, with every label.")] = False,
+    period: Annotated[
+        Period | None,
+        Option(
+            help="Group dates by this period. The default is month, or week if they span under two months."
+        ),
+    ] = None,
+    date_order: Annotated[DateOrder | None, Option(help="Say how to read dates such as 03/04/2024.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the counts of every label as JSON.")] = False,
     report: Annotated[
         list[Path] | None,
         Option(
-            help="Write the findings to an .html file, or the counts to .xlsx or .csv. Repeat it for both."
+            metavar="FILE",
+            help="Write a report as .html, or the counts as .xlsx or .csv. Repeat the flag for both.",
         ),
     ] = None,
     quotations: Annotated[bool, Option(help="Quote a few texts of each label in the report.")] = True,
     device: DeviceOption = "auto",
 ) -> None:
-    """Print each label's number and share of texts, with a 95% interval."""
+    """Count each label's texts, with a 95% interval.
+
+    The model's counts are corrected by the texts that you have labelled at random. Until you have
+    labelled some from htc collection next --random, the counts are a guess and have no interval.
+
+    htc collection counts complaints --by region --report findings.html
+    """
     request = counting.CountsRequest(
         by=by,
         period=period,
@@ -74,7 +89,13 @@ def _print_tables(findings: "Findings") -> None:
 
 
 def texts(name: Name, path: LabelName, device: DeviceOption = "auto") -> None:
-    """Print the texts that people, the index or the model gave a label, with their keywords."""
+    """List the texts that have a label.
+
+    It prints a line of JSON for each text, with its keywords and whether a person, the coding index or
+    the model gave the label.
+
+    htc collection texts complaints "Baggage > Lost luggage"
+    """
     with Terminal() as terminal:
         rows = counting.texts_of(editor_of(name, terminal), path, device)
     print_json_lines(rows)

@@ -19,20 +19,41 @@ _PORTS_TRIED = 100
 
 def serve(
     port: Annotated[
-        int | None, Option(min=1, max=65535, help="Default: the first free one from 8501.")
+        int | None,
+        Option(
+            min=1,
+            max=65535,
+            metavar="N",
+            help=f"Listen on this port. The default is the first free one from {FIRST_PORT}.",
+        ),
     ] = None,
     host: Annotated[
-        str, Option(help="The address to listen on. Beyond loopback, it needs a sign-in.")
+        str,
+        Option(
+            metavar="ADDRESS",
+            help="Listen on this address. One that other computers can reach needs a sign-in, "
+            "such as a password in HTC_PASSWORD.",
+        ),
     ] = "127.0.0.1",
     allow_host: Annotated[
-        list[str] | None, Option(help="Another name that visitors may use, such as a proxy's. Repeatable.")
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="Accept visitors who use this host name, such as a proxy's. Repeat the flag for each.",
+        ),
     ] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Do not open a browser.")] = False,
     read_only: Annotated[
-        bool, Option("--read-only", help="Show results, and let nobody train or delete.")
+        bool, Option("--read-only", help="Let visitors see results, but not upload, train, label or delete.")
     ] = False,
 ) -> None:
-    """Open the dashboard."""
+    """Open the dashboard in your browser.
+
+    Ctrl-C closes it. A training that you started there goes on.
+
+    htc app
+    htc app --port 8600 --read-only
+    """
     from htc_core.ui.auth import launch, policy  # no other command waits for Streamlit's import
 
     def announce() -> int:

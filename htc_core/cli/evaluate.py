@@ -5,8 +5,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from htc_core.cli.flags import READ_FLAGS, Arithmetic, AsJson, DeviceOption, RunName, with_flags
-from htc_core.cli.predict import MinDepthOption
+from htc_core.cli.flags import (
+    READ_FLAGS,
+    Arithmetic,
+    AsJson,
+    DeviceOption,
+    MinDepthOption,
+    RunName,
+    with_flags,
+)
 from htc_core.cli.terminal import Terminal, print_json, print_table, print_text, say
 from htc_core.datasets.splits import FEWEST_SCORED
 from htc_core.domain.errors import count
@@ -28,20 +35,38 @@ _LISTED = 5
 @with_flags(options=READ_FLAGS)
 def evaluate(
     run: RunName,
-    data: Annotated[Path | None, Argument(help="Labelled texts. Default: the run's held-out split.")] = None,
+    data: Annotated[
+        Path | None, Argument(help="The labelled texts to score. The default is the run's held-out split.")
+    ] = None,
     as_json: AsJson = False,
-    baseline: Annotated[bool, Option(help="Train an n-gram SVM on the same split, to compare.")] = True,
+    baseline: Annotated[
+        bool, Option(help="Compare the model with a simple baseline, an SVM on the same training texts.")
+    ] = True,
     precision: Annotated[
-        list[float] | None, Option(help="A precision to try, such as 0.8. Default: 0.9, 0.95 and 0.99.")
+        list[float] | None,
+        Option(
+            metavar="P",
+            help="Show how many texts the model answers at this precision. Repeat the flag for each. "
+            "The defaults are 0.9, 0.95 and 0.99.",
+        ),
     ] = None,
     min_depth: MinDepthOption = None,
-    report: Annotated[Path | None, Option(help="Also write a self-contained HTML report.")] = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the scores as one HTML file that opens offline.")
+    ] = None,
     device: DeviceOption = "auto",
     dtype: Arithmetic = None,
     *,
     options: ReadOptions,
 ) -> None:
-    """Score a run's predictions."""
+    """Measure how often a model is right.
+
+    It prints the scores with their 95% intervals, and the labels that are confused most. Texts that the
+    model was trained on are left out.
+
+    htc evaluate tickets
+    htc evaluate tickets march.csv --report march.html
+    """
     precisions = tuple(precision or USUAL_PRECISIONS)
     request = evaluating.EvaluateRequest(
         source=data,
@@ -73,13 +98,20 @@ def evaluate(
 def faithfulness(
     run: RunName,
     documents: Annotated[
-        int, Option(min=trust.FEWEST_DOCUMENTS, help="Held-out documents to try.")
+        int, Option(min=trust.FEWEST_DOCUMENTS, metavar="N", help="Test on this many held-out texts.")
     ] = trust.FULL_DOCUMENTS,
     as_json: AsJson = False,
     device: DeviceOption = "auto",
     dtype: Arithmetic = None,
 ) -> None:
-    """Test the keywords against Integrated Gradients and chance, and store the result in the run."""
+    """Test whether the answers really depend on the keywords.
+
+    It deletes each text's keywords, and measures how far the answer's probability falls. It does the
+    same with random words, and with those that Integrated Gradients ranks highest. The run keeps the
+    result.
+
+    htc faithfulness tickets --documents 200
+    """
     with Terminal() as terminal:
         model = OpenRun.named(run, device, terminal, dtype)
         result = measure_faithfulness(model, FaithfulnessRequest(documents=documents), terminal)
@@ -95,8 +127,13 @@ def faithfulness(
         print_table([[name.capitalize(), *(f"{share:.0%}" for share in result.shares)], *rows])
 
 
-def compare(run: RunName, other: RunName, as_json: AsJson = False) -> None:
-    """Compare two runs on the held-out texts that they share."""
+def compare(
+    run: RunName, other: Annotated[str, Argument(help="The run to compare it with.")], as_json: AsJson = False
+) -> None:
+    """Compare two runs on the held-out texts that they share.
+
+    htc compare tickets tickets-2
+    """
     first, second = Workspace().find(run), Workspace().find(other)
     result = evaluating.compare(first, second, Terminal())
     if as_json:
@@ -118,12 +155,28 @@ def compare(run: RunName, other: RunName, as_json: AsJson = False) -> None:
 def ablate(
     run: RunName,
     ablation: Annotated[
-        list[str] | None, Option(help=f"Repeatable. Default: all of {', '.join(ABLATIONS)}.")
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="Train this variant. Repeat the flag for each. "
+            f"The default is all of {', '.join(ABLATIONS)}.",
+        ),
     ] = None,
-    seeds: Annotated[int, Option(min=1, help="For each variant, counting from the run's own.")] = 3,
+    seeds: Annotated[
+        int,
+        Option(
+            min=1, metavar="N", help="Train each variant with this many seeds, starting from the run's own."
+        ),
+    ] = 3,
     as_json: AsJson = False,
 ) -> None:
-    """Train a run again with parts left out, over several seeds, and print the means and spreads."""
+    """Measure what each part of the model adds.
+
+    It trains the run again with one part left out or replaced, over several seeds, and prints each
+    variant's mean scores and their spread.
+
+    htc ablate tickets --ablation no-graph --ablation no-contrast
+    """
     request = ablating.AblateRequest(ablations=tuple(ablation or ()), seeds=seeds)
     with Terminal(log=True) as terminal:
         variants = ablating.ablate(Workspace().find(run), request, terminal)

@@ -24,30 +24,58 @@ _REMEDIES = {
 def labels(
     run: RunName,
     positions: Annotated[
-        bool, Option("--positions", help="Add each label's place on a map of the labels' vectors.")
+        bool,
+        Option("--positions", help="Add each label's position on a map on which similar labels lie close."),
     ] = False,
 ) -> None:
-    """Print each label with its numbers of documents, its F1 and its keywords, as JSON Lines."""
+    """List a run's labels with their scores and keywords.
+
+    It prints a line of JSON for each label, with its numbers of texts and its held-out F1.
+
+    htc labels tickets > labels.jsonl
+    """
     found = InspectedRun.of(OpenRun.named(run, "cpu", Terminal())).labels(positions)
     print_json_lines(label._asdict() for label in found)
 
 
 def alike(
     run: RunName,
-    branch: Annotated[str, Option(help="Compare the branches under this label, as in 'A > B'.")] = "",
-    head: Annotated[int | None, Option(min=1, help="One attention head. Default: their average.")] = None,
+    branch: Annotated[
+        str,
+        Option(
+            metavar="PATH", help='Compare only the branches under this label, such as "Billing > Refund".'
+        ),
+    ] = "",
+    head: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="Use this attention head. The default is the average of all heads."),
+    ] = None,
 ) -> None:
-    """Print the labels of different branches that the Graphormer treats as most alike, as JSON Lines."""
+    """List the labels that the model treats as alike.
+
+    It prints a line of JSON for each pair of labels, in different branches, that attend to each other
+    most in the Graphormer.
+
+    htc alike tickets --branch Billing
+    """
     inspected = InspectedRun.of(OpenRun.named(run, "cpu", Terminal()))
     print_json_lines(pair._asdict() for pair in inspected.alike(as_path(branch or ()), head))
 
 
 def health(
     run: RunName,
-    most: Annotated[int, Option(min=1, help="How many findings of each kind to print. --json has all.")] = 10,
+    most: Annotated[
+        int, Option(min=1, metavar="N", help="Print this many findings of each kind; --json has them all.")
+    ] = 10,
     as_json: AsJson = False,
 ) -> None:
-    """Find the labels that are weak, mixed up, misplaced, short of examples or given by a shortcut."""
+    """Find the labels that deserve a look.
+
+    A label may be weak, mixed up with another, under the wrong parent, short of examples, or given
+    because of a misleading word. Each finding comes with its evidence and a remedy.
+
+    htc health tickets
+    """
     inspected = InspectedRun.of(OpenRun.named(run, "cpu", Terminal()))
     if as_json:
         print_json(inspected.health.to_json())

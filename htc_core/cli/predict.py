@@ -6,7 +6,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from htc_core.cli.flags import READ_FLAGS, Arithmetic, DeviceOption, RunName, with_flags
+from htc_core.cli.flags import (
+    READ_FLAGS,
+    Arithmetic,
+    DeviceOption,
+    MinDepthOption,
+    OverallPrecision,
+    PrecisionOption,
+    RunName,
+    with_flags,
+)
 from htc_core.cli.terminal import Terminal, print_json_lines, say
 from htc_core.domain.read_options import ReadOptions
 from htc_core.services.inspect import classify
@@ -14,18 +23,11 @@ from htc_core.services.inspect import explain as explaining
 from htc_core.services.open_run import OpenRun
 
 Input = Annotated[
-    Path, Argument(metavar="INPUT", help="Texts, in any format that training reads, or a .txt file.")
-]
-
-
-PrecisionOption = Annotated[
-    float | None, Option(help="Such as 0.95: answer only as deep as each answer is that likely.")
-]
-OverallPrecision = Annotated[
-    float | None, Option(help="Such as 0.9: answer as much as it can while that share of answers is right.")
-]
-MinDepthOption = Annotated[
-    str | None, Option(metavar="N|leaf", help="An answer above this level, or above a leaf, needs review.")
+    Path,
+    Argument(
+        metavar="INPUT",
+        help="The texts: a table such as CSV or Excel, JSON, or a .txt file with one on each line.",
+    ),
 ]
 
 
@@ -38,19 +40,32 @@ def predict(
     run: RunName,
     source: Input,
     out: Annotated[
-        Path | None, Option(help="A .csv, .xlsx or .jsonl file. Default: JSON Lines on standard output.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Write a .csv, .tsv, .xlsx or .jsonl file. By default JSON Lines are printed.",
+        ),
     ] = None,
     precision: PrecisionOption = None,
     overall_precision: OverallPrecision = None,
     min_depth: MinDepthOption = None,
-    top: Annotated[int | None, Option(help="Add this many candidates: the likeliest whole paths.")] = None,
-    keywords: Annotated[bool, Option(help="Add each row's top keywords.")] = True,
+    top: Annotated[
+        int | None, Option(metavar="N", help="Add the N likeliest paths to each row, as candidates.")
+    ] = None,
+    keywords: Annotated[bool, Option(help="Add the words that led to each answer.")] = True,
     device: DeviceOption = "auto",
     dtype: Arithmetic = None,
     *,
     options: ReadOptions,
 ) -> None:
-    """Write the predicted paths for each row, in order, with the row's own columns."""
+    """Give each text in a file its labels.
+
+    Every row comes back in its order and with its own columns, beside the model's answer, its
+    probability and its keywords. With a precision, the model leaves doubtful rows for review.
+
+    htc predict tickets monday.xlsx --out coded.xlsx
+    htc predict tickets monday.xlsx --overall-precision 0.95 --min-depth leaf --out coded.xlsx
+    """
     answering = classify.Answering(
         precision=precision,
         overall_precision=overall_precision,
@@ -73,17 +88,23 @@ def explain(
     run: RunName,
     source: Input,
     out: Annotated[
-        Path | None, Option(help="The JSON Lines file to write. Default: standard output.")
+        Path | None,
+        Option(metavar="FILE", help="Write the JSON Lines to this file. By default they are printed."),
     ] = None,
     effects: Annotated[
-        bool, Option(help="Delete each kept word, and add the label's probability without it.")
+        bool, Option(help="Add what the label's probability would be without each keyword. This is slower.")
     ] = False,
     device: DeviceOption = "auto",
     dtype: Arithmetic = None,
     *,
     options: ReadOptions,
 ) -> None:
-    """Write the keywords for each row's gold labels, or for its predicted ones where it has none."""
+    """Show which words speak for each text's labels.
+
+    It scores every word for the labels that a row has, or for the predicted labels where it has none.
+
+    htc explain tickets monday.csv --effects --out explained.jsonl
+    """
     request = explaining.ExplainRequest(source=source, options=options, effects=effects)
     with _terminal(out) as terminal:
         model = OpenRun.named(run, device, terminal, dtype)

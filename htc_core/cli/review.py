@@ -23,17 +23,32 @@ _EXAMPLE = """'12=[["Billing", "Refund"]]'"""
 
 def review(
     run: RunName,
-    accept: Annotated[list[int] | None, Option(help="Take the suggestion for this document.")] = None,
-    correct: Annotated[list[str] | None, Option(help=f"Give a document its paths, as in {_EXAMPLE}.")] = None,
-    skip: Annotated[list[int] | None, Option(help="Leave this document's labels as they are.")] = None,
-    undo: Annotated[list[int] | None, Option(help="Forget the decision on this document.")] = None,
-    export: Annotated[
-        Path | None, Option(help="Write the mended training split: .csv, .xlsx or .jsonl.")
+    accept: Annotated[
+        list[int] | None, Option(metavar="N", help="Give text N the labels that were suggested for it.")
     ] = None,
-    train: Annotated[bool, Option("--train", help="Train a new run on the mended data.")] = False,
+    correct: Annotated[
+        list[str] | None, Option(metavar="N=PATHS", help=f"Give text N these labels, as in {_EXAMPLE}.")
+    ] = None,
+    skip: Annotated[
+        list[int] | None, Option(metavar="N", help="Keep the labels of text N, and stop suspecting them.")
+    ] = None,
+    undo: Annotated[list[int] | None, Option(metavar="N", help="Take back your decision on text N.")] = None,
+    export: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write the corrected training texts to a .csv, .xlsx or .jsonl file."),
+    ] = None,
+    train: Annotated[bool, Option("--train", help="Train a new run on the corrected labels.")] = False,
     device: DeviceOption = "auto",
 ) -> None:
-    """List the training labels that are likely wrong, or decide on them. Flags can be repeated."""
+    """Find and correct training labels that are likely wrong.
+
+    With no flags it prints the suspects as JSON Lines, each with its number under "document". The flags
+    decide on texts by that number, and each can be repeated. Decisions are saved in the run's
+    collection, and your own file never changes.
+
+    htc review tickets > suspects.jsonl
+    htc review tickets --accept 12 --skip 40 --export corrected.xlsx
+    """
     workspace = Workspace()
     found = workspace.find(run)
     check_output(export, found.folder / layout.split_file("train"))

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from htc_core.cli.collection import Name, editor_of
-from htc_core.cli.flags import READ_FLAGS, with_flags
+from htc_core.cli.flags import READ_AND_TAXONOMY_FLAGS, with_flags
 from htc_core.cli.terminal import print_json_lines, say
 from htc_core.collection.revision_plan import Difference, coded
 from htc_core.collection.tree import StoredTree
@@ -20,25 +20,38 @@ from htc_core.services.collections import revision
 from htc_core.services.collections.correspondence import Correspondence
 
 
-@with_flags(options=READ_FLAGS)
+@with_flags(options=READ_AND_TAXONOMY_FLAGS)
 def revise(
     name: Name,
-    taxonomy: Annotated[Path, Argument(help="The revised taxonomy.")],
+    taxonomy: Annotated[Path, Argument(help="The file of the revised taxonomy.")],
     correspondence: Annotated[
-        Path | None, Option(help="A table with a row for each pair of old and new code.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Use the publisher's table, which has a row for each pair of old and new code.",
+        ),
     ] = None,
     send: Annotated[
         list[str] | None,
         Option(
-            help="What becomes of a label, as 'OLD => NEW'. 'OLD =>' unlabels its texts. "
-            "Repeat it with the same OLD to split the label."
+            metavar="'OLD => NEW'",
+            help="Say which new label takes an old label's texts. With no NEW, they lose the label. "
+            "Repeat the flag with the same OLD to split a label.",
         ),
     ] = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Only print the differences and questions.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Change nothing, and only print the differences and the questions.")
+    ] = False,
     *,
     options: ReadOptions,
 ) -> None:
-    """Bring the tree into line with a taxonomy file. Nothing changes while a label's meaning is in doubt."""
+    """Move to a new edition of the taxonomy.
+
+    It prints the differences as JSON Lines, and applies them. Where it is unclear what becomes of a
+    label, it asks, changes nothing and exits with 2. Answer with --send or --correspondence.
+
+    htc collection revise firms nace-2.1.csv --correspondence 2.0-to-2.1.xlsx
+    """
     editor, heirs = editor_of(name), dict[str, set[str]]()
     for old, arrow, new in (text.partition("=>") for text in send or ()):
         if not arrow:

@@ -18,21 +18,45 @@ from htc_core.services.serving.serve import QUEUE, USUAL_PORT, ServedRuns, Serve
 
 def serve(
     runs: Annotated[
-        list[str], Argument(metavar="RUN...", help="Each a run's folder, or its name in the workspace.")
+        list[str],
+        Argument(
+            metavar="RUN...", help="The runs to serve, each by its name in the workspace or its folder."
+        ),
     ],
     host: Annotated[
-        str, Option(help=f"The address to listen on. Beyond loopback, it needs a token in {TOKEN}.")
+        str,
+        Option(
+            metavar="ADDRESS",
+            help=f"Listen on this address. One that other computers can reach needs a token in {TOKEN}.",
+        ),
     ] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free one.")] = USUAL_PORT,
+    port: Annotated[
+        int, Option(min=0, max=65535, metavar="N", help="Listen on this port, or with 0 on any free one.")
+    ] = USUAL_PORT,
     allow_host: Annotated[
-        list[str] | None, Option(help="Another name that callers may use, such as a proxy's. Repeatable.")
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="Accept callers who use this host name, such as a proxy's. Repeat the flag for each.",
+        ),
     ] = None,
-    queue: Annotated[int, Option(min=1, help="Texts that may wait for each run. More get a 503.")] = QUEUE,
-    language: Annotated[str, Option(help="The labels' language, which Annif's clients ask for.")] = "en",
+    queue: Annotated[
+        int,
+        Option(min=1, metavar="N", help="Let this many texts wait for each run. Further requests get a 503."),
+    ] = QUEUE,
+    language: Annotated[
+        str, Option(metavar="CODE", help="Tell Annif's clients that the labels are in this language.")
+    ] = "en",
     device: DeviceOption = "auto",
     dtype: Arithmetic = None,
 ) -> None:
-    """Answer over HTTP, also to the clients of Annif, Hugging Face and Label Studio."""
+    """Let other programs call a model over HTTP.
+
+    It also answers the clients of Annif, Hugging Face and Label Studio. While it runs, its page /docs
+    describes every route.
+
+    htc serve tickets products --port 8000
+    """
     access, terminal = Access(host, os.environ.get(TOKEN, ""), allow_host or ()), Terminal(bar=False)
     with listen(host, [port]) as listening:
         served = ServedRuns(ServeRequest(runs=tuple(runs), device=device, dtype=dtype, queue=queue), terminal)

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from htc_core.cli.flags import (
+    READ_AND_TAXONOMY_FLAGS,
     READ_FLAGS,
     Dev,
     OptionalData,
-    RunName,
     TaxonomyOption,
     Test,
     setting_flags,
@@ -24,15 +24,20 @@ from htc_core.runs.pretraining import LEARNING_RATE, Pretraining
 from htc_core.runs.run import Run
 from htc_core.services.train import pretrain as pretraining
 from htc_core.services.train import training
-from htc_core.services.train.demo import demo_request
+from htc_core.services.train.demo import demo_defaults, demo_request
 from htc_core.services.train.planning import TrainRequest
 
-Out = Annotated[Path | None, Option(help="The run folder. Default: a new one in the workspace.")]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace the run that --out holds.")]
-FromRun = Annotated[Path | None, Option(help="A run whose weights to start from.")]
+Out = Annotated[
+    Path | None,
+    Option(metavar="FOLDER", help="Save the run in this folder. The default is a new one in the workspace."),
+]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace the run in --out, once the new one has finished.")
+]
+FromRun = Annotated[Path | None, Option(metavar="RUN", help="Start from what this earlier run has learned.")]
 
 
-@with_flags(values=setting_flags(), options=READ_FLAGS)
+@with_flags(values=setting_flags(), options=READ_AND_TAXONOMY_FLAGS)
 def train(
     data: OptionalData = None,
     dev: Dev = None,
@@ -42,20 +47,46 @@ def train(
     overwrite: Overwrite = False,
     from_run: FromRun = None,
     unlabelled: Annotated[
-        Path | None, Option(help="Texts to pre-train the encoder on first. It gained no F1 in our test.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Pre-train the encoder on these texts first. This is slow and gained nothing in our test, "
+            "so try --pool instead.",
+        ),
     ] = None,
     pool: Annotated[
-        Path | None, Option(help="Unlabelled texts like those to classify, to learn from.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Also learn from these unlabelled texts, which should be like those that you will classify. "
+            "They help most where labels have few examples.",
+        ),
     ] = None,
     index: Annotated[
-        Path | None, Option(help="A coding index: phrases that always get their code, and teach the model.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Use this coding index, a table of phrases that always get their code. "
+            "The phrases also teach the model.",
+        ),
     ] = None,
-    collection: Annotated[str | None, Option(help="Train on its present state, in place of DATA.")] = None,
+    collection: Annotated[
+        str | None, Option(metavar="NAME", help="Train on this collection as it is now, in place of DATA.")
+    ] = None,
     *,
     values: dict[str, Any],
     options: ReadOptions,
 ) -> None:
-    """Train a model, from labelled texts, a taxonomy or both, and print its run folder."""
+    """Train a model from labelled texts, a taxonomy or both.
+
+    The result is a run: a folder with the model and its scores, whose path is printed at the end. Other
+    commands find it by its name, which is that of DATA. Ctrl-C stops the training, and htc resume goes
+    on with it.
+
+    htc train tickets.csv
+    htc train receipts.xlsx --taxonomy coicop.csv --preset quick
+    htc train --taxonomy tree.csv --pool inbox.csv
+    """
     request = TrainRequest(
         data=data,
         dev=dev,
@@ -72,29 +103,52 @@ def train(
     carry_out(request, out, overwrite)
 
 
-@with_flags(values=setting_flags())
+@with_flags(values=setting_flags(**demo_defaults(None)))
 def demo(
     out: Out = None, overwrite: Overwrite = False, from_run: FromRun = None, *, values: dict[str, Any]
 ) -> None:
-    """Build the demo corpus from installed libraries' docstrings, and train on it."""
+    """Train a demo model, with no file of your own.
+
+    Its texts are the docstrings of installed Python libraries, labelled by their module.
+
+    htc demo --preset quick
+    """
     carry_out(demo_request(from_run, **values), out, overwrite)
 
 
 @with_flags(values=setting_flags("encoder", "prefix", "device", "dtype", "seed"), options=READ_FLAGS)
 def pretrain(
-    texts: Annotated[Path, Argument(help="Documents of several sentences. Labels are not needed.")],
-    out: Annotated[Path, Option(help="A new folder, which then serves as --encoder.")],
+    texts: Annotated[
+        Path, Argument(help="The texts to learn from. Each needs several sentences, and no label.")
+    ],
+    out: Annotated[
+        Path, Option(metavar="FOLDER", help="Save the encoder in this new folder. This flag is required.")
+    ],
     exclude: Annotated[
-        list[Path] | None, Option(help="Texts to keep out, such as a test split. Repeatable.")
+        list[Path] | None,
+        Option(
+            metavar="FILE",
+            help="Leave out the texts of this file, such as a test split. Repeat the flag for each.",
+        ),
     ] = None,
-    epochs: Annotated[int, Option(help="Epochs over the texts.")] = 1,
-    batch_size: Annotated[int | None, Option(min=2, help="Documents in a step, for each process.")] = None,
-    learning_rate: Annotated[float, Option(help="The learning rate of the encoder.")] = LEARNING_RATE,
+    epochs: Annotated[int, Option(metavar="N", help="Go through the texts this many times.")] = 1,
+    batch_size: Annotated[
+        int | None, Option(min=2, metavar="N", help="Give each process this many texts in a step.")
+    ] = None,
+    learning_rate: Annotated[
+        float, Option(metavar="NUMBER", help="Train the encoder at this learning rate.")
+    ] = LEARNING_RATE,
     *,
     values: dict[str, Any],
     options: ReadOptions,
 ) -> None:
-    """Adapt an encoder to unlabelled texts with Contrastive Predictive Coding, and print its folder."""
+    """Adapt an encoder to your unlabelled texts.
+
+    It uses Contrastive Predictive Coding (CPC), and prints a folder that you can then give to htc train
+    as --encoder.
+
+    htc pretrain abstracts.txt --out adapted --exclude test.csv
+    """
     settings = Settings(epochs=epochs, batch_size=batch_size, learning_rate=learning_rate, **values)
     if training.followed(settings.device):
         return
@@ -121,10 +175,21 @@ def _print_forecasts(job: Pretraining) -> None:
 
 
 def resume(
-    run: RunName,
-    device: Annotated[str | None, Option(help="Another device than the run began on.")] = None,
+    run: Annotated[str, Argument(help="The unfinished run: its name in the workspace, or its folder.")],
+    device: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="Go on with this device, such as cpu, in place of the one that the run began on.",
+        ),
+    ] = None,
 ) -> None:
-    """Go on with an interrupted run or pre-training from its last checkpoint."""
+    """Go on with a training that was stopped.
+
+    A run or a pre-training continues from its last checkpoint.
+
+    htc resume tickets
+    """
     if training.followed(device or "auto"):
         return
     with Terminal(log=True) as terminal:

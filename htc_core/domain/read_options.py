@@ -31,12 +31,22 @@ class ReadOptions:
     False
     """
 
-    encoding: Annotated[str | None, About("Encoding", "The file's encoding, such as utf-8 or cp1252.")] = None
+    encoding: Annotated[
+        str | None, About("Encoding", "The file's character encoding, such as utf-8 or cp1252.")
+    ] = None
     separator: Annotated[
-        str | None, About("Column separator", "What stands between columns: a character, tab or none.")
+        str | None,
+        About(
+            "Column separator",
+            "The character between columns, such as ; or tab. Use none for a file with one column.",
+        ),
     ] = None
     sheet: Annotated[
-        str | None, About("Sheet or split", "The workbook's sheet, or the split of a JSON file or a folder.")
+        str | None,
+        About(
+            "Sheet or split",
+            "The sheet to read in a workbook, or the split to read in a JSON file or a folder.",
+        ),
     ] = None
     header_row: Annotated[
         int | None, About("Header row", "The number of the row with the headings, or 0 if there is none.")
@@ -49,12 +59,28 @@ class ReadOptions:
         tuple[str, ...] | None,
         About("Label columns", "The column that holds the labels, or one for each level, the top one first."),
     ] = None
-    layout: Annotated[LayoutKind | None, About("Label layout", "What the label cells hold.", _LAYOUTS)] = None
+    layout: Annotated[
+        LayoutKind | None,
+        About(
+            "Label layout",
+            "How the labels are written: a column for each level, paths in a cell, flat labels, "
+            "the taxonomy's names or codes, a column of 1 and 0 for each label, or such a row in one cell.",
+            _LAYOUTS,
+        ),
+    ] = None
     path_separator: Annotated[
-        str | None, About("Between a path's names", "What stands between the names of a path, or none.")
+        str | None,
+        About(
+            "Between a path's names",
+            "What stands between the names of a path, such as the > in Billing > Refund, or none.",
+        ),
     ] = None
     list_separator: Annotated[
-        str | None, About("Between several labels", "What stands between the labels in one cell, or none.")
+        str | None,
+        About(
+            "Between several labels",
+            "What stands between several labels in one cell, such as ; or newline, or none.",
+        ),
     ] = None
     keep_spellings: Annotated[
         bool, About("Keep similar labels apart", "Do not merge labels that differ only in case or spaces.")
@@ -63,7 +89,7 @@ class ReadOptions:
         Quotes | None,
         About(
             "Quotation marks",
-            "Whether quotation marks enclose cells, or are part of the text.",
+            "Whether quotation marks enclose cells, as in CSV, or are part of the text.",
             {"csv": "Enclose cells", "text": "Are part of the text"},
         ),
     ] = None
@@ -71,31 +97,46 @@ class ReadOptions:
         RepeatedTexts | None,
         About(
             "Rows with the same text",
-            "Whether rows with the same text stay apart, or become one document with all their labels.",
+            "Whether rows with the same text are kept apart, or merged into one with all their labels.",
             {"keep": "Are a document each", "merge": "Are one document, with all their labels"},
         ),
     ] = None
     taxonomy_shape: Annotated[
         str | None,
-        About("Taxonomy's shape", "How the taxonomy shows its hierarchy, such as links, levels or codes."),
+        About(
+            "Taxonomy's shape",
+            "How the taxonomy shows its hierarchy: "
+            "links, levels, codes, paths, outline, children, nested, skos or flat.",
+        ),
     ] = None
     taxonomy_encoding: Annotated[
-        str | None, About("Taxonomy's encoding", "The encoding of the taxonomy file.")
+        str | None, About("Taxonomy's encoding", "The character encoding of the taxonomy file.")
     ] = None
     taxonomy_sheet: Annotated[
         str | None, About("Taxonomy's sheet", "The sheet of the workbook that holds the taxonomy.")
     ] = None
     language: Annotated[
-        str | None, About("Language of the names", "Which of a taxonomy's languages to take, such as en.")
+        str | None,
+        About(
+            "Language of the names",
+            "The language to take, such as en, where the taxonomy has names in several.",
+        ),
     ] = None
-    strict: Annotated[bool, About("Strict reading", "Refuse a file that can be read in two ways.")] = False
+    strict: Annotated[
+        bool, About("Strict reading", "Refuse a file that can be read in two ways, in place of guessing.")
+    ] = False
     subheader_rows: Annotated[
         int | None,
-        About("Rows that continue the header", "How many rows under the header are no documents either."),
+        About(
+            "Rows that continue the header",
+            "How many rows under the header continue it, as a survey's questions do.",
+        ),
     ] = None
     taxonomy_header_row: Annotated[
         int | None,
-        About("Taxonomy's header row", "The number of the row with its headings, or 0 if there is none."),
+        About(
+            "Taxonomy's header row", "The number of the taxonomy's row of headings, or 0 if there is none."
+        ),
     ] = None
     taxonomy_code_column: Annotated[
         str | None, About("Column of codes", "The taxonomy's column of codes, or none.")

@@ -98,70 +98,98 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     preset: Annotated[
-        Preset, About("Preset", "The way to train, which gives the other settings their defaults.")
+        Preset,
+        About(
+            "Preset",
+            "How to train: standard fine-tunes the encoder, quick leaves it as it is and is several times "
+            "faster, and paper follows the published recipe. "
+            "The preset gives the other settings their defaults.",
+        ),
     ] = "standard"
     encoder: Annotated[
-        str, About("Encoder", "The text encoder: a Hugging Face name, or a folder with a tokenizer.json.")
+        str,
+        About(
+            "Encoder",
+            "The pretrained language model that reads the texts. "
+            "Give its name on Hugging Face, or a folder with its files and a tokenizer.json.",
+        ),
     ] = Field(default=DEFAULT_ENCODER, min_length=1)
     prefix: Annotated[
         str | None,
         About(
             "Prefix",
             'Words that the encoder reads before every text, such as "query: " for e5. '
-            "By default, those that the encoder's own files name, and e5 gets its own.",
+            "By default the encoder gets the prefix that it was made for, if it has one.",
         ),
     ] = None
     message_only: Annotated[
         bool,
         About(
             "Read only the message",
-            "Pass over a text's HTML markup, greeting and signature. Turn it off if they decide the label.",
+            "Pass over a text's HTML markup, greeting and signature. Turn this off if they decide labels.",
         ),
     ] = True
     device: Annotated[
-        str, About("Device", "Where to compute: cpu, mps, cuda or cuda:N. auto takes CUDA if it is there.")
+        str,
+        About(
+            "Device",
+            "Where to compute: cpu, cuda or cuda:N for an NVIDIA GPU, or mps for Apple's. "
+            "auto takes an NVIDIA GPU if there is one, and otherwise the CPU.",
+        ),
     ] = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     dtype: Annotated[
         Dtype,
-        About("Arithmetic", "The precision in which the encoder computes. auto is the device's fastest."),
+        About(
+            "Arithmetic",
+            "The number format in which the encoder computes. bf16 is faster where the hardware has it, "
+            "fp32 is more exact, and auto takes the faster one.",
+        ),
     ] = "auto"
     epochs: Annotated[
-        int, About("Joint epochs", "The most epochs of fine-tuning, which follow any warm start.")
+        int,
+        About(
+            "Joint epochs",
+            "The most times that fine-tuning goes through the training texts. With 0, there is none.",
+        ),
     ] = Field(default=3, ge=0)
     patience: Annotated[
-        int, About("Patience", "Training stops after this many epochs without a better F1 on dev.")
+        int, About("Patience", "Training stops after this many epochs without a better F1 on the dev split.")
     ] = Field(default=2, ge=1)
     max_length: Annotated[
         int,
         About(
             "Maximum length",
-            "How many tokens of each text the encoder reads. Unless you give a number or the preset is "
-            "paper, it falls to the length that the encoder declares.",
+            "How many tokens (words or parts of words) of each text the encoder reads. Unless you give a "
+            "number or the preset is paper, an encoder that was made for shorter texts reads fewer.",
         ),
     ] = Field(default=256, ge=8)
     batch_size: Annotated[
-        int, About("Batch size", "The number of documents in a step, for each process.")
+        int, About("Batch size", "How many texts each process learns from in one step.")
     ] = Field(default=16, ge=1)
-    seed: Annotated[int, About("Seed", "Decides the splits, and every random choice in training.")] = Field(
-        default=0, ge=0, lt=2**32
-    )
+    seed: Annotated[
+        int, About("Seed", "The seed decides the splits, and every random choice in training.")
+    ] = Field(default=0, ge=0, lt=2**32)
     learning_rate: Annotated[
         float,
         About(
             "Encoder's learning rate",
-            "The learning rate of the encoder. Unless you give one or the preset is paper, it falls to 5e-5 "
-            "for an encoder 768 wide, and to 2e-5 from 1,024.",
+            "The learning rate of the encoder. Unless you give one or the preset is paper, it is lowered "
+            "to 5e-5 for an encoder with 768 dimensions, and to 2e-5 for one with 1,024 or more.",
         ),
     ] = Field(default=2e-4, gt=0)
     head_learning_rate: Annotated[
-        float, About("Other learning rate", "The base learning rate of the head, Graphormer and generator.")
+        float,
+        About(
+            "Other learning rate",
+            "The base learning rate of all parts but the encoder: the head, the Graphormer and the generator.",
+        ),
     ] = Field(default=1e-3, gt=0)
     frozen_share: Annotated[
         float,
         About(
             "Share of layers frozen",
             "The share of the encoder's layers, from the bottom, that fine-tuning leaves alone. "
-            "0 fine-tunes them all, more slowly.",
+            "With 0, all are fine-tuned, which is slower.",
         ),
     ] = Field(default=0.5, ge=0, lt=1)
     merge_tokens: Annotated[
@@ -169,12 +197,13 @@ class Settings(BaseModel):
         About(
             "Merge similar tokens",
             "Fine-tune faster on long texts by merging their similar tokens, which may cost a point of F1. "
-            "It acts only with a BERT on a CPU, in one process, above frozen layers "
-            "whose output fits in 1.5 GB.",
+            "This applies to a BERT encoder on a CPU, in one process, where the frozen layers' "
+            "output for all training texts fits in 1.5 GB.",
         ),
     ] = True
     gamma: Annotated[
-        float, About("Gamma", "A token is kept when its score for the gold labels is above this.")
+        float,
+        About("Gamma", "A word counts as a keyword when its score for the text's labels is above this."),
     ] = Field(default=0.02, gt=0, lt=1)
     contrastive_weight: Annotated[
         float, About("Contrastive weight", "Weight of the contrastive loss, which the paper calls lambda.")
@@ -186,22 +215,34 @@ class Settings(BaseModel):
         float, About("Gumbel temperature", "Temperature of the generator's Gumbel-softmax.")
     ] = Field(default=1.0, gt=0)
     pretrain_epochs: Annotated[
-        int, About("Pre-training epochs", "Epochs of pre-training (CPC), if you give unlabelled text.")
+        int,
+        About(
+            "Pre-training epochs",
+            "How many times pre-training (CPC) goes through the texts that you give for it.",
+        ),
     ] = Field(default=1, ge=1)
     dev_share: Annotated[
         float | None,
-        About("Dev share", "The share of the documents to tune on. By default it goes by their number."),
+        About(
+            "Dev share",
+            "The share of the labelled texts to tune the model on. "
+            "By default it is 15%, up to 3,000 texts, or none if the data is small.",
+        ),
     ] = Field(default=None, gt=0, lt=0.5)
     test_share: Annotated[
         float | None,
-        About("Test share", "The share of the documents to report on. By default it goes by their number."),
+        About(
+            "Test share",
+            "The share of the labelled texts to hold out for the score. "
+            "By default it is 15%, up to 3,000 texts, or none if the data is small.",
+        ),
     ] = Field(default=None, gt=0, lt=0.5)
     paths: Annotated[
         PathCount,
         About(
             "Paths for each text",
-            "Whether a text gets its likeliest path, or every path that passes a threshold. By default it "
-            "gets several if at least 5% of the training documents, and at least two, have several.",
+            "Whether a text gets only its likeliest path, or every path that is likely enough. With auto it "
+            "can get several if at least 5% of the training texts, and at least two, have several.",
             {"auto": "Automatic", "one": "One", "several": "Several"},
         ),
     ] = "auto"
@@ -216,7 +257,11 @@ class Settings(BaseModel):
 
     graph_encoder: Annotated[
         GraphEncoder,
-        About("Graph encoder", "What mixes the labels' vectors along the tree.", _GRAPH_ENCODERS),
+        About(
+            "Graph encoder",
+            "The network that lets related labels in the tree share what they learn.",
+            _GRAPH_ENCODERS,
+        ),
     ] = "graphormer"
     name_encoding: Annotated[bool, About("Name encoding", "Let the model read the labels' names.")] = True
     spatial_encoding: Annotated[
@@ -233,12 +278,28 @@ class Settings(BaseModel):
         Positives, About("Positives", "What makes each text's positive for the contrastive loss.", _POSITIVES)
     ] = "generator"
     keyword_vote: Annotated[
-        bool, About("Keyword vote", "Let the aligned generator's keywords share in the decision.")
+        bool,
+        About(
+            "Keyword vote",
+            "Let the keywords count towards the answer, so that they explain it. "
+            "This needs the aligned generator.",
+        ),
     ] = True
     spelling: Annotated[
-        bool, About("Spelling", "Let words and character n-grams share in the decision, and read past typos.")
+        bool,
+        About(
+            "Spelling",
+            "Let the letters of words (character n-grams) count towards the answer. "
+            "This helps with typos, abbreviations and other languages.",
+        ),
     ] = True
-    flat: Annotated[bool, About("Plain flat classifier", "Train only the encoder and its head.")] = False
+    flat: Annotated[
+        bool,
+        About(
+            "Plain flat classifier",
+            "Train a plain classifier that has only the encoder and its head, for comparison.",
+        ),
+    ] = False
 
     def __init__(self, **values: Any) -> None:
         given = {name: value for name, value in values.items() if value is not None}
