@@ -12,11 +12,10 @@ from htc_core.cli.terminal import Terminal, print_json_lines, say
 from htc_core.cli.train import carry_out
 from htc_core.domain.errors import UserError, count
 from htc_core.domain.taxonomy import LabelPath
-from htc_core.runs import layout
 from htc_core.runs.workspace import Workspace
 from htc_core.services.collections.review import DecideRequest, Review
 from htc_core.services.open_run import OpenRun
-from htc_core.services.requests import check_output
+from htc_core.services.outputs import check_output
 
 _EXAMPLE = """'12=[["Billing", "Refund"]]'"""
 
@@ -51,7 +50,8 @@ def review(
     """
     workspace = Workspace()
     found = workspace.find(run)
-    check_output(export, found.folder / layout.split_file("train"))
+    if export:
+        check_output(export)  # before any decision is stored
     request = DecideRequest(
         correct=dict(map(_correction, correct or ())),
         accept=tuple(accept or ()),

@@ -10,7 +10,7 @@ from htc_core.collection.changes import Change, Conflict
 from htc_core.collection.proposals import Dismissals, Proposal, read_standing
 from htc_core.collection.state import read_answers
 from htc_core.collection.text_edits import write_answer
-from htc_core.collection.tree import StoredTree
+from htc_core.collection.tree import StoredTree, checked_name
 from htc_core.domain.errors import UserError, clipped, count
 from htc_core.domain.taxonomy import LabelPath, is_within, lineage, show_path, with_ancestors
 from htc_core.files import limits
@@ -81,7 +81,7 @@ def accept(change: Change, proposals: Sequence[Proposal]) -> None:
     for path in new:
         about = ", ".join(_in_turn(*(proposal.keywords for proposal in merged.get(path, ()))))
         ids[path] = change.insert(
-            "labels", parent=ids.get(path[:-1]), name=path[-1], description=about or None
+            "labels", parent=ids.get(path[:-1]), name=checked_name(path[-1]), description=about or None
         )
     texts = {ids[path]: _in_turn(*(proposal.ids for proposal in same)) for path, same in merged.items()}
     _guide(change, texts)
@@ -193,8 +193,7 @@ def _require_outside(branch: LabelPath, target: LabelPath) -> None:
 
 
 def rename(change: Change, branch: LabelPath, name: str) -> None:
-    if not (name := name.strip()):
-        raise UserError("A label needs a name. Give one.")
+    name = checked_name(name)
     _require_free(change, branch, new := (*branch[:-1], name))
     _relocate(change, branch, new)
     change.summary = f"Renamed the proposal {clipped(branch[-1])!r} to {clipped(name)!r}."

@@ -7,12 +7,12 @@ from typing import Any
 
 from htc_core.collection import export
 from htc_core.collection.store import Store
+from htc_core.collection.tree import FITS_NONE
 from htc_core.domain.taxonomy import Taxonomy
 from htc_core.files.write.result_tables import write_table
 from htc_core.files.write.spreadsheets import write_xlsx
 from htc_core.storage import atomic
 
-FITS_NONE = "fits none"
 CHOSEN = "chosen"  # ends `as_sent` where the text was picked by the model's answer
 _TEXT_WIDTH, _LABEL_WIDTH, _OWN_WIDTH, _NARROW = 48, 34, 14, 8
 

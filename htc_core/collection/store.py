@@ -1,7 +1,7 @@
 """One collection, and the workspace's shelf of them."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -88,6 +88,14 @@ class Store:
         with database.transaction(self.file, write=True) as db:
             yield (change := Change(db, author, seen))
             change.record(event)
+
+    def would_change(self, edit: Callable[[Change], None]) -> bool:
+        """Tries the edit, and stores nothing."""
+        with database.transaction(self.file, write=True) as db:
+            db.execute("SAVEPOINT trial")
+            edit(change := Change(db, author=""))
+            db.execute("ROLLBACK TO trial")
+        return change.wrote
 
     def revision_of(self, event: str) -> int | None:
         with database.transaction(self.file) as db:

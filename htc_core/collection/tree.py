@@ -15,6 +15,7 @@ from htc_core.files.labels.name_index import NameIndex
 from htc_core.files.labels.name_variants import spelling_key
 
 Named = str | Sequence[str]  # names joined by " > ", a list of names or its JSON, or a code
+FITS_NONE = "fits none"  # the answer for a text that has none of the labels
 
 
 class Label(NamedTuple):
@@ -151,6 +152,18 @@ class StoredTree:
         if found:
             raise UserError(f"{shown} could be {some([*map(show_path, found)])}. Give its whole path.")
         raise UserError(f"There is no label {shown}. Give its names joined by ' > ', or its code.")
+
+
+def checked_name(name: str) -> str:
+    """For a label that is added or renamed."""
+    if not (name := name.strip()):
+        raise UserError("A label needs a name. Give one.")
+    if spelling_key(name) == FITS_NONE:
+        raise UserError(
+            f"A label cannot be called {name!r}, as that is the answer for a text that has no label. "
+            "Give it another name, such as 'Other'."
+        )
+    return name
 
 
 def as_path(named: Named) -> LabelPath:

@@ -8,7 +8,7 @@ from htc_core.collection.changes import Change
 from htc_core.collection.database import Db
 from htc_core.collection.state import read_answers, read_verdicts
 from htc_core.collection.text_edits import write_answer
-from htc_core.collection.tree import Named, StoredTree, as_path
+from htc_core.collection.tree import Named, StoredTree, as_path, checked_name
 from htc_core.domain.documents import text_key
 from htc_core.domain.errors import UserError, clipped, count
 from htc_core.domain.taxonomy import LabelPath, is_within, show_path
@@ -27,24 +27,20 @@ def _shown(change: Change, label: int) -> str:
     return repr(change.tree.taxonomy.names.short(change.tree.paths[label]))
 
 
-def _name(name: str) -> str:
-    if not name.strip():
-        raise UserError("A label needs a name. Give one.")
-    return name.strip()
-
-
 def add(change: Change, named: Named, description: str | None = None, code: str | None = None) -> None:
     *above, name = as_path(named) or ("",)
     if code and (owner := next((p for p, used in change.tree.taxonomy.codes.items() if used == code), None)):
         raise UserError(f"{show_path(owner)!r} has the code {code!r} already. Choose another.")
     parent = change.tree.find(above) if above else None
-    label = change.insert("labels", parent=parent, name=_name(name), description=description, code=code)
+    label = change.insert(
+        "labels", parent=parent, name=checked_name(name), description=description, code=code
+    )
     change.summary = f"Added the label {_shown(change, label)}."
 
 
 def rename(change: Change, named: Named, name: str) -> None:
     before = _shown(change, label := change.tree.find(named))
-    change.update("labels", label, name=_name(name))
+    change.update("labels", label, name=checked_name(name))
     change.summary = f"Renamed {before} to {_shown(change, label)}."
 
 

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from htc_core.collection import export
 from htc_core.collection.store import Store
-from htc_core.collection.tree import Named
+from htc_core.collection.tree import FITS_NONE, Named
 from htc_core.domain.errors import UserError, some
 from htc_core.files.source.table import cell_text
 from htc_core.files.write.result_tables import write_table
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.queries import fit_now
+from htc_core.services.outputs import check_output
 from htc_core.services.requests import Request
 from htc_core.storage import atomic
 from htc_core.teaching.counts.groups import DateOrder, Groups, Period, groups_of
@@ -70,7 +71,7 @@ def find(editor: Editor, request: CountsRequest) -> "Findings":
     """Writes the reports too. The request is checked before the slow work."""
     require_countable(store := editor.store)
     for out in request.reports:
-        editor.check_output(out)
+        check_output(out, store=editor.store)
         if out.suffix.lower() not in (*_PAGES, *_TABLES):
             raise UserError(
                 f"End the name {out.name} in .html for the report, or in .xlsx or .csv for a table."
@@ -85,26 +86,26 @@ def find(editor: Editor, request: CountsRequest) -> "Findings":
     census = Census(fitted, store.came_answered(), editor.listener.tick(COUNTING))
     findings = Findings(census, split(columns, [text.id for text in census.texts], request))
     for out in request.reports:
-        write(store.name, findings, out, request.quotations)
+        write(store, findings, out, request.quotations)
     return findings
 
 
-def write(name: str, findings: "Findings", out: Path, quotations: bool = True) -> None:
+def write(store: Store, findings: "Findings", out: Path, quotations: bool = True) -> None:
     """The report or the table, as the file's ending says."""
     from htc_core.teaching.counts.report import report_html
 
     if out.suffix.lower() in _PAGES:
-        atomic.write_text(out, report_html(name, findings, quotations))
+        atomic.write_text(out, report_html(store.name, findings, quotations))
     else:
         rows = list(findings.table())
-        write_table(out, [[*rows[0]], *([*row.values()] for row in rows)], rows)
+        write_table(out, [[*rows[0]], *([*row.values()] for row in rows)], rows, store.csv_style())
 
 
 def texts_of(editor: Editor, label: Named, device: str = "auto") -> list[dict[str, Any]]:
     """The texts whose answer is that label or a descendant, each with its keywords. Or "Fits none"."""
     require_countable(editor.store)
     tree = editor.store.tree()
-    fits_none = str(label).casefold() == "fits none" and not tree.matches(label)
+    fits_none = str(label).casefold() == FITS_NONE and not tree.matches(label)
     path = () if fits_none else tree.paths[tree.find(label)]
     findings = find(editor, CountsRequest(device=device))
 

@@ -9,7 +9,6 @@ from htc_core.collection.changes import Change
 from htc_core.collection.store import ENDING, Store
 from htc_core.collection.tree import Named
 from htc_core.datasets.coding_index import NO_INDEX
-from htc_core.domain.errors import UserError
 from htc_core.domain.progress import SILENT, Listener
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.verdicts import VerdictKind
@@ -17,7 +16,8 @@ from htc_core.runs.workspace import Workspace
 from htc_core.services.collections import incoming_files, returned_rows
 from htc_core.services.collections.incoming_files import AddRequest
 from htc_core.services.index_file import read_index
-from htc_core.services.requests import Texts, check_output
+from htc_core.services.outputs import check_output
+from htc_core.services.requests import Texts
 from htc_core.storage import atomic
 
 
@@ -88,14 +88,9 @@ class Editor:
     def redo(self) -> str:
         return self.apply(undo.redo)
 
-    def check_output(self, out: Path) -> None:
-        check_output(out)
-        if out.resolve().parent == self.store.file.parent.resolve():
-            raise UserError(f"{out} lies among the collections' own files. Choose another folder.")
-
     def export(self, out: Path, tree: bool = False) -> None:
         """The labels or the tree, as the ending says; or for .sqlite, the whole collection."""
-        self.check_output(out)
+        check_output(out, store=self.store)
         if out.suffix.lower() == ENDING:
             with atomic.replacing(out) as temporary:
                 database.copy(self.store.file, temporary)

@@ -15,6 +15,7 @@ from htc_core.services.collections import final_file, queries
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.final_file import FillRequest
 from htc_core.services.inspect.classify import Answering
+from htc_core.services.outputs import check_output
 
 
 def batch(
@@ -45,9 +46,10 @@ def batch(
 
 
 def _require_new(editor: Editor, out: Path) -> None:
-    editor.check_output(out)
-    if out.exists() or out.is_symlink():
+    """Even a blank sheet stays, as a colleague may have it open."""
+    if out.is_file() or out.is_symlink():
         raise UserError(f"{out} exists, and may hold somebody's answers. Give the batch another name.")
+    check_output(out, store=editor.store)
 
 
 def review_rows(
@@ -86,7 +88,7 @@ def final_lines(editor: Editor, request: FillRequest) -> Iterator[dict[str, Any]
 
 def write_final(editor: Editor, request: FillRequest, out: Path) -> str:
     """Returns a sentence on who coded how many."""
-    editor.check_output(out)
+    check_output(out, store=editor.store)
     if out.suffix.lower() == ENDING:
         raise UserError("A final file is a table. End its name in .csv, .xlsx or .jsonl.")
     filled, said = _filled(editor, request)

@@ -10,8 +10,9 @@ from pydantic import BaseModel, ConfigDict, StrictInt, ValidationError
 
 from htc_core.collection import text_edits
 from htc_core.collection.changes import Change
-from htc_core.collection.export import answer_digest, codes_digest
+from htc_core.collection.export import UserColumns, answer_digest, codes_digest, lines
 from htc_core.collection.state import OPEN, Answer, Outcome, read_answers, read_cleared
+from htc_core.collection.store import Store
 from htc_core.collection.text_edits import Reply
 from htc_core.collection.tree import Named, as_path
 from htc_core.domain.documents import text_key
@@ -247,3 +248,22 @@ def _table_rows(change: Change, table: Table) -> Iterator[tuple[str, ReturnedRow
                     f"The id {row.id} is that of another text. Leave the ids and texts as they are."
                 )
         yield place, row
+
+
+def is_taken_back(file: Path, table: Table, store: Store | None) -> bool:
+    """Whether the collection has every answer and column that people have put in a sheet or an export."""
+    records = (record for _, record in table.records() if not is_blank(record.values()))
+    try:
+        if headings := our_output.sheet_columns(table):
+            answered = any(cell_text(record[headings["answer"]]).strip() for record in records)
+        else:
+            headings = our_output.export_columns(table)
+            answered = any(from_cells(record, headings).edited for record in records)
+        last = max(map(table.columns.index, headings.values()))
+        added = {*table.columns[last + 1 :]} - {"columns", "cell_formats", "successors", "chosen"}
+        if not (store and (answered or added)):
+            return not (answered or added)
+        kept = UserColumns([*lines(store)]).names
+        return added.issubset(kept) and not store.would_change(lambda change: label_from(change, file))
+    except (UserError, ValidationError):
+        return False

@@ -6,9 +6,10 @@ from htc_core.collection import text_edits
 from htc_core.collection.changes import Change
 from htc_core.collection.export import answer_digest
 from htc_core.collection.label_cells import LabelCells, as_number
-from htc_core.collection.sheet import CHOSEN, FITS_NONE, candidate_marks
+from htc_core.collection.sheet import CHOSEN, candidate_marks
 from htc_core.collection.state import OPEN, read_answers
 from htc_core.collection.text_edits import Reply
+from htc_core.collection.tree import FITS_NONE
 from htc_core.collection.tree_edits import pending_successors
 from htc_core.datasets.near_copies import copy_key
 from htc_core.domain.errors import UserError, clipped, some

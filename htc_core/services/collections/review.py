@@ -22,6 +22,7 @@ from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.queries import JUDGING, fit_now
 from htc_core.services.collections.run_texts import RunTexts, take_over_decisions
 from htc_core.services.open_run import OpenRun
+from htc_core.services.outputs import check_output
 from htc_core.services.requests import Request
 from htc_core.services.train.planning import TrainRequest
 from htc_core.teaching.queues import Queue, deal
@@ -185,6 +186,7 @@ class Review:
 
     def export(self, out: str | Path) -> None:
         """The corrected split, with each row's decision and earlier labels, as CSV, xlsx or JSON Lines."""
+        check_output(Path(out), store=self._store)
         decisions, codes, rows = self.decisions, self._store.tree().taxonomy.codes, []
         for number, document in enumerate(self.corrected(), 1):
             row, decided = document.to_json(), decisions.get(number)
@@ -192,7 +194,8 @@ class Review:
                 row["code"] = "; ".join(codes.get(path, "") for path in document.labels)
             before = [list(path) for path in self.document(number).labels] if decided else None
             rows.append(row | {"decision": decided and decided.action, "before": before})
-        write_table(Path(out), [list(rows[0]), *(list(row.values()) for row in rows)], rows)
+        cells: list[list[Any]] = [[*rows[0]], *([*row.values()] for row in rows)]
+        write_table(Path(out), cells, rows, self._store.csv_style())
 
     def mended_request(self) -> TrainRequest:
         """For a run with the same settings and splits, so that the two can be compared."""

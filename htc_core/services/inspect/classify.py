@@ -13,7 +13,8 @@ from htc_core.runs.records import UNCALIBRATED
 from htc_core.scoring.precision import MinDepth, Target
 from htc_core.services.inspect.requirement import requirement
 from htc_core.services.open_run import OpenRun
-from htc_core.services.requests import Request, Texts, check_output
+from htc_core.services.outputs import check_output
+from htc_core.services.requests import Request, Texts
 
 MOST_CANDIDATES = 100
 

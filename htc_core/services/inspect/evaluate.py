@@ -25,7 +25,8 @@ from htc_core.runs.run import Run
 from htc_core.scoring.precision import USUAL_PRECISIONS, MinDepth, deep_enough
 from htc_core.services.inspect.requirement import depth_curves
 from htc_core.services.open_run import OpenRun
-from htc_core.services.requests import Labelled, Request, check_output
+from htc_core.services.outputs import check_output
+from htc_core.services.requests import Labelled, Request
 from htc_core.storage import atomic
 
 
@@ -39,7 +40,8 @@ class EvaluateRequest(Request):
 
 
 def evaluate(model: OpenRun, request: EvaluateRequest, listener: Listener) -> report.Evaluation:
-    check_output(request.report, request.source)
+    if request.report:
+        check_output(request.report, request.source)
     ends = deep_enough(model.run.taxonomy, request.min_depth)
     predicted = unlearned(model.run, predict_labelled(model, request, listener))
     curve = None if ends is None else depth_curves(model)[str(request.min_depth)]

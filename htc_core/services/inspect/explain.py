@@ -13,7 +13,8 @@ from htc_core.explain.results import Explanation
 from htc_core.files.read import read_texts
 from htc_core.runs import layout
 from htc_core.services.open_run import OpenRun
-from htc_core.services.requests import Request, Texts, check_output
+from htc_core.services.outputs import check_output
+from htc_core.services.requests import Request, Texts
 from htc_core.storage import atomic
 
 

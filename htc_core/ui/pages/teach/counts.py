@@ -41,7 +41,7 @@ def draw(collection: OpenCollection) -> None:
             census, None if policy.read_only() else _choose_split(collection.store, census, notices)
         )
         st.space("stretch")
-        _downloads(collection.store.name, findings)
+        _downloads(collection.store, findings)
     with top:
         _basis(findings)
     state = TeachState.read()
@@ -109,7 +109,7 @@ def _choose_split(store: Store, census: "Census", notices: frame.Container) -> G
     return groups
 
 
-def _downloads(name: str, findings: Findings) -> None:
+def _downloads(store: Store, findings: Findings) -> None:
     if policy.read_only():
         return
     private = "The report quotes a few texts of each label. Leave them out if they are private."
@@ -117,8 +117,8 @@ def _downloads(name: str, findings: Findings) -> None:
     for title, file in (("Report", "findings.html"), ("Excel", "counts.xlsx"), ("CSV", "counts.csv")):
         downloads.button(
             title,
-            f"{name}-{file}",
-            lambda out: counts.write(name, findings, out, quotations),
+            f"{store.name}-{file}",
+            lambda out: counts.write(store, findings, out, quotations),
             f"download_{title}",
         )
 
