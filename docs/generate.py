@@ -9,7 +9,7 @@ import typer
 
 from htc_core import ReadOptions, Settings, cli
 from htc_core.cli import flags
-from htc_core.cli.help_text import command_sections, description, flag_sections
+from htc_core.cli.help_text import Entry, command_sections, description, flag_sections
 from htc_core.domain.options import declarations
 from htc_core.domain.read_options import flag_name
 
@@ -48,13 +48,17 @@ def commands(group: Any = None, name: str = "htc") -> Iterator[tuple[str, str, A
 
 def _table(headings: list[str], rows: list[list[str]]) -> str:
     lines = [headings, ["---"] * len(headings), *rows]
-    return "".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |\n" for line in lines)
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 def _marked_up(text: str) -> str:
     return re.sub(
         r"htc (?:collection )?[a-z]+(?: --[a-z-]+)?|--[a-z-]+|HTC_[A-Z]+|'\d+=.*'", r"`\g<0>`", text
     )
+
+
+def _listed(entries: list[Entry]) -> str:
+    return "".join(f"- `{term}`: {_marked_up(meaning)}\n" for term, meaning in entries)
 
 
 def commands_page() -> str:
@@ -69,12 +73,7 @@ def commands_page() -> str:
         {entry for entry in every if every.count(entry) >= 3}, key=lambda e: (e.term[0] == "-", e)
     )
 
-    def table(entries: list[Any]) -> str:
-        return _table(
-            ["Argument or flag", "Meaning"], [[f"`{term}`", _marked_up(text)] for term, text in entries]
-        )
-
-    blocks, last_heading = [_INTRODUCTION, "## Common arguments and flags\n", table(common)], ""
+    blocks, last_heading = [_INTRODUCTION, "## Common arguments and flags\n", _listed(common)], ""
     for heading, name, command in commands():
         if heading != last_heading:
             blocks.append(f"## {heading}\n")
@@ -85,13 +84,13 @@ def commands_page() -> str:
         if examples:
             blocks.append("\n".join(["```sh", *examples, "```\n"]))
         if particular := [entry for entry in own[name] if entry not in common]:
-            blocks.append(table(particular))
+            blocks.append(_listed(particular))
         if others := _other_flags(sections[name], common):
             blocks.append(f"It also takes {others}.\n" if particular else f"It takes {others}.\n")
     return "\n".join(blocks)
 
 
-def _other_flags(sections: dict[str, list[Any]], common: list[Any]) -> str:
+def _other_flags(sections: dict[str, list[Entry]], common: list[Entry]) -> str:
     """Those that are explained elsewhere. Of the settings, a command has all or a few."""
     entries = [entry for entry in sections.get("Options", ()) if entry in common]
     groups = [heading for heading in sections if heading in _SHARED]
@@ -124,13 +123,10 @@ def reference_page() -> str:
         [f"`{name}`", *(_shown(getattr(preset, name)) for preset in presets), _meaning(Settings, name)]
         for name in declarations(Settings)
     ]
-    reading = [
-        [f"`{flag_name(name)}`", f"`{name}`", _meaning(ReadOptions, name)]
-        for name in declarations(ReadOptions)
-    ]
+    reading = [[f"`{flag_name(name)}`", _meaning(ReadOptions, name)] for name in declarations(ReadOptions)]
     tables = {
         "settings": _table(["Setting", "`standard`", "`paper`", "Meaning"], settings),
-        "reading options": _table(["Flag", "In `ReadOptions`", "Meaning"], reading),
+        "reading options": _table(["Flag", "Meaning"], reading),
     }
     page = (DOCS / "reference.md").read_text(encoding="utf-8")
     for name, table in tables.items():

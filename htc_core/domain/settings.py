@@ -149,7 +149,7 @@ class Settings(BaseModel):
         int,
         About(
             "Joint epochs",
-            "The most times that fine-tuning goes through the training texts. With 0, there is none.",
+            "Fine-tuning goes through the training texts at most this many times.",
         ),
     ] = Field(default=3, ge=0)
     patience: Annotated[
@@ -181,7 +181,7 @@ class Settings(BaseModel):
         float,
         About(
             "Other learning rate",
-            "The base learning rate of all parts but the encoder: the head, the Graphormer and the generator.",
+            "The base learning rate of the other parts: the head, the Graphormer and the generator.",
         ),
     ] = Field(default=1e-3, gt=0)
     frozen_share: Annotated[

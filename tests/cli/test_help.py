@@ -1,20 +1,10 @@
 import re
-import shlex
 
 import pytest
 import typer
 
-from docs.generate import commands
 from htc_core.cli.help_text import description, flag_sections
-
-COMMANDS = {name: command for _, name, command in commands()}
-
-
-def parse(line):
-    """Raises an error if the command, one of its flags or the number of its arguments is wrong."""
-    words = shlex.split(re.sub(r" > [\w.]+( +#.*)?$", "", line), comments=True)
-    length = 3 if words[1] == "collection" else 2
-    return COMMANDS[" ".join(words[:length])].make_context("htc", words[length:]).params
+from tests.cli.command_lines import COMMANDS, parse
 
 
 @pytest.mark.parametrize("name", COMMANDS)
