@@ -4,6 +4,7 @@ The names in `__all__` are public. Everything else in the package is internal.
 """
 
 from htc_core.api.collection import Collection
+from htc_core.api.examples import copy_examples
 from htc_core.api.model import Model, doctor, load, read_dataset, resume, train
 from htc_core.domain.devices import Machine
 from htc_core.domain.documents import Dataset, Document
@@ -38,6 +39,7 @@ __all__ = [
     "Taxonomy",
     "UserError",
     "VerdictEffect",
+    "copy_examples",
     "doctor",
     "load",
     "read_dataset",

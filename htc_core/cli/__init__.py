@@ -14,6 +14,7 @@ from htc_core.cli import (
     dashboard,
     edit_tree,
     evaluate,
+    examples,
     grow,
     labels,
     predict,
@@ -83,7 +84,9 @@ def _add(group: typer.Typer, heading: str, /, **commands: CommandFunction) -> No
         group.command(name.strip("_").replace("_", "-"), cls=Command, rich_help_panel=heading)(command)
 
 
-_add(app, "Get started", app=dashboard.serve, demo=train.demo, doctor=check.doctor)
+_add(
+    app, "Get started", app=dashboard.serve, examples=examples.examples, demo=train.demo, doctor=check.doctor
+)
 _add(app, "Train a model", check=check.check, train=train.train, resume=train.resume)
 _add(app, "Use a model", predict=predict.predict, explain=predict.explain, serve=serve.serve)
 _add(
