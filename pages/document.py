@@ -4,13 +4,13 @@ import streamlit as st
 
 from htc_core.ui.pages.document import choice, page
 from htc_core.ui.pages.hierarchy import overview
-from htc_core.ui.shell import first_run, run_picker
+from htc_core.ui.shell import first_run
 
-view = run_picker.current() or first_run.wait_for_model()
+view = first_run.model()
 if view.ready:
     toolbar = st.container(horizontal=True, vertical_alignment="center", gap="small")
     if document := choice.choose_document(view, toolbar):
         page.draw(view, document, toolbar)
 else:
-    st.subheader("Meanwhile, browse its labels")
+    st.subheader("Meanwhile, browse the model's labels")
     overview.draw(view)

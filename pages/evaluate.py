@@ -1,8 +1,8 @@
 """How good the model is, where it fails, and which training labels are likely wrong."""
 
 from htc_core.ui.pages.evaluate import page
-from htc_core.ui.shell import first_run, run_picker
+from htc_core.ui.shell import first_run
 
-view = run_picker.current() or first_run.wait_for_model()
+view = first_run.model()
 if view.ready:
     page.draw(view)

@@ -1,4 +1,4 @@
-"""What the pages show until there is a model. An empty workspace trains the demo."""
+"""What the pages show until there is a model. An empty workspace offers the ways in, and trains the demo."""
 
 import streamlit as st
 
@@ -9,14 +9,24 @@ from htc_core.runs.workspace import Workspace
 from htc_core.services.train.demo import start_demo
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.train.monitor import resume_button
-from htc_core.ui.shell import frame, messages, run_picker
+from htc_core.ui.shell import frame, messages, run_picker, ways_in
 from htc_core.ui.shell.run_view import RunView, open_view
 from htc_core.ui.widgets.tasks import progress_bar
 from htc_core.ui.widgets.text import literal
 
+_ABOUT_DEMO = "It sorts Python docstrings by the part of the library that they come from."
 
-def wait_for_model() -> RunView:
-    """The run to wait for, with its progress drawn. Stops the page where there is none."""
+
+def model() -> RunView:
+    """The chosen run, or else the one to wait for. Stops the page where there is neither."""
+    if (view := run_picker.current()) is None:
+        return _wait_for_model()
+    if ways_in.is_new():
+        ways_in.row(on_demo=True)
+    return view
+
+
+def _wait_for_model() -> RunView:
     workspace = policy.workspace()
     runs = [
         run for run in workspace.runs() if run_picker.wanted() in ("", run.name) and run_picker.is_sound(run)
@@ -24,27 +34,31 @@ def wait_for_model() -> RunView:
     if not runs and policy.read_only():
         st.info("There is no trained model to show yet.")
         st.stop()
-    st.page_link(frame.TEACH_PAGE, label="Teach a model your own labels", icon=":material/school:")
     if not runs and collection_names(workspace):  # whose work the demo would slow down
         st.info("There is no trained model yet. Press “Train” on the Teach page.")
+        st.page_link(frame.TEACH_PAGE, label="Open the Teach page", icon=":material/school:")
         if not st.button("Train the demo instead", key="start_demo"):
             st.stop()
-    if not runs:
-        with st.spinner("Welcome. Building a demo corpus from the docstrings of installed libraries…"):
-            runs = [start_demo(workspace)]
-    run = next((run for run in runs if run.job.status().active), runs[0])
-    is_demo = run.manifest.data.name == DEMO_NAME
-    with st.container(border=True):
-        if run.job.status().active or run.has_results:
-            st.subheader("Training the demo model" if is_demo else f"Training {literal(run.name)}")
-            _follow(run)
-        else:
-            _offer_remedy(run, is_demo, workspace)
+    if ways_in.is_new():
+        st.subheader("Sort your texts into a tree of labels. What do you have?", anchor=False)
+        card = ways_in.cards()
+    else:
+        card = st.container(border=True)
+    with card:
+        if not runs:
+            with st.spinner("Preparing a demo…"):
+                runs = [start_demo(workspace)]
+        run = next((run for run in runs if run.job.status().active), runs[0])
+        is_demo = run.manifest.data.name == DEMO_NAME
+        under_way = run.job.status().active or run.has_results
+        name = "The demo" if is_demo else literal(run.name)
+        st.markdown(f"**{name} is training**" if under_way else f"**{name} has no model yet**")
         if is_demo:
-            st.caption(
-                "The demo sorts Python docstrings by the part of the library that they come from. "
-                "To use your own texts, open the Teach or the Train page."
-            )
+            st.caption(_ABOUT_DEMO)
+        if under_way:
+            _follow(run)
+    if not under_way:
+        _offer_remedy(run, is_demo, workspace)
     return open_view(run)
 
 
@@ -58,7 +72,6 @@ def _follow(run: Run) -> None:
 
 def _offer_remedy(run: Run, is_demo: bool, workspace: Workspace) -> None:
     status = run.job.status()
-    st.subheader(f"{literal(run.name)} has no model yet")
     if is_demo and status.state == "interrupted" and collection_names(workspace):
         st.info(
             "The demo has paused, to leave the cores to your collection. Press “Train” on the Teach page."

@@ -89,6 +89,7 @@ class HierarchyState(KeywordState):
 
 class TrainState(FormState):
     job: str = ""  # the run being watched
+    have: Literal["", "labelled"] = ""  # for a form that asks only for labelled texts
 
 
 class EvaluateState(FileState):
@@ -109,7 +110,7 @@ class ClassifyState(FileState):
 
 class TeachState(FileState):
     collection: str = ""  # "-" to make a new one
-    source: Literal["files", "run", "copy"] = "files"  # of the new one
+    source: Literal["files", "texts", "run", "copy"] = "files"  # of the new one
     queue: Literal["useful", "random", "likely", "search", "suspects", "sent", "split", "skipped"] = "useful"
     by: str = ""  # the column that splits the counts
     period: Literal["", "day", "week", "month"] = ""

@@ -19,6 +19,7 @@ from htc_core.storage import atomic
 from htc_core.ui.auth import policy
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.state import FormState
+from htc_core.ui.uploads import file_kinds
 
 
 def _keep(file: Path) -> None:
@@ -104,7 +105,7 @@ class Draft:
             options |= {"options": list(about.choices), "format_func": about.choices.get}
         return self.field(widget, about.title, declared.name, default, resets, help=about.help, **options)
 
-    def upload(self, label: str, name: str) -> Path | None:
+    def upload(self, label: str, name: str, kind: file_kinds.FileKind) -> Path | None:
         """A file, stored in the workspace as soon as it arrives."""
         stored = Path(self.get(name)) if self.get(name) else None
         if stored and stored.exists():
@@ -115,17 +116,22 @@ class Draft:
                 st.button("Remove", key=f"remove_{name}", on_click=self.setter(**{name: None}))
             return stored
 
-        def store() -> None:
-            if file := st.session_state[f"upload_{name}"]:
-                path = manage.store_upload(file.name, file.getbuffer(), self.workspace)
-                self.set(**{name: str(path)})
-                FormState.change()  # tells Streamlit of the draft's name
+        def store(file_name: str, content: bytes | memoryview) -> None:
+            self.set(**{name: str(manage.store_upload(file_name, content, self.workspace))})
+            FormState.change()  # tells Streamlit of the draft's name
 
-        most = limits.TAXONOMY_BYTES if name == "taxonomy" else limits.FILE_BYTES
-        st.file_uploader(
-            label,
-            key=f"upload_{name}",
-            on_change=frame.callback(store),
-            max_upload_size=most // limits.MEGABYTE,
-        )
+        def arrived() -> None:
+            if file := st.session_state[f"upload_{name}"]:
+                store(file.name, file.getbuffer())
+
+        most, example = limits.TAXONOMY_BYTES if name == "taxonomy" else limits.FILE_BYTES, kind.example
+        with st.container(gap="xsmall"):
+            st.file_uploader(
+                label,
+                key=f"upload_{name}",
+                on_change=frame.callback(arrived),
+                max_upload_size=most // limits.MEGABYTE,
+            )
+            use = frame.callback(lambda: store(example.name, example.read_bytes())) if example else None
+            file_kinds.describe(kind, name, use)
         return None

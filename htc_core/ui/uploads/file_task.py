@@ -17,7 +17,7 @@ from htc_core.ui.auth import policy
 from htc_core.ui.shell import frame
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.shell.state import FileState
-from htc_core.ui.uploads import doubts, read_form
+from htc_core.ui.uploads import doubts, file_kinds, read_form
 from htc_core.ui.uploads.draft import Draft
 from htc_core.ui.widgets import tasks
 from htc_core.ui.widgets.text import literal
@@ -79,8 +79,12 @@ def _read(path: Path, options: ReadOptions, known: Taxonomy | None, remembered: 
 def upload(view: RunView, command: TaskKind, verb: str) -> None:
     labelled = command == "evaluate"
     draft = Draft(policy.workspace(), command)
-    texts = "CSV, Excel, JSON, Parquet, a .txt file with a text on each line, or a zip of .txt files"
-    path = draft.upload(read_form.FORMATS if labelled else texts, "data")
+    if labelled:
+        path = draft.upload(
+            "Labelled texts", "data", file_kinds.held_out_texts(lambda: view.taxonomy, "test.csv")
+        )
+    else:
+        path = draft.upload("Texts to classify", "data", file_kinds.TEXTS)
     if path is None:
         return
     options, data = read_form.chosen_options(draft, path, labelled), None

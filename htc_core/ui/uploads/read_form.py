@@ -17,7 +17,6 @@ from htc_core.files.read import FirstRows, read_top
 from htc_core.ui.uploads.draft import Draft
 
 _FILE_NAMES = tuple(option.name for option in fields(ReadOptions) if option.name not in TAXONOMY_OPTIONS)
-FORMATS = "CSV, Excel, JSON, Parquet, an annotation tool's export, or a zip with a folder for each class"
 _LAYOUT_NAMES = ("layout", "path_separator", "list_separator")
 _COLUMN_NAMES = ("text_columns", "label_columns", *_LAYOUT_NAMES)
 ENCODINGS = (

@@ -16,7 +16,7 @@ from htc_core.ui.auth import policy
 _FORMATS = {"CSV": "csv", "Excel": "xlsx", "JSON Lines": "jsonl"}
 
 
-def button(label: str, name: str, write: Callable[[Path], None], key: str, **options: Any) -> None:
+def button(label: str, name: str, write: Callable[[Path], object], key: str, **options: Any) -> None:
     def content() -> bytes:
         with tempfile.TemporaryDirectory() as folder:
             write(path := Path(folder, f"table{Path(name).suffix}"))

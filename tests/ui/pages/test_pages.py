@@ -46,7 +46,7 @@ def test_read_only_visitors_can_download_no_table(run, tickets, workspace, visit
     background.start(task, workspace)
     wait_until(lambda: task.finished)
     places = [("classify", {"task": task.key}), ("teach", {"panel": "files"}), ("train", {"job": run.name})]
-    assert [len(visit(page, **query).get("download_button")) for page, query in places] == [3, 5, 1]
+    assert [len(visit(page, **query).get("download_button")) for page, query in places] == [3, 6, 2]
     monkeypatch.setenv("HTC_READ_ONLY", "1")
     shown = [visit(page, **query) for page, query in places]
     assert [len(app.get("download_button")) for app in shown] == [0, 0, 0]

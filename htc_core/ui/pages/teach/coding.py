@@ -1,6 +1,7 @@
 """Coding the whole file: by an index, by colleagues, and by the model."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,12 @@ from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach import final_file
 from htc_core.ui.pages.teach.open_collection import OpenCollection
 from htc_core.ui.shell import frame, messages
+from htc_core.ui.uploads import file_kinds
 from htc_core.ui.uploads.draft import Draft
 from htc_core.ui.widgets import downloads
 from htc_core.ui.widgets.text import literal
+
+_SAMPLE_TEXTS = 5
 
 
 def draw(collection: OpenCollection) -> None:
@@ -57,7 +61,8 @@ def _index(collection: OpenCollection, draft: Draft) -> None:
         "Phrases that always get their code, whatever their case, accents, spacing and punctuation. They "
         f"also teach the model. This collection has {count(size, 'phrase') if size else 'none yet'}."
     )
-    file = draft.upload("A table with a phrase and its code or label in each row", "index")
+    kind = file_kinds.coding_index(lambda: collection.tree.taxonomy)
+    file = draft.upload("A table with a phrase and its code or label in each row", "index", kind)
     replace = bool(file and size) and draft.field(
         st.checkbox, "Remove the phrases that it lacks", "replace", False
     )
@@ -76,13 +81,13 @@ def _colleagues(collection: OpenCollection, draft: Draft) -> None:
     waiting = collection.store.state().waiting
     sent = sum(text.sent and not text.held_out for text in waiting)
 
-    def offer(label: str, queue: Queue, size: int) -> None:
-        def write(out: Path) -> None:
-            fitted = collection.refitter.freshly_fitted()
-            write_sheet(collection.store, queries.card_rows(fitted.state, deal(fitted, queue, size)), out)
+    def write(queue: Queue, size: int, out: Path) -> None:
+        fitted = collection.refitter.freshly_fitted()
+        write_sheet(collection.store, queries.card_rows(fitted.state, deal(fitted, queue, size)), out)
 
-        name = f"{collection.store.name}-batch.xlsx"
-        downloads.button(label, name, write, f"download_{queue.kind}", disabled=not waiting)
+    def offer(label: str, queue: Queue, size: int) -> None:
+        name, key = f"{collection.store.name}-batch.xlsx", f"download_{queue.kind}"
+        downloads.button(label, name, partial(write, queue, size), key, disabled=not waiting)
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         limits: dict[str, Any] = {"min_value": 1, "max_value": queries.MOST_NEXT, "step": 50, "width": 140}
@@ -90,5 +95,7 @@ def _colleagues(collection: OpenCollection, draft: Draft) -> None:
         offer("Most useful texts", Queue(), size)
         if sent:
             offer(f"{sent:,} sent from Classify", Queue("sent"), min(sent, queries.MOST_NEXT))
-    draft.upload("A sheet that has come back, as Excel or CSV", "sheet")
+    formats = "Excel or CSV: a sheet from this collection, with its answers filled in."
+    kind = file_kinds.FileKind(formats, "sheet.xlsx", partial(write, Queue(), _SAMPLE_TEXTS))
+    draft.upload("A sheet that has come back", "sheet", kind)
     _taken_in(collection, draft, "sheet", "Store its answers", collection.editor.label)

@@ -15,6 +15,7 @@ from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach import uploads
 from htc_core.ui.pages.teach.open_collection import OpenCollection
 from htc_core.ui.shell import frame
+from htc_core.ui.uploads import file_kinds
 from htc_core.ui.uploads.draft import Draft
 from htc_core.ui.widgets import lists
 from htc_core.ui.widgets.text import literal
@@ -36,9 +37,12 @@ def draw(collection: OpenCollection) -> None:
     draft = Draft(policy.workspace(), "teach", f"-revise-{collection.store.name}")
     left, right = st.columns(2, gap="large")
     with left:
-        found = uploads.taxonomy(draft, "The revised taxonomy")
+        found = uploads.taxonomy(
+            draft, "The revised taxonomy", file_kinds.revised_taxonomy(collection.editor)
+        )
     with right:
-        file = draft.upload("Correspondence table of old and new codes, if there is one", "correspondence")
+        kind = file_kinds.correspondence(lambda: collection.tree.taxonomy)
+        file = draft.upload("Correspondence table, if there is one", "correspondence", kind)
     if found is None:
         return
     if draft.get("answers_for") != draft.get("taxonomy"):

@@ -1,7 +1,5 @@
 """An uploaded taxonomy, or pile of texts, with how it is read."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from htc_core.domain.documents import Dataset
@@ -11,7 +9,7 @@ from htc_core.domain.taxonomy import Taxonomy
 from htc_core.files.read import read_texts
 from htc_core.services.collections.incoming_files import AddRequest
 from htc_core.ui.shell import frame, messages
-from htc_core.ui.uploads import doubts, read_form, taxonomy_form
+from htc_core.ui.uploads import doubts, file_kinds, read_form, taxonomy_form
 from htc_core.ui.uploads.draft import Draft
 from htc_core.ui.widgets.text import literal
 
@@ -27,8 +25,8 @@ def _report(draft: Draft, data: Dataset, *facts: str) -> None:
     frame.warnings(doubts.unasked(data.warnings, data.doubts))
 
 
-def taxonomy(draft: Draft, title: str) -> Dataset | None:
-    if (path := draft.upload(title, "taxonomy")) is None:
+def taxonomy(draft: Draft, title: str, kind: file_kinds.FileKind) -> Dataset | None:
+    if (path := draft.upload(title, "taxonomy", kind)) is None:
         return None
     tree = None
     with frame.plain_errors():
@@ -38,8 +36,13 @@ def taxonomy(draft: Draft, title: str) -> Dataset | None:
     return tree
 
 
-def texts(draft: Draft, known: Taxonomy | None, remembered: ReadOptions) -> AddRequest | None:
-    path: Path | None = draft.upload("Texts, with or without labels", "data")
+def texts(
+    draft: Draft,
+    known: Taxonomy | None,
+    remembered: ReadOptions,
+    title: str = "Texts, with or without labels",
+) -> AddRequest | None:
+    path = draft.upload(title, "data", file_kinds.TEXTS)
     if path is None or known is None:
         return None
     options, data = read_form.chosen_options(draft, path), None

@@ -1,20 +1,19 @@
 """From an upload to a started job."""
 
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
 from htc_core.domain.settings import MULTILINGUAL_ENCODER, Settings
 from htc_core.jobs.status import duration
-from htc_core.services.train import training
+from htc_core.services.train import demo, training
 from htc_core.services.train.check import TrainingInputs
 from htc_core.services.train.command_line import command_text, train_arguments
 from htc_core.services.train.estimate import training_seconds
 from htc_core.services.train.planning import TrainingPlan, TrainRequest, final_settings, plan
 from htc_core.ui.auth import policy
-from htc_core.ui.pages.train import devices, model_choice, preview
-from htc_core.ui.shell import frame
+from htc_core.ui.pages.train import devices, file_choice, model_choice, preview
+from htc_core.ui.shell import frame, ways_in
 from htc_core.ui.shell.state import TrainState
 from htc_core.ui.uploads import doubts, read_form, taxonomy_form
 from htc_core.ui.uploads.draft import Draft
@@ -23,11 +22,6 @@ _CHECKED = {  # what bears on the checks and the splits
     *("preset", "encoder", "max_length", "seed", "paths", "dev_share", "test_share", "seen_labels_only"),
     *("epochs", "flat", "name_encoding", "generator", "positives", "message_only"),
 }
-_OWN_FILE, _DEMO = "My own file", "The demo corpus"
-_EXAMPLE = """text,level1,level2
-I was charged twice,Billing,Refund
-My parcel has not moved since Monday,Shipping,Late"""
-_EXAMPLE_LINE = '{"text": "I was charged twice", "labels": [["Billing", "Refund"]]}'
 
 
 @st.cache_resource(max_entries=2, show_spinner="Reading the data…", hash_funcs={TrainRequest: repr})
@@ -44,8 +38,11 @@ def _plan(files: TrainRequest, parent_id: str | None, settings: Settings) -> Tra
 
 def draw() -> None:
     draft = Draft(policy.workspace(), "train")
-    st.subheader("1. Labelled texts, a taxonomy, or both", anchor=False)
-    files, inputs, parent = _choose_files(draft), None, model_choice.parent(draft)
+    if ways_in.is_new():
+        ways_in.row(ways_in.LABELLED if TrainState.read().have else None)
+    files, inputs, parent = file_choice.draw(draft), None, model_choice.parent(draft)
+    if files is None and TrainState.read().have:
+        return
     parent_id = parent.manifest.id if parent else None
     if files:
         files = files.model_copy(update={"from_run": parent.folder if parent else None})
@@ -78,54 +75,6 @@ def draw() -> None:
         _start(draft, request, inputs, processes, _estimate(settings, planned, processes))
 
 
-def _choose_files(draft: Draft) -> TrainRequest | None:
-    source = draft.field(
-        st.radio,
-        "Data",
-        "source",
-        _OWN_FILE,
-        ("name",),
-        options=[_OWN_FILE, _DEMO],
-        horizontal=True,
-        label_visibility="collapsed",
-    )
-    if source == _DEMO:
-        return TrainRequest(demo=True)
-    data = draft.upload(f"Labelled texts: {read_form.FORMATS}", "data")
-    left, right = st.columns(2)
-    with left:
-        taxonomy = draft.upload("Taxonomy file: enough for a first model, with no examples", "taxonomy")
-    with right:
-        pool = draft.upload("Pool (optional): unlabelled texts like those to classify", "pool")
-    if data is None and taxonomy is None:
-        table, lines = st.columns(2)
-        table.caption("Labelled texts have a column for each level, or one of paths such as Billing > Refund")
-        table.code(_EXAMPLE, language=None)
-        lines.caption("Or JSON Lines, with any number of paths for each text")
-        lines.code(_EXAMPLE_LINE, language="json", wrap_lines=True)
-        return None
-    extras = {
-        "index": "Coding index: phrases and their codes",
-        "dev": "Dev split, to tune on",
-        "test": "Test split, to report on",
-        "unlabelled": "Unlabelled text, to pre-train on",
-    }
-    with st.expander(
-        "Add a coding index, your own splits, or text to pre-train on (optional)",
-        expanded=any(map(draft.get, extras)),
-    ):
-        paths: dict[str, Any] = {}
-        for column, (name, label) in zip(st.columns(len(extras)), extras.items(), strict=True):
-            with column:
-                paths[name] = draft.upload(label, name)
-        st.caption(
-            "Pre-training is slow, and gained no F1 in our test with 1 and 4 examples a label. "
-            "Try unlabelled texts as the pool first."
-        )
-    options = read_form.chosen_options(draft, data)
-    return TrainRequest(data=data, taxonomy=taxonomy, pool=pool, options=options, **paths)
-
-
 def _estimate(settings: Settings, planned: TrainingPlan, processes: int) -> str:
     machine = devices.found(policy.workspace())
     if not (machine and machine.devices):
@@ -155,6 +104,8 @@ def _start(
         )
     if clicked is not None:
         with st.spinner("Starting…"):
+            if not request.demo:
+                demo.pause_demo(workspace)
             run = training.start(request, clicked.strip(), workspace, processes, inputs)
         draft.set(name=None)
         TrainState.change(job=run.name)

@@ -14,7 +14,7 @@ from htc_core.services.train import training
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.train import curves, forecasts
 from htc_core.ui.shell import frame, messages
-from htc_core.ui.shell.state import DocumentState
+from htc_core.ui.shell.state import ClassifyState, DocumentState
 from htc_core.ui.widgets import charts
 from htc_core.ui.widgets.tasks import stoppable
 from htc_core.ui.widgets.text import literal
@@ -52,6 +52,8 @@ def draw(run: Run) -> None:
     with st.container(horizontal=True):
         if run.has_results and st.button("Inspect this model", type="primary", key="inspect"):
             DocumentState(run=run.name).go(frame.DOCUMENT_PAGE)
+        if run.has_results and not policy.read_only() and st.button("Classify a file", key="classify"):
+            ClassifyState(run=run.name).go(frame.CLASSIFY_PAGE)
         if status.state != "finished" and not policy.read_only():
             resume_button(run, status)
     _curves(run, status)

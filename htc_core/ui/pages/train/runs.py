@@ -18,6 +18,7 @@ from htc_core.ui.pages.train import monitor
 from htc_core.ui.pages.train.sections import ANY_RUN
 from htc_core.ui.shell import frame, run_picker
 from htc_core.ui.shell.state import TrainState
+from htc_core.ui.uploads import file_kinds
 from htc_core.ui.widgets import data_table
 from htc_core.ui.widgets.text import literal
 
@@ -161,12 +162,26 @@ def _delete(run: Run, workspace: Workspace) -> None:
             st.rerun()
 
 
+def _describe_zip() -> None:
+    """A run holds a model, which is too large to ship as a sample."""
+    formats = "The zip file that a run's “Download” button gives, here or on another machine."
+    if run := next(iter(run_picker.trained_runs().values()), None):
+        formats += f" The sample is the run {run.name}."
+        kind = file_kinds.FileKind(
+            formats, f"{run.name}.zip", lambda out: out.write_bytes(_zipped(run).getbuffer())
+        )
+        file_kinds.describe(kind, "run")
+    else:
+        st.caption(formats)
+
+
 def _import(workspace: Workspace) -> None:
     key = f"import_{st.session_state.setdefault('imports', 0)}"
     with st.expander("Import a run"):
         file = st.file_uploader(
             "A run's zip file", type="zip", key=key, max_upload_size=archive.UPLOAD_MEGABYTES
         )
+        _describe_zip()
         if file:
             with frame.plain_errors(), st.spinner("Unpacking…"):
                 TrainState.change(job=manage.import_run(file, file.name, workspace).name)
