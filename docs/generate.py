@@ -40,8 +40,8 @@ def commands(group: Any = None, name: str = "htc") -> Iterator[tuple[str, str, A
         for entry in entries:
             command = group.commands[entry.term]
             if hasattr(command, "commands"):
-                for inner, *rest in commands(command, f"{name} {entry.term}"):
-                    yield f"Collections: {inner.lower()}", *rest
+                for inner, whole_name, found in commands(command, f"{name} {entry.term}"):
+                    yield f"Collections: {inner.lower()}", whole_name, found
             else:
                 yield heading, f"{name} {entry.term}", command
 
