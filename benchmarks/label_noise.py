@@ -15,7 +15,7 @@ from htc_core.collection.arrivals import Arrival, add_texts
 from htc_core.domain.progress import SILENT
 from htc_core.runs.workspace import Workspace
 from htc_core.services.collections import lifecycle
-from htc_core.services.collections.queries import fit_now
+from htc_core.services.collections.fast_fit import fit_now
 from htc_core.teaching.queues import Queue, deal
 
 

@@ -5,7 +5,9 @@ The names in `__all__` are public. Everything else in the package is internal.
 
 from htc_core.api.collection import Collection
 from htc_core.api.examples import copy_examples
-from htc_core.api.model import Model, doctor, load, read_dataset, resume, train
+from htc_core.api.model import Model, load
+from htc_core.api.training import check, doctor, pretrain, read_dataset, resume, train
+from htc_core.datasets.checks import Check
 from htc_core.domain.devices import Machine
 from htc_core.domain.documents import Dataset, Document
 from htc_core.domain.errors import UserError
@@ -22,6 +24,7 @@ from htc_core.services.collections.review import Review
 from htc_core.teaching.verdict_effect import VerdictEffect
 
 __all__ = [
+    "Check",
     "Collection",
     "Comparison",
     "Dataset",
@@ -39,9 +42,11 @@ __all__ = [
     "Taxonomy",
     "UserError",
     "VerdictEffect",
+    "check",
     "copy_examples",
     "doctor",
     "load",
+    "pretrain",
     "read_dataset",
     "resume",
     "train",

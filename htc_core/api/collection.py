@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
-from htc_core.api.model import AUTHOR, WARN, Model, trained
-from htc_core.collection import export, store
+from htc_core.api.model import AUTHOR, Model
+from htc_core.api.reporting import WARN
+from htc_core.api.training import trained
+from htc_core.collection import store
 from htc_core.collection.changes import HistoryEntry
-from htc_core.collection.revision_plan import Difference, Send
+from htc_core.collection.revision.plan import Difference, Send
 from htc_core.collection.tree import Named
 from htc_core.domain.errors import UserError, some
 from htc_core.domain.read_options import ReadOptions
@@ -16,7 +18,16 @@ from htc_core.domain.taxonomy import Taxonomy, show_path
 from htc_core.domain.verdicts import VerdictKind
 from htc_core.runs.workspace import Workspace
 from htc_core.scoring.precision import MinDepth
-from htc_core.services.collections import counts, growing, handouts, lifecycle, queries, revision
+from htc_core.services.collections import (
+    counts,
+    exporting,
+    growing,
+    lifecycle,
+    next_texts,
+    revision,
+    score,
+    verdict_preview,
+)
 from htc_core.services.collections.correspondence import Correspondence
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.final_file import FillRequest
@@ -115,7 +126,7 @@ class Collection:
 
         With a `run`, all texts for which its answer needs review. `out` is a new sheet for colleagues.
         """
-        request = queries.NextRequest(
+        request = next_texts.NextRequest(
             count=count,
             label=label,
             search=search,
@@ -127,11 +138,11 @@ class Collection:
             device=device,
         )
         review = _fill_request(run, precision, overall_precision, min_depth, device)
-        return handouts.batch(self._editor, request, review, Path(out) if out else None)
+        return next_texts.batch(self._editor, request, review, Path(out) if out else None)
 
     def score(self, device: str = "auto") -> dict[str, Any]:
         """The fast fit's micro-F1 on the held-out texts, and its learning curve."""
-        return queries.score(self._editor.store, device, WARN)
+        return score.score(self._editor.store, device, WARN)
 
     def counts(
         self,
@@ -175,7 +186,7 @@ class Collection:
         self, phrase: str, kind: VerdictKind, label: Named | None = None, device: str = "auto"
     ) -> VerdictEffect:
         """The answers that such a verdict would change. Nothing is stored."""
-        return queries.preview_verdict(self._editor, phrase, kind, label, device)
+        return verdict_preview.preview_verdict(self._editor, phrase, kind, label, device)
 
     def propose(self, count: int | None = None, device: str = "auto") -> list[dict[str, Any]]:
         """Labels for the texts, best first, each with `path`, `keywords` and `ids`. Nothing is stored.
@@ -261,7 +272,7 @@ class Collection:
 
     def history(self, count: int = 50) -> list[HistoryEntry]:
         """The latest changes, newest first."""
-        return self._editor.store.history(count)
+        return self._editor.history(count)
 
     def rows(
         self,
@@ -275,9 +286,7 @@ class Collection:
     ) -> list[dict[str, Any]]:
         """What `export` writes as JSON Lines."""
         request = _fill_request(run, precision, overall_precision, min_depth, device)
-        if handouts.wants_filling(fill, False, request):
-            return list(handouts.final_lines(self._editor, request))
-        return list(export.lines(self._editor.store))
+        return list(exporting.lines(self._editor, exporting.ExportRequest(fill=fill, filling=request)))
 
     def export(
         self,
@@ -296,10 +305,8 @@ class Collection:
         With `fill`, the index answers where no person has, or else the `run` or the collection's own model.
         """
         request = _fill_request(run, precision, overall_precision, min_depth, device)
-        if handouts.wants_filling(fill, tree, request):
-            handouts.write_final(self._editor, request, Path(out))
-        else:
-            self._editor.export(Path(out), tree)
+        wanted = exporting.ExportRequest(tree=tree, fill=fill, filling=request)
+        exporting.write(self._editor, wanted, Path(out))
 
     def delete(self) -> None:
         """Delete the collection, with all its labels. Its runs stay."""

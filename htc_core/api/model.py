@@ -1,58 +1,39 @@
-"""Training, loading and applying a model in Python."""
+"""Loading and applying a model in Python."""
 
-import sys
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from htc_core.api.reporting import WARN, unfinished_raises
 from htc_core.collection.tree import Named, as_path
-from htc_core.domain.devices import Dtype, Machine
-from htc_core.domain.documents import Dataset, Document
-from htc_core.domain.errors import Stopped, UserError, printable
-from htc_core.domain.messages import for_python
+from htc_core.domain.devices import Dtype
+from htc_core.domain.documents import Document
 from htc_core.domain.prediction import Prediction
-from htc_core.domain.progress import Listener
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import Taxonomy
+from htc_core.evaluation.ablations import Variant
 from htc_core.evaluation.comparison import Comparison
 from htc_core.evaluation.html_report import report_html
 from htc_core.evaluation.label_health import LabelHealth
 from htc_core.evaluation.report import Evaluation
 from htc_core.explain.results import Explanation
 from htc_core.explain.trust import FULL_DOCUMENTS, Faithfulness
-from htc_core.files import read
-from htc_core.files.read import Source, TaxonomySource
 from htc_core.runs.workspace import Workspace
 from htc_core.scoring.precision import USUAL_PRECISIONS, MinDepth
 from htc_core.services.collections.review import Review
-from htc_core.services.inspect import classify, evaluate, explain
+from htc_core.services.inspect import classify, compare, evaluate, explain, faithfulness
 from htc_core.services.inspect.inspected_run import AlikePair, InspectedRun, LabelSummary
 from htc_core.services.open_run import OpenRun
 from htc_core.services.requests import Labelled, Texts, is_data_frame
 from htc_core.services.serving.shared_models import ModelAddress, open_shared
-from htc_core.services.train import doctor as examining
-from htc_core.services.train import training
-from htc_core.services.train.planning import TrainRequest
+from htc_core.services.train import ablate
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-class _Warnings(Listener):
-    def warn(self, *texts: str) -> None:
-        frame, level = sys._getframe(), 1
-        while frame.f_back and frame.f_globals.get("__name__", "").startswith("htc_core."):
-            frame, level = frame.f_back, level + 1  # up to the caller's own line
-        for text in texts:
-            warnings.warn(printable(for_python(text)), stacklevel=level)
-
-
-WARN = _Warnings()
 AUTHOR = "python"  # of changes to a collection
 
 
@@ -124,10 +105,15 @@ class Model:
         overall_precision: float | None = None,
         top: int | None = None,
         min_depth: MinDepth | None = None,
+        keywords: bool = True,
     ) -> None:
         """Write the file's rows with their predictions and keywords, as .csv, .xlsx or JSON Lines."""
         answering = classify.Answering(
-            precision=precision, overall_precision=overall_precision, min_depth=min_depth, top=top
+            precision=precision,
+            overall_precision=overall_precision,
+            min_depth=min_depth,
+            keywords=keywords,
+            top=top,
         )
         request = classify.ClassifyRequest(
             source=source, options=options or ReadOptions(), answering=answering
@@ -177,12 +163,18 @@ class Model:
 
     def faithfulness(self, documents: int = FULL_DOCUMENTS) -> Faithfulness:
         """Test the keywords against Integrated Gradients and chance, on so many held-out documents."""
-        return explain.measure_faithfulness(
-            self._open, explain.FaithfulnessRequest(documents=documents), WARN
+        return faithfulness.measure_faithfulness(
+            self._open, faithfulness.FaithfulnessRequest(documents=documents), WARN
         )
 
     def compare(self, other: "Model") -> Comparison:
-        return evaluate.compare(self._open.run, other._open.run, WARN)
+        return compare.compare(self._open.run, other._open.run, WARN)
+
+    def ablate(self, ablations: Iterable[str] = (), seeds: int = 3) -> list[Variant]:
+        """Train it again in the workspace, with each of those parts left out. With none, it tries all."""
+        request = ablate.AblateRequest(ablations=tuple(ablations), seeds=seeds)
+        with unfinished_raises():
+            return ablate.ablate(self._open.run, request, WARN)
 
     def labels(self, positions: bool = False) -> list[LabelSummary]:
         """Each label with its numbers of documents, F1 and keywords, and perhaps its place on a map."""
@@ -201,77 +193,6 @@ class Model:
         return Review(self._open, Workspace(), AUTHOR, WARN)
 
 
-def read_dataset(
-    path: "Source | None" = None, taxonomy: TaxonomySource = None, options: ReadOptions | None = None
-) -> Dataset:
-    """Labelled texts with their tree, from a file or a DataFrame. With no `path`, the taxonomy alone."""
-    data = read.read_dataset(path, taxonomy, options)
-    return replace(data, warnings=[*map(for_python, data.warnings)])
-
-
 def load(run: str | Path, device: str = "auto", dtype: Dtype | None = None) -> Model:
     """Open a run by its folder, or by its name in the workspace."""
     return Model(OpenRun.named(run, device, WARN, dtype))
-
-
-def train(
-    data: Labelled | None = None,
-    settings: Settings | None = None,
-    *,
-    dev: Labelled | None = None,
-    test: Labelled | None = None,
-    out: str | Path | None = None,
-    from_run: str | Path | None = None,
-    overwrite: bool = False,
-    unlabelled: Texts | None = None,
-    taxonomy: str | Path | Taxonomy | None = None,
-    options: ReadOptions | None = None,
-    pool: Texts | None = None,
-    index: Texts | None = None,
-) -> Model:
-    """Train in this process, into `out` or else into the workspace, and load the best model.
-
-    With a `taxonomy`, `data` may be left out. A `pool` is unlabelled texts like those to classify.
-    An `index` is a table of phrases that always get their code.
-    Ctrl-C saves a checkpoint for `resume`, and then raises KeyboardInterrupt.
-    """
-    request = TrainRequest(
-        data=data,
-        dev=dev,
-        test=test,
-        unlabelled=unlabelled,
-        pool=pool,
-        index=index,
-        taxonomy=Path(taxonomy) if isinstance(taxonomy, str) else taxonomy,
-        options=options or ReadOptions(),
-        settings=settings or Settings(),
-        from_run=Path(from_run) if from_run else None,
-    )
-    return trained(request, out, overwrite)
-
-
-def trained(request: TrainRequest, out: str | Path | None, overwrite: bool) -> Model:
-    with _unfinished_raises():
-        run = training.train(request, Path(out) if out else None, overwrite, WARN)
-    return load(run.folder, run.settings.device)
-
-
-def resume(run: str | Path, device: str | None = None) -> Model:
-    """Go on with a run that was stopped or failed, and load its best model."""
-    with _unfinished_raises():
-        finished = training.resume(run, device, WARN)
-    return load(finished.folder, device or finished.settings.device)
-
-
-@contextmanager
-def _unfinished_raises() -> Iterator[None]:
-    try:
-        yield
-    except Stopped as stop:
-        raise (KeyboardInterrupt if stop.by_signal else UserError)(str(stop)) from None
-
-
-def doctor() -> Machine:
-    """This machine's devices, each tried with a tiny model."""
-    machine = examining.doctor(examining.DoctorRequest(), WARN)
-    return machine.model_copy(update={"problems": [*map(for_python, machine.problems)]})

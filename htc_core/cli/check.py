@@ -22,6 +22,7 @@ from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.services.train import check as checking
 from htc_core.services.train import doctor as examining
+from htc_core.services.train import inputs
 
 
 @with_flags(values=setting_flags("encoder", "max_length"), options=READ_AND_TAXONOMY_FLAGS)
@@ -42,7 +43,7 @@ def check(
 
     htc check receipts.csv --taxonomy coicop.xlsx
     """
-    request = checking.DataRequest(data=data, dev=dev, test=test, taxonomy=taxonomy, options=options)
+    request = inputs.DataRequest(data=data, dev=dev, test=test, taxonomy=taxonomy, options=options)
     report = checking.check(request, Settings(**values))
     if as_json:
         print_json(report.to_json())

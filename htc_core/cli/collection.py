@@ -19,16 +19,21 @@ from htc_core.cli.flags import (
     with_flags,
 )
 from htc_core.cli.terminal import Terminal, print_json, print_json_lines, print_text, say
-from htc_core.collection import export as exporting
 from htc_core.collection.store import Store
 from htc_core.domain.errors import UserError
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.verdicts import VerdictKind
 from htc_core.runs.workspace import Workspace
-from htc_core.services.collections import handouts, lifecycle, queries
+from htc_core.services.collections import (
+    exporting,
+    lifecycle,
+    verdict_preview,
+)
+from htc_core.services.collections import score as scoring
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.final_file import FillRequest
 from htc_core.services.collections.incoming_files import AddRequest
+from htc_core.services.collections.next_texts import NextRequest, batch
 from htc_core.services.inspect.classify import Answering
 
 AUTHOR = "terminal"
@@ -149,7 +154,7 @@ def next_texts(
     htc collection next jobs --count 100 --out sheet.xlsx
     htc collection next jobs --random --count 200 --out sample.xlsx
     """
-    request = queries.NextRequest(
+    request = NextRequest(
         count=count,
         label=label,
         search=search,
@@ -163,7 +168,7 @@ def next_texts(
     answering = Answering(precision=precision, overall_precision=overall_precision, min_depth=min_depth)
     review = FillRequest(run=run, answering=answering, device=device)
     with Terminal() as terminal:
-        rows = handouts.batch(editor_of(name, terminal), request, review, out)
+        rows = batch(editor_of(name, terminal), request, review, out)
     if not out:
         print_json_lines(rows)
     elif rows:
@@ -181,7 +186,7 @@ def score(name: Name, device: DeviceOption = "auto") -> None:
     htc collection score jobs
     """
     with Terminal() as terminal:
-        found = queries.score(editor_of(name).store, device, terminal)
+        found = scoring.score(editor_of(name).store, device, terminal)
     print_json(found)
 
 
@@ -223,8 +228,6 @@ def index(
 
     htc collection index till index.csv
     """
-    if not (file or replace):
-        raise UserError("Name a file of phrases and codes. To remove the whole index, give --replace alone.")
     say(editor_of(name).index(file, options, replace))
 
 
@@ -264,7 +267,7 @@ def keyword(
     if not verdict:
         raise UserError("--dry-run tries a new verdict. Give one with --verdict.")
     with Terminal() as terminal:
-        effect = queries.preview_verdict(editor_of(name, terminal), word, verdict, label, device)
+        effect = verdict_preview.preview_verdict(editor_of(name, terminal), word, verdict, label, device)
     say(str(effect))
     print_json(effect.to_json())
 
@@ -273,9 +276,7 @@ def undo(
     name: Name,
     revision: Annotated[
         int | None,
-        Option(
-            min=1, max=2**62, metavar="N", help="Take back this change instead, by its number in the history."
-        ),
+        Option(metavar="N", help="Take back this change instead, by its number in the history."),
     ] = None,
 ) -> None:
     """Take back the last change that was made in a terminal."""
@@ -289,10 +290,10 @@ def redo(name: Name) -> None:
 
 def history(
     name: Name,
-    count: Annotated[int, Option(min=1, max=2**62, metavar="N", help="Print this many changes.")] = 50,
+    count: Annotated[int, Option(metavar="N", help="Print this many changes.")] = 50,
 ) -> None:
     """List the latest changes as JSON Lines, newest first."""
-    print_json_lines(entry._asdict() for entry in editor_of(name).store.history(count))
+    print_json_lines(entry._asdict() for entry in editor_of(name).history(count))
 
 
 def export(
@@ -332,21 +333,13 @@ def export(
     htc collection export jobs --fill --run jobs-run --overall-precision 0.95 --out final.xlsx
     """
     answering = Answering(precision=precision, overall_precision=overall_precision, min_depth=min_depth)
-    request = FillRequest(run=run, answering=answering, device=device)
-    if handouts.wants_filling(fill, tree, request):
-        with Terminal(bar=bool(out) or not sys.stdout.isatty()) as terminal:
-            if out:
-                say(handouts.write_final(editor_of(name, terminal), request, out))
-            else:
-                print_json_lines(handouts.final_lines(editor_of(name, terminal), request))
-        return
-    editor = editor_of(name)
-    if out:
-        editor.export(out, tree)
-    elif tree:
-        raise UserError("Name a file for the tree, as in --out tree.csv.")
-    else:
-        print_json_lines(exporting.lines(editor.store))
+    filling = FillRequest(run=run, answering=answering, device=device)
+    request = exporting.ExportRequest(tree=tree, fill=fill, filling=filling)
+    with Terminal(bar=bool(out) or not sys.stdout.isatty()) as terminal:
+        if out:
+            exporting.write(editor_of(name, terminal), request, out)
+        else:
+            print_json_lines(exporting.lines(editor_of(name, terminal), request))
 
 
 def import_file(

@@ -24,8 +24,9 @@ from htc_core.evaluation.ablations import variant_rows
 from htc_core.explain import trust
 from htc_core.runs.workspace import Workspace
 from htc_core.scoring.precision import USUAL_PRECISIONS
+from htc_core.services.inspect import compare as comparing
 from htc_core.services.inspect import evaluate as evaluating
-from htc_core.services.inspect.explain import FaithfulnessRequest, measure_faithfulness
+from htc_core.services.inspect.faithfulness import FaithfulnessRequest, measure_faithfulness
 from htc_core.services.open_run import OpenRun
 from htc_core.services.train import ablate as ablating
 
@@ -135,7 +136,7 @@ def compare(
     htc compare tickets tickets-2
     """
     first, second = Workspace().find(run), Workspace().find(other)
-    result = evaluating.compare(first, second, Terminal())
+    result = comparing.compare(first, second, Terminal())
     if as_json:
         print_json(result.to_json())
         return
@@ -164,9 +165,7 @@ def ablate(
     ] = None,
     seeds: Annotated[
         int,
-        Option(
-            min=1, metavar="N", help="Train each variant with this many seeds, starting from the run's own."
-        ),
+        Option(metavar="N", help="Train each variant with this many seeds, starting from the run's own."),
     ] = 3,
     as_json: AsJson = False,
 ) -> None:

@@ -7,7 +7,7 @@ from typer import Option
 from htc_core.cli.flags import AsJson, RunName
 from htc_core.cli.terminal import Terminal, print_json, print_json_lines, print_text
 from htc_core.collection.tree import as_path
-from htc_core.services.inspect.findings import KINDS, NO_FINDINGS, describe, listed
+from htc_core.services.inspect.health import KINDS, NO_FINDINGS, describe, listed
 from htc_core.services.inspect.inspected_run import InspectedRun
 from htc_core.services.open_run import OpenRun
 

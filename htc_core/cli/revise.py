@@ -11,7 +11,7 @@ from typer import Argument, Option
 from htc_core.cli.collection import Name, editor_of
 from htc_core.cli.flags import READ_AND_TAXONOMY_FLAGS, with_flags
 from htc_core.cli.terminal import print_json_lines, say
-from htc_core.collection.revision_plan import Difference, coded
+from htc_core.collection.revision.plan import Difference, coded
 from htc_core.collection.tree import StoredTree
 from htc_core.domain.errors import UserError, count
 from htc_core.domain.read_options import ReadOptions

@@ -133,7 +133,7 @@ def pretrain(
     ] = None,
     epochs: Annotated[int, Option(metavar="N", help="Go through the texts this many times.")] = 1,
     batch_size: Annotated[
-        int | None, Option(min=2, metavar="N", help="Give each process this many texts in a step.")
+        int | None, Option(metavar="N", help="Give each process this many texts in a step.")
     ] = None,
     learning_rate: Annotated[
         float, Option(metavar="NUMBER", help="Train the encoder at this learning rate.")

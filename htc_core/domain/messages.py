@@ -32,6 +32,7 @@ Argument = Literal[
     "new_labels",
     "index",
     "fill",
+    "replace",
     "run",
     "date_order",
 ]

@@ -14,7 +14,7 @@ from htc_core.runs import layout
 from htc_core.runs.run import Run
 from htc_core.runs.tasks import Order, Task, TaskKind
 from htc_core.runs.workspace import Workspace
-from htc_core.services.inspect import classify, evaluate, explain
+from htc_core.services.inspect import classify, evaluate, faithfulness
 from htc_core.services.inspect.requirement import depth_curves
 from htc_core.services.open_run import OpenRun
 from htc_core.services.requests import Request
@@ -48,8 +48,8 @@ USE_CASES: dict[TaskKind, UseCase] = {
     "predict": UseCase(classify.ClassifyRequest, _classify),
     "evaluate": UseCase(evaluate.EvaluateRequest, _evaluate),
     "faithfulness": UseCase(
-        explain.FaithfulnessRequest,
-        lambda task, *rest: explain.measure_faithfulness(OpenRun(task.open_run()), *rest),
+        faithfulness.FaithfulnessRequest,
+        lambda task, *rest: faithfulness.measure_faithfulness(OpenRun(task.open_run()), *rest),
     ),
     "ablate": UseCase(
         ablate.AblateRequest, lambda task, *rest: ablate.ablate(task.open_run(), *rest), queues=False

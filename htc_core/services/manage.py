@@ -1,16 +1,14 @@
-"""Looking after the workspace: renaming, deleting and importing runs, and keeping uploads."""
+"""Looking after the workspace's runs: renaming, deleting and importing them, and stopping their jobs."""
 
-import hashlib
 from pathlib import Path
 from typing import BinaryIO
 
 from htc_core.domain.errors import UserError
 from htc_core.jobs.job import Job
 from htc_core.runs import archive, layout
-from htc_core.runs.leftovers import clear_leftovers
 from htc_core.runs.run import Run
 from htc_core.runs.tasks import Task
-from htc_core.runs.workspace import Workspace, safe_name
+from htc_core.runs.workspace import Workspace
 from htc_core.storage import atomic
 
 
@@ -57,14 +55,3 @@ def remove_results(task: Task, workspace: Workspace) -> None:
         raise UserError("These results are still being worked out. Stop that first.")
     with atomic.writing(task.folder):
         atomic.remove(task.folder)
-
-
-def store_upload(name: str, content: bytes | memoryview, workspace: Workspace) -> Path:
-    workspace.require_writable()
-    clear_leftovers(workspace)
-    path = workspace.own_folder("uploads") / hashlib.sha256(content).hexdigest()[:16] / safe_name(name)
-    with atomic.writing(path):
-        path.parent.mkdir(exist_ok=True)
-    with atomic.replacing(path) as temporary:
-        temporary.write_bytes(content)
-    return path

@@ -11,7 +11,7 @@ from htc_core.jobs.status import Status
 from htc_core.runs import archive
 from htc_core.runs.layout import MANIFEST
 from htc_core.runs.run import Run
-from htc_core.services import manage
+from htc_core.services import manage, uploads
 from htc_core.storage import atomic
 
 
@@ -29,7 +29,7 @@ def test_a_run_is_found_by_name_or_path_renamed_and_deleted(run, workspace):
 def test_no_name_leads_outside_the_workspace(run, workspace, name):
     with pytest.raises(UserError, match="cannot be a run's name"):
         manage.rename(run, name, workspace)
-    assert manage.store_upload(name, b"x", workspace).resolve().parent.parent == workspace.home / ".uploads"
+    assert uploads.store_upload(name, b"x", workspace).resolve().parent.parent == workspace.home / ".uploads"
 
 
 def test_a_job_whose_process_is_gone_shows_as_interrupted(run):

@@ -1,13 +1,15 @@
 """The command and Python are two ways to the same result, with the same warnings."""
 
+import inspect
 import json
 import pydoc
 import warnings
 
 import pytest
+import typer
 
 import htc_core
-from htc_core import Document
+from htc_core import Collection, Document, Model, ReadOptions, Review, Settings, cli
 from htc_core.runs.run import Run
 from tests import support
 from tests.support import planted_documents, write_jsonl
@@ -115,3 +117,69 @@ def test_help_shows_every_edit_of_a_collection():
     page = pydoc.render_doc(htc_core.Collection, renderer=pydoc.plaintext)
     edits = ("keyword", "undo", "add_label", "rename", "describe", "move", "merge", "remove")
     assert [name for name in edits if f" {name}(self" not in page] == []
+
+
+# Where Python's name is not the command's. Servers and the demo are started only from a terminal.
+MIRRORS = {
+    **dict.fromkeys(("app", "serve", "demo", "collection"), ()),
+    "train": (htc_core.train, Collection.train),
+    "predict": (Model.predict_file,),
+    "review": (Model.review,),
+    "collection import": (Collection.import_file,),
+    "collection list": (Collection.names,),
+    "collection keyword": (Collection.keyword, Collection.preview_keyword),
+}
+# Flags that Python has in another form: as an object, as a parameter of `load`, or not needing them.
+RESPELLED = {
+    "ablate": {"ablation"},
+    "evaluate": {"precision", "report"},
+    "explain": {"out"},
+    "health": {"most"},
+    "review": {name for name in vars(Review) if not name.startswith("_")} | {"train"},
+    "train": {"collection"},
+    "collection delete": {"yes"},
+    "collection keyword": {"verdict", "withdraw", "dry_run"},
+}
+
+
+def test_python_has_every_command_and_flag():
+    commands = typer.main.get_command(cli.app).commands
+    commands |= {f"collection {name}": one for name, one in commands["collection"].commands.items()}
+    lacking = {}
+    for name, command in commands.items():
+        owners, word = [Collection] if " " in name else [htc_core, Model], name.split()[-1].replace("-", "_")
+        same_name = [found for owner in owners if inspect.isroutine(found := getattr(owner, word, None))]
+        if (mirrors := MIRRORS.get(name, same_name)) == ():
+            continue
+        assert mirrors, f"htc {name} has no name in Python"
+        known = {"as_json", *RESPELLED.get(name, ())}
+        known.update(*(inspect.signature(mirror).parameters for mirror in mirrors))
+        known |= {*Settings.model_fields} if "settings" in known else set()
+        known |= {*ReadOptions.__dataclass_fields__} if "options" in known else set()
+        known |= {"device", "dtype"} if "self" in known and " " not in name else set()
+        if flags := {one.name for one in command.params if one.param_type_name == "option"} - known:
+            lacking[name] = flags
+    assert lacking == {}
+
+
+def test_checking(call, encoder, tmp_path):
+    file = write_jsonl(tmp_path / "a.jsonl", [*planted_documents(30), Document("walrus", (("Rare",),))])
+    printed = json.loads(call("check", file, "--encoder", encoder, "--json")[1])
+    assert printed == as_json(htc_core.check(file, Settings(encoder=encoder))) and printed["warnings"]
+
+
+def test_a_number_out_of_range_is_refused_in_the_same_words(call, run, tickets, data_file, tmp_path):
+    model, out = htc_core.load("planted"), tmp_path / "adapted"
+    for arguments, work in {
+        ("ablate", "planted", "--seeds=0"): lambda: model.ablate(seeds=0),
+        ("collection", "history", "tickets", "--count=-1"): lambda: tickets.history(-1),
+        ("collection", "undo", "tickets", f"--revision={2**70}"): lambda: tickets.undo(2**70),
+        ("pretrain", data_file, "--out", out, "--batch-size=1"): lambda: htc_core.pretrain(
+            data_file, out, Settings(batch_size=1)
+        ),
+    }.items():
+        with pytest.raises(htc_core.UserError) as raised:
+            work()
+        assert call(*arguments)[::2] == (2, f"Error: {raised.value}\n")
+    with pytest.raises(htc_core.UserError, match="give replace=True alone"):
+        tickets.index(None)

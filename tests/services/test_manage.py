@@ -11,7 +11,7 @@ from htc_core.jobs.status import Status
 from htc_core.runs import archive, layout
 from htc_core.runs.leftovers import clear_leftovers
 from htc_core.runs.workspace import Workspace
-from htc_core.services import background, manage
+from htc_core.services import background, manage, uploads
 from htc_core.services.inspect.classify import ClassifyRequest
 from htc_core.services.train import training
 from htc_core.services.train.planning import TrainRequest
@@ -41,7 +41,7 @@ def test_a_read_only_workspace_changes_nothing(run, workspace, data_file):
         lambda: manage.delete(run, shown),
         lambda: manage.rename(run, "other", shown),
         lambda: manage.stop(run.job, shown),
-        lambda: manage.store_upload("a.csv", b"x", shown),
+        lambda: uploads.store_upload("a.csv", b"x", shown),
         lambda: manage.import_run(io.BytesIO(), "a.zip", shown),
         lambda: manage.remove_results(task, shown),
         lambda: background.start(task, shown),
@@ -83,7 +83,7 @@ def test_a_zip_without_whole_weights_is_refused(run, workspace, name, kept, word
 
 
 def test_stale_uploads_and_partial_files_go_and_needed_ones_stay(run, workspace):
-    stale, needed, fresh = (manage.store_upload("a.csv", bytes([n]), workspace) for n in range(3))
+    stale, needed, fresh = (uploads.store_upload("a.csv", bytes([n]), workspace) for n in range(3))
     task = background.task_for(run, ClassifyRequest(source=needed))
     task.folder.mkdir(parents=True)
     task.write_record(task.folder / layout.ORDER, task.order)

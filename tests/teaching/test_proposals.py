@@ -9,8 +9,8 @@ from htc_core import Collection, Document, Taxonomy, UserError
 from htc_core.collection.guides import examples_in, guiding_index
 from htc_core.collection.store import Store
 from htc_core.runs.run import Run
-from htc_core.teaching import grouping, pile
-from htc_core.teaching.group_names import _phrases
+from htc_core.teaching.proposals import grouping, pile
+from htc_core.teaching.proposals.group_names import _phrases
 from tests.piles import TOPICS, about, pile_of, topical_texts
 from tests.support import write_jsonl
 

@@ -89,3 +89,6 @@ def test_a_killed_job_goes_on_to_the_same_encoder(call, encoder, tmp_path):
     assert "10 held-out texts are left out" in whole and "3 ahead, held out" in resumed
     for name in ("model.safetensors", "metrics.jsonl"):
         assert (tmp_path / "killed" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+    settings = htc_core.Settings(encoder=encoder, device="cpu")
+    mirrored = htc_core.pretrain(texts, tmp_path / "python", settings, exclude=[barred])
+    assert (mirrored / "metrics.jsonl").read_bytes() == (tmp_path / "whole" / "metrics.jsonl").read_bytes()

@@ -7,8 +7,8 @@ from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
-from htc_core.collection.label_matching import by_code
-from htc_core.collection.label_names import nameless
+from htc_core.collection.revision.matching import by_code
+from htc_core.collection.revision.name_keys import nameless
 from htc_core.domain.errors import UserError, count, some
 from htc_core.domain.progress import Listener
 from htc_core.domain.read_options import ReadOptions

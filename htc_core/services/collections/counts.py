@@ -11,7 +11,7 @@ from htc_core.domain.errors import UserError, some
 from htc_core.files.source.table import cell_text
 from htc_core.files.write.result_tables import write_table
 from htc_core.services.collections.editor import Editor
-from htc_core.services.collections.queries import fit_now
+from htc_core.services.collections.fast_fit import fit_now
 from htc_core.services.outputs import check_output
 from htc_core.services.requests import Request
 from htc_core.storage import atomic

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from htc_core.collection import database, export, index_edits, tree_edits, undo
-from htc_core.collection.changes import Change
-from htc_core.collection.store import ENDING, Store
+from htc_core.collection import index_edits, tree_edits, undo
+from htc_core.collection.changes import Change, HistoryEntry
+from htc_core.collection.store import Store
 from htc_core.collection.tree import Named
 from htc_core.datasets.coding_index import NO_INDEX
+from htc_core.domain.errors import UserError
+from htc_core.domain.messages import argument
 from htc_core.domain.progress import SILENT, Listener
 from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.verdicts import VerdictKind
@@ -16,9 +18,9 @@ from htc_core.runs.workspace import Workspace
 from htc_core.services.collections import incoming_files, returned_rows
 from htc_core.services.collections.incoming_files import AddRequest
 from htc_core.services.index_file import read_index
-from htc_core.services.outputs import check_output
 from htc_core.services.requests import Texts
-from htc_core.storage import atomic
+
+_LARGEST = 2**62  # that SQLite can hold
 
 
 class Editor:
@@ -51,6 +53,11 @@ class Editor:
 
     def index(self, source: Texts | None, options: ReadOptions, replace: bool = False) -> str:
         """With no `source`, replacing takes the whole index away."""
+        if source is None and not replace:
+            raise UserError(
+                "Name a file of phrases and codes. "
+                f"To remove the whole index, give {argument('replace', True)} alone."
+            )
 
         def edit(change: Change) -> None:
             index = NO_INDEX
@@ -83,18 +90,14 @@ class Editor:
         return self.apply(tree_edits.remove, path)
 
     def undo(self, revision: int | None = None) -> str:
+        if revision is not None and not 1 <= revision <= _LARGEST:
+            raise UserError(f"There is no change {revision}. Take its revision from the history.")
         return self.apply(undo.undo, revision)
 
     def redo(self) -> str:
         return self.apply(undo.redo)
 
-    def export(self, out: Path, tree: bool = False) -> None:
-        """The labels or the tree, as the ending says; or for .sqlite, the whole collection."""
-        check_output(out, store=self.store)
-        if out.suffix.lower() == ENDING:
-            with atomic.replacing(out) as temporary:
-                database.copy(self.store.file, temporary)
-        elif tree:
-            export.write_tree(self.store, out)
-        else:
-            export.write_labels(self.store, out)
+    def history(self, count: int) -> list[HistoryEntry]:
+        if count < 1:
+            raise UserError(f"The count cannot be {count}. Ask for at least 1 change.")
+        return self.store.history(min(count, _LARGEST))

@@ -13,7 +13,7 @@ from htc_core.domain.messages import argument
 from htc_core.domain.prediction import Prediction, Requirement
 from htc_core.domain.progress import Listener
 from htc_core.scoring.precision import deep_enough
-from htc_core.services.collections.queries import fit_now
+from htc_core.services.collections.fast_fit import fit_now
 from htc_core.services.inspect.classify import Answering, classify_texts
 from htc_core.services.open_run import OpenRun
 from htc_core.services.requests import Request

@@ -15,7 +15,7 @@ from htc_core.domain.errors import UserError
 from htc_core.domain.progress import Tick
 from htc_core.files.read import read_lines
 from htc_core.services.collections.editor import Editor
-from htc_core.services.collections.queries import open_encoder
+from htc_core.services.collections.fast_fit import open_encoder
 
 if TYPE_CHECKING:
     from htc_core.teaching.cached_encoder import CachedEncoder
@@ -44,8 +44,8 @@ class _Line(BaseModel):
 
 
 def proposals(store: Store, reader: "CachedEncoder", count: int | None, tick: Tick) -> list[Proposal]:
-    from htc_core.teaching.pile import Pile
-    from htc_core.teaching.proposing import propose
+    from htc_core.teaching.proposals.pile import Pile
+    from htc_core.teaching.proposals.proposing import propose
 
     with database.transaction(store.file) as db:
         dismissals = read_dismissals(db)

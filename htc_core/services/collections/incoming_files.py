@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from htc_core.collection import revised_tree
 from htc_core.collection.arrivals import Arrival, Cells, add_texts, keep_csv_style, stored_rows, write_cells
 from htc_core.collection.changes import Change
 from htc_core.collection.export import answer_digest, codes_digest
+from htc_core.collection.revision import revised_tree
 from htc_core.collection.tree import as_path
 from htc_core.domain.documents import Dataset, text_key
 from htc_core.domain.errors import UserError, clipped, some

@@ -1,19 +1,20 @@
-"""Making, importing and deleting collections."""
+"""Making, importing, listing and deleting collections."""
 
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 from pydantic import ConfigDict
 
-from htc_core.collection import database, index_edits, revised_tree, tree_edits
+from htc_core.collection import database, index_edits, tree_edits
 from htc_core.collection.arrivals import Arrival, add_texts
 from htc_core.collection.changes import Change
+from htc_core.collection.revision import revised_tree
 from htc_core.collection.store import Facts, Store, names
 from htc_core.datasets.splits import SplitName
 from htc_core.domain.documents import Document
@@ -23,7 +24,6 @@ from htc_core.domain.read_options import ReadOptions
 from htc_core.domain.settings import Settings
 from htc_core.domain.taxonomy import LabelPath, Taxonomy
 from htc_core.encoders.published import with_declared_length
-from htc_core.files.write.result_tables import ResultRow
 from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace, safe_name
 from htc_core.services.collections.editor import Editor
@@ -121,17 +121,6 @@ def _take_over(change: Change, run: Run) -> None:
     add_texts(change, run.name, [*labelled, *(Arrival(0, text) for text in splits.pool)])
 
 
-def of_run(run: Run, workspace: Workspace) -> Store | None:
-    """The collection that it was trained from, or else one that was started from it."""
-    trained_from, started = (run.manifest.data.collection or {}).get("id"), None
-    for store in (Store.at(name, workspace) for name in names(workspace)):
-        with suppress(UserError):
-            if store.facts.id == trained_from:
-                return store
-            started = store if store.facts.from_run == run.manifest.id else started
-    return started
-
-
 def listing(workspace: Workspace, listener: Listener) -> Iterator[dict[str, Any]]:
     """A collection that cannot be read is named in a warning, and does not hide the others."""
     for name in names(workspace):
@@ -145,22 +134,6 @@ def listing(workspace: Workspace, listener: Listener) -> Iterator[dict[str, Any]
 def free_name(stem: str, workspace: Workspace) -> str:
     taken, stem = names(workspace), safe_name(stem)
     return next(name for n in range(1, len(taken) + 2) if (name := stem + f"-{n}" * (n > 1)) not in taken)
-
-
-def for_run(run: Run, workspace: Workspace, author: str, listener: Listener = SILENT) -> Store:
-    """Its collection, which is made if need be."""
-    request = CreateRequest(name=free_name(run.name, workspace), from_run=run.folder)
-    return of_run(run, workspace) or create(request, workspace, author, listener)
-
-
-def send_rows(run: Run, source: str, rows: Sequence[ResultRow], workspace: Workspace, author: str) -> Store:
-    """They were chosen, so none is held out."""
-    store = for_run(run, workspace, author)
-    arrivals = [
-        Arrival(0, row.prediction.text, (), row.columns, row.formats, "train", sent=True) for row in rows
-    ]
-    Editor(store, workspace, author).apply(add_texts, source, arrivals)
-    return store
 
 
 def import_collection(source: Path, name: str, workspace: Workspace) -> Store:

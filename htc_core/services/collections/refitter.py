@@ -10,7 +10,7 @@ from htc_core.collection.store import Store
 from htc_core.domain.errors import UserError, first_line
 from htc_core.domain.progress import Tick
 from htc_core.runs.workspace import Workspace
-from htc_core.services.collections import queries
+from htc_core.services.collections import fast_fit
 from htc_core.teaching.queues import Card, Queue, cards_for, deal
 from htc_core.teaching.running_score import RunningScore
 
@@ -51,7 +51,7 @@ class Refitter:
 
     def reader(self) -> "CachedEncoder":
         with self._opening:
-            self._reader = self._reader or queries.open_encoder(self.store, keeps=self._keeps)
+            self._reader = self._reader or fast_fit.open_encoder(self.store, keeps=self._keeps)
         return self._reader
 
     def watch(self) -> None:

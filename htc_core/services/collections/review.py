@@ -17,9 +17,9 @@ from htc_core.runs import layout, lineage
 from htc_core.runs.pretraining import Pretraining
 from htc_core.runs.records import Decision, Suspect, Suspects
 from htc_core.runs.workspace import Workspace
-from htc_core.services.collections import lifecycle
+from htc_core.services.collections import run_collection
 from htc_core.services.collections.editor import Editor
-from htc_core.services.collections.queries import JUDGING, fit_now
+from htc_core.services.collections.fast_fit import JUDGING, fit_now
 from htc_core.services.collections.run_texts import RunTexts, take_over_decisions
 from htc_core.services.open_run import OpenRun
 from htc_core.services.outputs import check_output
@@ -49,7 +49,7 @@ class Review:
             raise UserError(
                 f"The run {self._run.name!r} has no labelled texts to review. Train it with some."
             )
-        self._store = lifecycle.for_run(self._run, workspace, author, listener)
+        self._store = run_collection.for_run(self._run, workspace, author, listener)
         take_over_decisions(editor := Editor(self._store, workspace, author, listener))
         self._texts = RunTexts(self._run, editor)
         self._texts.take_over_decisions()  # its folder may lie outside the workspace

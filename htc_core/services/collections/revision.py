@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from htc_core.collection import database, revised_tree
+from htc_core.collection import database
 from htc_core.collection.database import Db
-from htc_core.collection.revision_plan import Difference, RevisionPlan, Send
+from htc_core.collection.revision import revised_tree
+from htc_core.collection.revision.plan import Difference, RevisionPlan, Send
 from htc_core.collection.tree import StoredTree
 from htc_core.domain.errors import UserError
 from htc_core.domain.progress import SILENT, Listener

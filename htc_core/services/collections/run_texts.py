@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from htc_core.collection import revised_tree, text_edits
+from htc_core.collection import text_edits
 from htc_core.collection.changes import Change
+from htc_core.collection.revision import revised_tree
 from htc_core.collection.state import OPEN, Answer
 from htc_core.collection.store import Store
 from htc_core.collection.text_edits import Reply

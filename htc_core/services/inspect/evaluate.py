@@ -1,4 +1,4 @@
-"""Scoring a run on labelled texts, beside a baseline or another run."""
+"""Scoring a run on labelled texts, beside a baseline."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -9,7 +9,7 @@ from htc_core.domain.documents import Dataset
 from htc_core.domain.errors import UserError, WriteError
 from htc_core.domain.progress import Listener, part
 from htc_core.domain.read_options import ReadOptions
-from htc_core.evaluation import comparison, report
+from htc_core.evaluation import report
 from htc_core.evaluation.baseline import baseline_answers, cross_validated_answers
 from htc_core.evaluation.html_report import report_html
 from htc_core.evaluation.predicted_documents import (
@@ -105,9 +105,3 @@ def _read(run: Run, request: EvaluateRequest, listener: Listener) -> Dataset:
     if all(learned_texts(run).cover([document.text for document in data.documents])):
         raise nothing_to_score(run)
     return data
-
-
-def compare(run: Run, other: Run, listener: Listener) -> comparison.Comparison:
-    result = comparison.compare(run, other)
-    listener.warn(*result.warnings)
-    return result

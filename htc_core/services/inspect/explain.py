@@ -1,17 +1,13 @@
-"""Scoring a text's words for its labels, and testing whether such scores can be trusted."""
+"""Scoring a text's words for its labels."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from htc_core.domain.documents import Document
-from htc_core.domain.errors import UserError
-from htc_core.domain.messages import argument
 from htc_core.domain.progress import Listener
 from htc_core.domain.read_options import ReadOptions
-from htc_core.explain import trust
 from htc_core.explain.results import Explanation
 from htc_core.files.read import read_texts
-from htc_core.runs import layout
 from htc_core.services.open_run import OpenRun
 from htc_core.services.outputs import check_output
 from htc_core.services.requests import Request, Texts
@@ -22,10 +18,6 @@ class ExplainRequest(Request):
     source: Texts
     options: ReadOptions = ReadOptions()
     effects: bool = False
-
-
-class FaithfulnessRequest(Request):
-    documents: int = trust.FULL_DOCUMENTS
 
 
 def explain_documents(
@@ -49,24 +41,3 @@ def explain(model: OpenRun, request: ExplainRequest, listener: Listener) -> Iter
 def explain_into(model: OpenRun, request: ExplainRequest, out: Path, listener: Listener) -> None:
     check_output(out, request.source)
     atomic.write_lines(out, (explanation.to_json() for explanation in explain(model, request, listener)))
-
-
-def measure_faithfulness(
-    model: OpenRun, request: FaithfulnessRequest, listener: Listener
-) -> trust.Faithfulness:
-    """On held-out documents, or else the pool. With enough it is stored, and decides the verdict."""
-    predictor, run = model.predictor(), model.run
-    from htc_core.explain.faithfulness import measure
-
-    if not (documents := run.splits().trial_documents):
-        raise UserError(
-            f"The run {run.name!r} has no texts to test its keywords on. "
-            f"Train it with some in {argument('pool')}."
-        )
-    result = measure(
-        predictor, documents, request.documents, listener.tick("Deleting words and asking again")
-    )
-    if request.documents >= trust.FEWEST_DOCUMENTS:
-        model.trust = trust.judge(result, run.manifest.settings)
-        model.store(run.model_folder / layout.FAITHFULNESS, result, listener)
-    return result

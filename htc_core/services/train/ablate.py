@@ -24,6 +24,8 @@ class AblateRequest(Request):
 def ablate(base: Run, request: AblateRequest, listener: Listener) -> list[Variant]:
     """A whole seed at a time. A finished run is reused, and one that was interrupted goes on."""
     workspace, settings, cpc = Workspace(), base.manifest.settings, Pretraining.within(base)
+    if request.seeds < 1:
+        raise UserError(f"There cannot be {request.seeds} seeds. Ask for at least 1.")
     if base.manifest.started_from:
         raise UserError(
             f"{base.name} started from another run, whose parts cannot be taken out. Choose that one."

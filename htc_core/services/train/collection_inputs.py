@@ -6,7 +6,7 @@ from htc_core.datasets.splits import MOST_POOL, SplitName, too_few_to_hold_out
 from htc_core.domain.documents import Dataset, Document, Origin
 from htc_core.domain.errors import UserError, count
 from htc_core.domain.settings import Settings
-from htc_core.services.train.check import TrainingInputs
+from htc_core.services.train.inputs import TrainingInputs
 
 _FEW_HELD_OUT = 50
 

@@ -21,8 +21,8 @@ from htc_core.runs.pretraining import leak_warnings
 from htc_core.runs.records import Lineage
 from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace
-from htc_core.services.train.check import DataRequest, TrainingInputs, read_inputs
 from htc_core.services.train.collection_inputs import read_collection, settings_for
+from htc_core.services.train.inputs import DataRequest, TrainingInputs, read_inputs
 
 
 class TrainRequest(DataRequest):

@@ -31,6 +31,8 @@ def pretrain(request: PretrainRequest, out: Path, listener: Listener = SILENT) -
     job = Pretraining(out.expanduser())
     if request.settings.epochs < 1:
         raise UserError("Pre-training needs epochs of at least 1.")
+    if request.settings.batch_size < 2:
+        raise UserError("Pre-training needs a batch size of at least 2.")
     data = read_texts(request.source, options=request.options)
     barred = (read_texts(file, remembered=data.options).documents for file in request.exclude)
     corpus = make_corpus(data, (document.text for documents in barred for document in documents))

@@ -13,7 +13,7 @@ from htc_core.runs.leftovers import clear_leftovers
 from htc_core.runs.pretraining import Pretraining
 from htc_core.runs.run import Run
 from htc_core.runs.workspace import Workspace, safe_name
-from htc_core.services.train.check import TrainingInputs
+from htc_core.services.train.inputs import TrainingInputs
 from htc_core.services.train.planning import TrainRequest, final_settings, plan
 from htc_core.storage import atomic
 from htc_core.training.ranks import is_follower

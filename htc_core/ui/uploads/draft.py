@@ -14,7 +14,7 @@ from htc_core.domain.options import Declaration
 from htc_core.files import limits
 from htc_core.runs.leftovers import clear_leftovers
 from htc_core.runs.workspace import Workspace
-from htc_core.services import manage
+from htc_core.services import uploads
 from htc_core.storage import atomic
 from htc_core.ui.auth import policy
 from htc_core.ui.shell import frame
@@ -117,7 +117,7 @@ class Draft:
             return stored
 
         def store(file_name: str, content: bytes | memoryview) -> None:
-            self.set(**{name: str(manage.store_upload(file_name, content, self.workspace))})
+            self.set(**{name: str(uploads.store_upload(file_name, content, self.workspace))})
             FormState.change()  # tells Streamlit of the draft's name
 
         def arrived() -> None:

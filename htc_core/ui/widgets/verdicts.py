@@ -8,7 +8,7 @@ import streamlit as st
 from htc_core.domain.errors import UserError
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.domain.verdicts import VerdictKind
-from htc_core.services.collections import lifecycle
+from htc_core.services.collections import run_collection
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach import keywords
 from htc_core.ui.pages.teach.open_collection import OpenCollection, author
@@ -65,7 +65,9 @@ def _try(view: RunView, phrase: str, kind: str, label: LabelPath) -> None:
     with frame.plain_errors():
         view.predictor()  # or the collection's thread might import torch beside another
         with st.spinner("Opening the run's collection…"):
-            collection = OpenCollection.open(lifecycle.for_run(view.run, policy.workspace(), author()).name)
+            collection = OpenCollection.open(
+                run_collection.for_run(view.run, policy.workspace(), author()).name
+            )
         verdict, name = keywords.verdict_for(collection, phrase, kind, label), collection.store.name
         frame.warnings(st.session_state.pop("verdict_refusal", ()))
         standing = keywords.standing_on(collection, verdict)

@@ -11,7 +11,7 @@ import pytest
 
 from htc_core import ReadOptions, UserError, read_dataset
 from htc_core.files.read import read_like, read_texts
-from htc_core.services.train.check import DataRequest, read_inputs
+from htc_core.services.train.inputs import DataRequest, read_inputs
 from tests.files.saving import cells, labels, lines, table, workbook
 
 STRICT = ReadOptions(strict=True)

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from htc_core import Settings, UserError
+from htc_core import Settings, UserError, load
 from htc_core.domain.errors import Stopped
 from htc_core.domain.progress import SILENT, Listener
 from htc_core.evaluation.ablations import Spread, summarise, variants
@@ -38,7 +38,7 @@ def test_ablations_stop_go_on_reuse_runs_and_are_summed_up(ablated, workspace, m
     with pytest.raises(Stopped):
         ablate(base, request, StopInTheThird())
     assert workspace.find("base-full-1").job.status().state == "interrupted"
-    ablate(base, request, SILENT)
+    assert load(base.folder).ablate(["flat"], seeds=2) == summarise(base, workspace)
     assert sorted(run.name for run in workspace.runs()) == [
         "base",
         "base-flat-0",

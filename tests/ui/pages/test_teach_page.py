@@ -9,7 +9,7 @@ from htc_core import Collection, Prediction, Taxonomy, UserError
 from htc_core.collection.store import Store
 from htc_core.files.write.result_tables import ResultRow
 from htc_core.runs.layout import DECISIONS, TAXONOMY
-from htc_core.services.collections import lifecycle, refitter
+from htc_core.services.collections import refitter, run_collection
 from htc_core.services.collections.answer_events import AnswerEvent, steps_of, store_event
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.refitter import Refitter
@@ -38,7 +38,7 @@ def table(page):
 def test_a_collection_is_started_from_a_run_and_rows_are_sent_to_it(visit, run, workspace):
     page = visit("teach", collection="-", source="run", panel="tree")
     assert not page.button(key="create").click().run().exception
-    store = lifecycle.send_rows(
+    store = run_collection.send_rows(
         run, "new.csv", [ResultRow({"ref": 7}, Prediction("odd", [], False))], workspace, ""
     )
     assert Collection.names() == ["planted"] and Collection("planted").rows()[-1]["columns"] == {"ref": 7}
@@ -47,7 +47,7 @@ def test_a_collection_is_started_from_a_run_and_rows_are_sent_to_it(visit, run, 
 
 
 def test_the_suspect_queue_takes_over_an_earlier_releases_decisions(visit, run, workspace):
-    store = lifecycle.for_run(run, workspace, "")
+    store = run_collection.for_run(run, workspace, "")
     stored = {"decisions": {"4": {"action": "correct", "labels": [["Billing", "New"]]}}}
     (run.folder / DECISIONS).write_text(json.dumps(stored))
     assert not visit("teach", queue="suspects").exception
@@ -138,7 +138,7 @@ def test_search_finds_a_held_out_text_only_once_it_is_decided(tickets):
 
 
 def test_the_suspects_are_dealt_again_after_an_edit_of_the_tree(run, workspace):
-    store = lifecycle.for_run(run, workspace, "")
+    store = run_collection.for_run(run, workspace, "")
     wrong = next(
         text for text in store.state().texts.values() if "apricot" in text.text and not text.held_out
     )

@@ -8,7 +8,7 @@ import htc_core
 from htc_core.domain.devices import Device
 from htc_core.jobs.status import Status
 from htc_core.runs import layout, lineage
-from htc_core.services import manage
+from htc_core.services import manage, uploads
 from htc_core.services.background import task_for
 from htc_core.services.inspect.classify import ClassifyRequest
 from tests.support import dataset, planted_documents
@@ -77,7 +77,7 @@ def test_what_is_in_use_is_kept_from_being_cleared(form, workspace):
 
 
 def test_stale_uploads_are_cleared_at_the_start(workspace, visit):
-    stale = manage.store_upload("old.csv", b"text", workspace)
+    stale = uploads.store_upload("old.csv", b"text", workspace)
     os.utime(stale, (0, 0))
     visit("train")
     assert not stale.exists()

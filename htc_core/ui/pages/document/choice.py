@@ -11,7 +11,7 @@ from htc_core.domain.taxonomy import LabelPath, is_within
 from htc_core.evaluation.predicted_documents import PredictedDocuments
 from htc_core.runs.records import Decision
 from htc_core.runs.tasks import find_task
-from htc_core.services.collections import lifecycle
+from htc_core.services.collections import run_collection
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.run_texts import RunTexts
 from htc_core.ui.auth import policy
@@ -109,7 +109,7 @@ def _typed(view: RunView) -> Document | None:
 
 
 def _say_decision(view: RunView, line: int) -> None:
-    if store := lifecycle.of_run(view.run, workspace := policy.workspace()):
+    if store := run_collection.of_run(view.run, workspace := policy.workspace()):
         texts = RunTexts(view.run, Editor(store, workspace, ""))
         if decision := _decisions(texts, view.card.id, store.facts.key, store.revision()).get(line):
             given = view.taxonomy.names.listed(decision.labels)

@@ -7,7 +7,7 @@ from htc_core.domain.errors import count
 from htc_core.explain import trust
 from htc_core.runs.layout import FAITHFULNESS
 from htc_core.services.background import task_for
-from htc_core.services.inspect.explain import FaithfulnessRequest
+from htc_core.services.inspect.faithfulness import FaithfulnessRequest
 from htc_core.ui.shell.run_view import RunView
 from htc_core.ui.widgets import charts, tasks
 from htc_core.ui.widgets.colours import GREY, PALETTE

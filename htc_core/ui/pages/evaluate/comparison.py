@@ -13,7 +13,7 @@ from htc_core.evaluation.comparison import Comparison
 from htc_core.evaluation.html_report import table_html
 from htc_core.evaluation.tables import comparison_notes, comparison_rows
 from htc_core.runs.run import Run
-from htc_core.services.inspect.evaluate import compare
+from htc_core.services.inspect.compare import compare
 from htc_core.ui.pages.evaluate import ablations
 from htc_core.ui.pages.train import curves
 from htc_core.ui.shell import frame, run_picker

@@ -11,7 +11,7 @@ from htc_core.domain.errors import some
 from htc_core.domain.taxonomy import LabelPath
 from htc_core.evaluation.label_health import FEWEST_EXAMPLES, Weak
 from htc_core.runs.records import Keyword
-from htc_core.services.inspect.findings import mistakes, next_step
+from htc_core.services.inspect.health import mistakes, next_step
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.hierarchy import chosen_label, remedies
 from htc_core.ui.shell.run_view import RunView

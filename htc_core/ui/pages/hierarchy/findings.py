@@ -8,7 +8,7 @@ import streamlit as st
 from htc_core.domain.errors import count
 from htc_core.domain.taxonomy import LabelPath, is_within
 from htc_core.evaluation import label_health as health
-from htc_core.services.inspect.findings import KINDS, NO_FINDINGS, describe, listed
+from htc_core.services.inspect.health import KINDS, NO_FINDINGS, describe, listed
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.hierarchy import remedies
 from htc_core.ui.shell import frame

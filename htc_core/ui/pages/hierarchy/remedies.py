@@ -3,7 +3,7 @@
 import streamlit as st
 
 from htc_core.evaluation.label_health import Finding, Misplaced, MixUp, Shortcut, Weak
-from htc_core.services.collections import lifecycle
+from htc_core.services.collections import run_collection
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach.open_collection import author
 from htc_core.ui.shell import frame
@@ -41,7 +41,7 @@ def draw(view: RunView, finding: Finding, key: str) -> None:
         clicked = [name for name in places if st.button(name, key=f"{key}_{name}", icon=":material/school:")]
     if clicked:
         with st.spinner("Opening the run's collection…"):
-            store = lifecycle.for_run(view.run, policy.workspace(), author())
+            store = run_collection.for_run(view.run, policy.workspace(), author())
         places[clicked[0]].model_copy(update={"run": view.name, "collection": store.name}).go(
             frame.TEACH_PAGE
         )

@@ -10,7 +10,7 @@ import streamlit as st
 from htc_core.collection.sheet import write_sheet
 from htc_core.domain.errors import count
 from htc_core.domain.read_options import ReadOptions
-from htc_core.services.collections import queries
+from htc_core.services.collections import next_texts
 from htc_core.teaching.queues import Queue, deal
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach import final_file
@@ -83,18 +83,18 @@ def _colleagues(collection: OpenCollection, draft: Draft) -> None:
 
     def write(queue: Queue, size: int, out: Path) -> None:
         fitted = collection.refitter.freshly_fitted()
-        write_sheet(collection.store, queries.card_rows(fitted.state, deal(fitted, queue, size)), out)
+        write_sheet(collection.store, next_texts.card_rows(fitted.state, deal(fitted, queue, size)), out)
 
     def offer(label: str, queue: Queue, size: int) -> None:
         name, key = f"{collection.store.name}-batch.xlsx", f"download_{queue.kind}"
         downloads.button(label, name, partial(write, queue, size), key, disabled=not waiting)
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        limits: dict[str, Any] = {"min_value": 1, "max_value": queries.MOST_NEXT, "step": 50, "width": 140}
+        limits: dict[str, Any] = {"min_value": 1, "max_value": next_texts.MOST_NEXT, "step": 50, "width": 140}
         size = draft.field(st.number_input, "Texts", "size", 100, label_visibility="collapsed", **limits)
         offer("Most useful texts", Queue(), size)
         if sent:
-            offer(f"{sent:,} sent from Classify", Queue("sent"), min(sent, queries.MOST_NEXT))
+            offer(f"{sent:,} sent from Classify", Queue("sent"), min(sent, next_texts.MOST_NEXT))
     formats = "Excel or CSV: a sheet from this collection, with its answers filled in."
     kind = file_kinds.FileKind(formats, "sheet.xlsx", partial(write, Queue(), _SAMPLE_TEXTS))
     draft.upload("A sheet that has come back", "sheet", kind)

@@ -1,9 +1,11 @@
 """A collection's way in and out: more texts, downloads, its history, and deleting it."""
 
+from functools import partial
+
 import streamlit as st
 
 from htc_core.collection.store import ENDING
-from htc_core.services.collections import lifecycle
+from htc_core.services.collections import exporting, lifecycle
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach import steps, uploads
 from htc_core.ui.pages.teach.open_collection import OpenCollection
@@ -33,12 +35,12 @@ def _downloads(collection: OpenCollection) -> None:
     name, editor, texts = collection.store.name, collection.editor, collection.store.state().texts
     st.subheader("Download", anchor=False)
     st.caption("Every text with its labels and your own columns:")
-    downloads.offer(f"{name}-labels", editor.export, (text.text for text in texts.values()), len(texts))
+    export = partial(exporting.write, editor, exporting.ExportRequest())
+    export_tree = partial(exporting.write, editor, exporting.ExportRequest(tree=True))
+    downloads.offer(f"{name}-labels", export, (text.text for text in texts.values()), len(texts))
     with st.container(horizontal=True, gap="xsmall"):
-        downloads.button(
-            "The tree, as CSV", f"{name}-tree.csv", lambda out: editor.export(out, tree=True), "download_tree"
-        )
-        downloads.button("The whole collection", f"{name}{ENDING}", editor.export, "download_collection")
+        downloads.button("The tree, as CSV", f"{name}-tree.csv", export_tree, "download_tree")
+        downloads.button("The whole collection", f"{name}{ENDING}", export, "download_collection")
 
 
 def _add(collection: OpenCollection) -> None:

@@ -11,7 +11,7 @@ from htc_core.domain.errors import UserError, count
 from htc_core.domain.prediction import Prediction, Requirement
 from htc_core.domain.progress import Tick
 from htc_core.runs.run import Run
-from htc_core.services.collections import final_file, handouts
+from htc_core.services.collections import final_file, next_texts
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach.open_collection import OpenCollection
 from htc_core.ui.shell import frame, messages
@@ -60,7 +60,7 @@ def draw(collection: OpenCollection) -> None:
         downloads.offer(
             f"{store.name}-final", lambda out: write_labels(store, out, filled), texts_of, len(state.texts)
         )
-        if rest := handouts.review_rows(state, answers, filled):
+        if rest := next_texts.review_rows(state, answers, filled):
             downloads.button(
                 f"A sheet of the {count(len(rest), 'text')} to review",
                 f"{store.name}-review.xlsx",

@@ -7,7 +7,7 @@ import streamlit as st
 from htc_core.domain.errors import count
 from htc_core.files.write.result_tables import ResultRow
 from htc_core.runs.run import Run
-from htc_core.services.collections import lifecycle
+from htc_core.services.collections import run_collection
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.teach.open_collection import author
 from htc_core.ui.shell import frame
@@ -16,13 +16,13 @@ from htc_core.ui.shell.state import TeachState
 
 def suspects(run: Run) -> TeachState:
     """In the run's collection, or else the offer to make one from it."""
-    if store := lifecycle.of_run(run, policy.workspace()):
+    if store := run_collection.of_run(run, policy.workspace()):
         return TeachState(run=run.name, collection=store.name, queue="suspects")
     return TeachState(run=run.name, collection="-", source="run", queue="suspects")
 
 
 def suspects_link(run: Run) -> None:
-    if not policy.read_only() or lifecycle.of_run(run, policy.workspace()):
+    if not policy.read_only() or run_collection.of_run(run, policy.workspace()):
         st.page_link(
             frame.TEACH_PAGE,
             label="Find wrong training labels",
@@ -35,5 +35,5 @@ def send_rows(run: Run, source: str, rows: Sequence[ResultRow]) -> None:
     label = f"Label {count(len(rows), 'row')} in Teach"
     if not policy.read_only() and st.button(label, key="send_rows", icon=":material/school:"):
         with st.spinner("Sending them…"):
-            store = lifecycle.send_rows(run, source, rows, policy.workspace(), author())
+            store = run_collection.send_rows(run, source, rows, policy.workspace(), author())
         TeachState(run=run.name, collection=store.name, queue="sent").go(frame.TEACH_PAGE)

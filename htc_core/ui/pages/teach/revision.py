@@ -4,7 +4,7 @@ from html import escape
 
 import streamlit as st
 
-from htc_core.collection.revision_plan import Difference, coded
+from htc_core.collection.revision.plan import Difference, coded
 from htc_core.domain.errors import count
 from htc_core.domain.label_names import LabelNames
 from htc_core.domain.read_options import ReadOptions

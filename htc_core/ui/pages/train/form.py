@@ -7,9 +7,9 @@ import streamlit as st
 from htc_core.domain.settings import MULTILINGUAL_ENCODER, Settings
 from htc_core.jobs.status import duration
 from htc_core.services.train import demo, training
-from htc_core.services.train.check import TrainingInputs
 from htc_core.services.train.command_line import command_text, train_arguments
 from htc_core.services.train.estimate import training_seconds
+from htc_core.services.train.inputs import TrainingInputs
 from htc_core.services.train.planning import TrainingPlan, TrainRequest, final_settings, plan
 from htc_core.ui.auth import policy
 from htc_core.ui.pages.train import devices, file_choice, model_choice, preview

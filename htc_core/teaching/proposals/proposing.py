@@ -3,10 +3,10 @@
 import numpy as np
 
 from htc_core.collection.proposals import Dismissals, Proposal
-from htc_core.teaching import grouping
-from htc_core.teaching.group_names import GroupNames
-from htc_core.teaching.pile import Pile
-from htc_core.teaching.tree_gaps import find_gaps
+from htc_core.teaching.proposals import grouping
+from htc_core.teaching.proposals.group_names import GroupNames
+from htc_core.teaching.proposals.pile import Pile
+from htc_core.teaching.proposals.tree_gaps import find_gaps
 
 
 def propose(pile: Pile, dismissals: Dismissals, count: int | None = None) -> list[Proposal]:

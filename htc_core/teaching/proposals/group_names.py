@@ -10,7 +10,7 @@ import regex
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from htc_core.encoders.message.phrases import UNSPACED
-from htc_core.teaching.pile import Group, Pile
+from htc_core.teaching.proposals.pile import Group, Pile
 
 KEYWORDS = 6
 _WORD = regex.compile(rf"[{UNSPACED}]\p{{M}}*|[^\W{UNSPACED}]+(?:['’&-][^\W{UNSPACED}]+)*")

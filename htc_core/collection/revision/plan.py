@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from htc_core.collection.database import Db
-from htc_core.collection.label_matching import Matcher, Successors, continuations, grouped
+from htc_core.collection.revision.matching import Matcher, Successors, continuations, grouped
 from htc_core.collection.state import read_verdicts
 from htc_core.collection.tree import Named, StoredTree
 from htc_core.collection.tree_edits import lost_verdicts, pending_successors

@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 
 from htc_core.collection.proposals import ProposalKind
 from htc_core.domain.taxonomy import LabelPath, is_within
-from htc_core.teaching.pile import SMALLEST_GROUP, Group, Pile
+from htc_core.teaching.proposals.pile import SMALLEST_GROUP, Group, Pile
 
 _WORDING_EXAMPLES = 2  # that a label's name and description count as
 # Nearness is a group's cosine to a label, as a share of that between the usual label and its nearest group.

@@ -1,30 +1,26 @@
-"""Asking a collection's model for texts to label, a verdict's effect or its score. Torch is imported late."""
+"""Choosing the texts to label next, and writing them as a sheet for colleagues."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from htc_core.collection import export
 from htc_core.collection.export import answer_digest
-from htc_core.collection.state import Answer, CollectionState, Text
-from htc_core.collection.store import Store
-from htc_core.collection.tree import Named
-from htc_core.collection.tree_edits import checked_verdict
+from htc_core.collection.sheet import write_sheet
+from htc_core.collection.state import OPEN, Answer, CollectionState, Text
 from htc_core.domain.errors import UserError
-from htc_core.domain.prediction import Candidate
-from htc_core.domain.progress import Listener
-from htc_core.domain.verdicts import VerdictKind
+from htc_core.domain.messages import argument
+from htc_core.domain.prediction import Candidate, Prediction
+from htc_core.services.collections import final_file
 from htc_core.services.collections.editor import Editor
+from htc_core.services.collections.fast_fit import JUDGING, fit_now
+from htc_core.services.collections.final_file import FillRequest
 from htc_core.services.collections.run_texts import take_over_decisions
+from htc_core.services.outputs import check_output
 from htc_core.services.requests import Request
 from htc_core.teaching.queues import Card, Queue, deal, drawn_cards
-from htc_core.teaching.verdict_effect import VerdictEffect, effect_of
-
-if TYPE_CHECKING:
-    from htc_core.teaching.cached_encoder import CachedEncoder
-    from htc_core.teaching.fitted_collection import FittedCollection
 
 MOST_NEXT = 10_000
-JUDGING = "Judging each label by the other texts"
 
 
 class NextRequest(Request):
@@ -49,23 +45,7 @@ class NextRequest(Request):
         return sum(map(bool, asked))
 
 
-def open_encoder(
-    store: Store, device: str = "auto", keeps: bool = True, saved: Path | None = None
-) -> "CachedEncoder":
-    """`saved` is a copy of the collection's encoder, to open in its place."""
-    from htc_core.teaching.cached_encoder import CachedEncoder
-
-    return CachedEncoder(store.facts.settings.replacing(device=device), store.vector_file, keeps, saved)
-
-
-def fit_now(store: Store, device: str, listener: Listener, saved: Path | None = None) -> "FittedCollection":
-    from htc_core.teaching.fitted_collection import FittedCollection
-
-    encoder = open_encoder(store, device, saved=saved)
-    return FittedCollection(encoder, store.state(), tick=listener.tick("Encoding the texts"))
-
-
-def next_texts(editor: Editor, request: NextRequest) -> list[dict[str, Any]]:
+def _from_queue(editor: Editor, request: NextRequest) -> list[dict[str, Any]]:
     store, listener = editor.store, editor.listener
     count, state = request.size(), store.state()
     if request.queues() > 1:
@@ -114,26 +94,46 @@ def batch_row(
     } | ({"successors": [list(path) for path in successors]} if successors else {})
 
 
-def preview_verdict(
-    editor: Editor, phrase: str, kind: VerdictKind, label: Named | None, device: str = "auto"
-) -> VerdictEffect:
-    verdict = checked_verdict(editor.store.tree(), phrase, kind, label)
-    return effect_of(verdict, fit_now(editor.store, device, editor.listener))
+def batch(
+    editor: Editor, request: NextRequest, review: FillRequest, out: Path | None = None
+) -> list[dict[str, Any]]:
+    """A queue's texts; or with a run to `review`, those that its final file would leave for a person."""
+    if out:
+        _require_new(editor, out)
+    if review.run:
+        if request.queues():
+            raise UserError(f"A run chooses its own texts. Leave the queue or {argument('run')} out.")
+        size = request.size(MOST_NEXT)
+        state, answers, required = final_file.answers_for(editor.store, review, editor.listener)
+        rows = review_rows(state, answers, final_file.fill(state, answers, required, editor.listener))
+        if len(rows) > size:
+            editor.listener.note(f"{len(rows):,} texts need review. These are the first {size:,}.")
+        rows = rows[:size]
+    elif review.answering.target() or review.answering.min_depth:
+        raise UserError(
+            f"A precision or a depth picks among a run's answers. Choose one with {argument('run')}."
+        )
+    else:
+        rows = _from_queue(editor, request)
+    if out and rows:
+        _require_new(editor, out)
+        write_sheet(editor.store, rows, out)
+    return rows
 
 
-def score(store: Store, device: str, listener: Listener) -> dict[str, Any]:
-    from htc_core.teaching.measures import learning_curve, running_score
+def _require_new(editor: Editor, out: Path) -> None:
+    """Even a blank sheet stays, as a colleague may have it open."""
+    if out.is_file() or out.is_symlink():
+        raise UserError(f"{out} exists, and may hold somebody's answers. Give the batch another name.")
+    check_output(out, store=editor.store)
 
-    fitted = fit_now(store, device, listener)
-    found, curve = running_score(fitted), learning_curve(fitted)
-    if found.left_out:
-        listener.warn(str(found))
-    return {
-        "examples": len(fitted.examples),
-        "held_out": found.held_out,
-        "left_out": found.left_out,
-        "micro_f1": found.micro_f1 and found.micro_f1._asdict(),
-        "exact_path_accuracy": found.exact_path_accuracy and found.exact_path_accuracy._asdict(),
-        "curve": [{"examples": examples} | point._asdict() for examples, point in curve.points],
-        "advice": curve.advice,
-    }
+
+def review_rows(
+    state: CollectionState, answers: Mapping[str, Prediction], filled: Mapping[int, export.Filled]
+) -> list[dict[str, Any]]:
+    rows = []
+    for text in final_file.to_review(state, filled):
+        listed = () if text.held_out or text.successors else answers[text.text].candidates or ()
+        known = [candidate for candidate in listed if candidate.path in state.taxonomy]
+        rows.append(batch_row(state, text, state.answers.get(text.id, OPEN), known) | {"chosen": True})
+    return rows

@@ -6,7 +6,7 @@ from typing import Any
 
 from htc_core.collection import tree_edits
 from htc_core.collection.changes import Change
-from htc_core.collection.revision_plan import RevisionPlan
+from htc_core.collection.revision.plan import RevisionPlan
 from htc_core.domain.errors import UserError, count, some
 from htc_core.domain.taxonomy import LabelPath, Taxonomy, show_path
 

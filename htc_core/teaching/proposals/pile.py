@@ -12,8 +12,8 @@ from htc_core.collection.state import CollectionState, Text
 from htc_core.domain.errors import UserError, count
 from htc_core.domain.progress import Tick, no_tick
 from htc_core.encoders.lexicon import WORD
-from htc_core.teaching import grouping
 from htc_core.teaching.cached_encoder import CachedEncoder
+from htc_core.teaching.proposals import grouping
 
 FEWEST_TEXTS = 30
 SMALLEST_GROUP = 5  # on average, where their number is asked for

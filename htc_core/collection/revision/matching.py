@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cache, cached_property
 
-from htc_core.collection.label_names import is_catch_all, nameless, respelled, unpunctuated
+from htc_core.collection.revision.name_keys import is_catch_all, nameless, respelled, unpunctuated
 from htc_core.domain.taxonomy import LabelPath, Paths, Taxonomy, lineage
 from htc_core.files.labels.name_variants import spelling_key
 

@@ -1,0 +1,1 @@
+"""Proposing labels from the groups that a collection's texts fall into."""
