@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from htc_core.api.model import WARN
+from htc_core.api.reporting import WARN
 from htc_core.services import examples
 
 

@@ -123,6 +123,7 @@ def test_help_shows_every_edit_of_a_collection():
 MIRRORS = {
     **dict.fromkeys(("app", "serve", "demo", "collection"), ()),
     "train": (htc_core.train, Collection.train),
+    "examples": (htc_core.copy_examples,),
     "predict": (Model.predict_file,),
     "review": (Model.review,),
     "collection import": (Collection.import_file,),

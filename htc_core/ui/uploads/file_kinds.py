@@ -17,7 +17,7 @@ from htc_core.domain.resources import EXAMPLES
 from htc_core.domain.taxonomy import LabelPath, Taxonomy, show_path
 from htc_core.files.write.result_tables import write_table
 from htc_core.runs.workspace import Workspace
-from htc_core.services.collections import lifecycle
+from htc_core.services.collections import exporting, lifecycle
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.incoming_files import AddRequest
 from htc_core.ui.widgets import downloads
@@ -97,7 +97,8 @@ def correspondence(tree: Tree) -> FileKind:
 
 def revised_taxonomy(editor: Editor) -> FileKind:
     formats = f"{_TREE} The sample is your present tree."
-    return FileKind(formats, f"{editor.store.name}-tree.csv", partial(editor.export, tree=True))
+    write = partial(exporting.write, editor, exporting.ExportRequest(tree=True))
+    return FileKind(formats, f"{editor.store.name}-tree.csv", write)
 
 
 def _write_collection(out: Path) -> None:
@@ -105,7 +106,8 @@ def _write_collection(out: Path) -> None:
     request = lifecycle.CreateRequest(name="inbox", taxonomy=EXAMPLES / "tree.csv", texts=texts)
     with tempfile.TemporaryDirectory() as home:
         workspace = Workspace(Path(home))
-        Editor(lifecycle.create(request, workspace, _AUTHOR), workspace, _AUTHOR).export(out)
+        editor = Editor(lifecycle.create(request, workspace, _AUTHOR), workspace, _AUTHOR)
+        exporting.write(editor, exporting.ExportRequest(), out)
 
 
 COLLECTION = FileKind(
