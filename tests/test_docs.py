@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+import htc_core
 from docs import generate
 from tests.cli.command_lines import parse
 
@@ -48,3 +49,8 @@ def test_every_command_in_an_example_has_those_flags_and_arguments():
     ]
     lines = re.findall(r"^htc [a-z].*", "".join(blocks).replace("\\\n", ""), re.M)
     assert len(lines) > 50 and all(map(parse, lines))
+
+
+def test_the_reference_has_every_public_name_of_the_library():
+    spans = re.findall(r"`([^`]+)`", prose(generate.DOCS / "reference.md"))
+    assert set(htc_core.__all__) - set(re.findall(r"\w+", " ".join(spans))) == set()
