@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,9 @@ def offered(call, released, tickets, tmp_path):
 
 
 def test_all_that_a_release_offered_is_still_there(offered):
+    if release := os.environ.get("HTC_RECORD_RELEASE"):
+        with Path(__file__).with_name(f"interface_{release}.txt").open("x") as file:
+            file.writelines(f"{line}\n" for line in sorted(offered))
     promised = {
         line
         for file in Path(__file__).parent.glob("interface_*.txt")
