@@ -3,13 +3,15 @@
 import json
 import re
 import zipfile
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
 from htc_core.collection.store import Store
 from htc_core.domain.errors import UserError
-from htc_core.files import our_output
+from htc_core.files import limits, our_output
 from htc_core.files.read import read_cells
+from htc_core.files.source.content import ZIP_START
 from htc_core.services.collections import returned_rows
 from htc_core.storage import atomic
 
@@ -60,6 +62,8 @@ def _reason_to_keep(file: Path, store: Store | None) -> str | None:
     headings = " ".join(_headings_as_written(file, start))
     if not _COMES_BACK.search(headings) and any(re.fullmatch(one, headings) for one in _RESULTS.values()):
         return None
+    if not (start.startswith(ZIP_START) or _COMES_BACK.search(start.decode(errors="ignore"))):
+        return _NOT_OURS
     try:
         table = read_cells(file)
     except UserError:
@@ -71,12 +75,12 @@ def _reason_to_keep(file: Path, store: Store | None) -> str | None:
 
 def _headings_as_written(file: Path, start: bytes) -> list[str]:
     """Their words, without reading the whole file. There are none where another program has saved it."""
-    with suppress(ValueError, KeyError, zipfile.BadZipFile):
+    with suppress(ValueError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error):
         if start.startswith(b"\xef\xbb\xbf"):
             return re.findall(r"\w+", start.partition(b"\r\n")[0].decode())
         if start.startswith(b"{"):
             with file.open("rb") as lines:
-                return list(json.loads(lines.readline()))
+                return list(json.loads(lines.readline(limits.LINE_CHARACTERS)))
         with zipfile.ZipFile(file) as book, book.open("xl/worksheets/sheet1.xml") as sheet:
             created, modified = re.findall(rb"W3CDTF[^>]*>([^<]*)", book.read("docProps/core.xml"))
             if created == modified:
