@@ -9,7 +9,7 @@ import typer
 
 from htc_core import ReadOptions, Settings, cli
 from htc_core.cli import flags
-from htc_core.cli.help_text import Entry, command_sections, description, flag_sections
+from htc_core.cli.help_text import HelpEntry, command_sections, description, flag_sections
 from htc_core.domain.options import declarations
 from htc_core.domain.read_options import flag_name
 
@@ -57,7 +57,7 @@ def _marked_up(text: str) -> str:
     )
 
 
-def _listed(entries: list[Entry]) -> str:
+def _listed(entries: list[HelpEntry]) -> str:
     return "".join(f"- `{term}`: {_marked_up(meaning)}\n" for term, meaning in entries)
 
 
@@ -90,7 +90,7 @@ def commands_page() -> str:
     return "\n".join(blocks)
 
 
-def _other_flags(sections: dict[str, list[Entry]], common: list[Entry]) -> str:
+def _other_flags(sections: dict[str, list[HelpEntry]], common: list[HelpEntry]) -> str:
     """Those that are explained elsewhere. Of the settings, a command has all or a few."""
     entries = [entry for entry in sections.get("Options", ()) if entry in common]
     groups = [heading for heading in sections if heading in _SHARED]

@@ -24,7 +24,7 @@ from htc_core.cli import (
     train,
 )
 from htc_core.cli.flags import CommandFunction
-from htc_core.cli.help_text import Command, Group
+from htc_core.cli.help_text import HelpCommand, HelpGroup
 from htc_core.cli.terminal import print_text, say
 from htc_core.domain.errors import Stopped, UserError, WriteError
 from htc_core.domain.version import VERSION
@@ -32,13 +32,13 @@ from htc_core.services.train.training import TrainingStopped
 from htc_core.services.worker import set_up_process
 
 app = typer.Typer(
-    cls=Group,
+    cls=HelpGroup,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-_collection_app = typer.Typer(cls=Group, no_args_is_help=True, rich_markup_mode=None)
+_collection_app = typer.Typer(cls=HelpGroup, no_args_is_help=True, rich_markup_mode=None)
 
 
 def _print_version(wanted: bool) -> None:
@@ -81,7 +81,7 @@ def _collection_options() -> None:
 
 def _add(group: typer.Typer, heading: str, /, **commands: CommandFunction) -> None:
     for name, command in commands.items():
-        group.command(name.strip("_").replace("_", "-"), cls=Command, rich_help_panel=heading)(command)
+        group.command(name.strip("_").replace("_", "-"), cls=HelpCommand, rich_help_panel=heading)(command)
 
 
 _add(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from typer.core import TyperCommand, TyperGroup
 
 
-class Entry(NamedTuple):
+class HelpEntry(NamedTuple):
     term: str  # such as "RUN" or "--out FILE"
     meaning: str
 
@@ -19,7 +19,7 @@ class Description(NamedTuple):
     examples: list[str]
 
 
-class Command(TyperCommand):
+class HelpCommand(TyperCommand):
     """Its docstring may end with lines of examples. A flag's `rich_help_panel` is its heading."""
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
@@ -33,7 +33,7 @@ class Command(TyperCommand):
         _write_sections(flag_sections(self, ctx), formatter)
 
 
-class Group(TyperGroup):
+class HelpGroup(TyperGroup):
     def format_help_text(self, ctx: Any, formatter: Any) -> None:
         _write_description(self, formatter)
 
@@ -47,21 +47,23 @@ def description(command: Any) -> Description:
     return Description([" ".join(paragraph.split()) for paragraph in paragraphs], examples)
 
 
-def command_sections(group: Any) -> dict[str, list[Entry]]:
-    sections: dict[str, list[Entry]] = {}
+def command_sections(group: Any) -> dict[str, list[HelpEntry]]:
+    sections: dict[str, list[HelpEntry]] = {}
     for name, command in group.commands.items():
         summary = description(command).paragraphs[0]
-        sections.setdefault(command.rich_help_panel, []).append(Entry(name, summary))
+        sections.setdefault(command.rich_help_panel, []).append(HelpEntry(name, summary))
     return sections
 
 
-def flag_sections(command: Any, ctx: Any) -> dict[str, list[Entry]]:
-    sections: dict[str, list[Entry]] = {"Arguments": [], "Options": []}
+def flag_sections(command: Any, ctx: Any) -> dict[str, list[HelpEntry]]:
+    sections: dict[str, list[HelpEntry]] = {"Arguments": [], "Options": []}
     for parameter in command.params:
         if parameter.param_type_name == "argument":
-            sections["Arguments"].append(Entry(_name(parameter), parameter.help))
+            sections["Arguments"].append(HelpEntry(_name(parameter), parameter.help))
         elif not parameter.hidden:
-            entry = Entry(parameter.get_help_record(ctx)[0], parameter.help + default_note(parameter.default))
+            entry = HelpEntry(
+                parameter.get_help_record(ctx)[0], parameter.help + default_note(parameter.default)
+            )
             sections.setdefault(parameter.rich_help_panel or "Options", []).append(entry)
     return {heading: entries for heading, entries in sections.items() if entries}
 
@@ -86,7 +88,7 @@ def _write_description(command: Any, formatter: Any) -> None:
             formatter.write("".join(f"  {line}\n" for line in examples))
 
 
-def _write_sections(sections: dict[str, list[Entry]], formatter: Any) -> None:
+def _write_sections(sections: dict[str, list[HelpEntry]], formatter: Any) -> None:
     for heading, entries in sections.items():
         with formatter.section(heading):
             formatter.write_dl(entries, col_max=24)

@@ -26,7 +26,7 @@ _COMES_BACK = re.compile(r"as_(exported|sent)\b")
 _RESULTS = {
     "predict": r".*predicted_paths.* (familiarity|source|candidate_\d+_probability)(_new)*",
     "predict, as JSON Lines": r"text paths .*needs_review .*columns",
-    "explain": r"text source paths labels",
+    "explain": r"text source (paths )?labels",
     "counts": r"(by group )?label (code )?level count .*basis",
     "a tree": r"level_1( level_\d+)*( code)?( description)?( synonyms)?",
     "review": r"text labels (code )?decision before",

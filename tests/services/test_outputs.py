@@ -79,11 +79,13 @@ def test_so_can_the_other_results(call, run, tickets, data_file, tmp_path):
         assert (tmp_path / name).read_bytes() == before
 
 
-def test_so_can_an_empty_export_and_one_of_the_last_release(workspace, encoder, tmp_path):
+def test_so_can_an_empty_export_and_results_of_the_last_release(workspace, encoder, tmp_path):
     empty, out = Collection.create("empty", Taxonomy([("A",)]), encoder=encoder), tmp_path / "out.csv"
     out.write_bytes("\ufeffmessage,id,labels,state\r\nthe walrus,1,A,labelled\r\n".encode())
     empty.export(out)
     empty.export(out)
+    (words := tmp_path / "words.jsonl").write_text('{"text": "the walrus", "source": "gold", "labels": []}\n')
+    check_output(words)
     assert out.read_text("utf-8-sig") == "id,text,labels,state,held_out,as_exported\n"
 
 
