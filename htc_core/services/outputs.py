@@ -16,7 +16,7 @@ from htc_core.services.collections import returned_rows
 from htc_core.storage import atomic
 
 _START = 2**22  # bytes, within which a file has its headings
-_PLACEHOLDER = re.compile(rb"[^\r\n]{0,40}\s*")  # what touch or echo leaves, to reserve a name
+_PLACEHOLDER = re.compile(rb"\S{0,20}\s*")  # nothing, or one word that only reserves the name
 _REPORT_OR_COLLECTION = re.compile(
     rb'<!doctype html><html lang="en"><meta charset="utf-8"><meta http-equiv="Content-Security-Policy"'
     rb"|(?s:SQLite format 3.*earlier_rows)"

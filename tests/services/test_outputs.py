@@ -89,10 +89,11 @@ def test_so_can_an_empty_export_and_results_of_the_last_release(workspace, encod
     assert out.read_text("utf-8-sig") == "id,text,labels,state,held_out,as_exported\n"
 
 
-@pytest.mark.parametrize("name", ["mine.csv", "mine.xlsx", "pile.jsonl"])
+@pytest.mark.parametrize("name", ["mine.csv", "mine.xlsx", "note.txt", "pile.jsonl"])
 def test_a_users_own_file_stays(writers, tmp_path, name):
     rows = [["level_1", "level_2"], ["Billing and payment", "Refund of a double charge"]]
     (tmp_path / "mine.csv").write_text("\n".join(map(",".join, rows)))
+    (tmp_path / "note.txt").write_text("My parcel is late.\n")
     book = openpyxl.Workbook()
     for row in (["message", "region"], ["where is my parcel", "north"]):
         book.active.append(row)
