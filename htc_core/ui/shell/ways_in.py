@@ -75,5 +75,5 @@ def row(chosen: Way | None = None, on_demo: bool = False) -> None:
             st.markdown("This is the demo. To use your own texts:", width="content")
         for way in _WAYS:
             _button(way, type="primary" if way is chosen else "secondary")
-        if not on_demo and is_new() and st.button("Look at the demo", key="way_demo", type="tertiary"):
+        if not on_demo and is_new() and st.button("Look at the demo", key="way_demo"):
             DocumentState().go(frame.DOCUMENT_PAGE)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from rich.filesize import decimal
 
 from htc_core.domain.options import Declaration
 from htc_core.files import limits
@@ -112,7 +113,7 @@ class Draft:
             _keep(stored)
             st.caption(label)
             with st.container(horizontal=True, vertical_alignment="center", border=True):
-                st.text(f"{stored.name} ({stored.stat().st_size / 1e6:.2f} MB)", width="stretch")
+                st.text(f"{stored.name} ({decimal(stored.stat().st_size)})", width="stretch")
                 st.button("Remove", key=f"remove_{name}", on_click=self.setter(**{name: None}))
             return stored
 

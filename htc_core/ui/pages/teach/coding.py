@@ -93,6 +93,7 @@ def _colleagues(collection: OpenCollection, draft: Draft) -> None:
         limits: dict[str, Any] = {"min_value": 1, "max_value": next_texts.MOST_NEXT, "step": 50, "width": 140}
         size = draft.field(st.number_input, "Texts", "size", 100, label_visibility="collapsed", **limits)
         offer("Most useful texts", Queue(), size)
+        offer("At random, for the counts", Queue("random"), size)
         if sent:
             offer(f"{sent:,} sent from Classify", Queue("sent"), min(sent, next_texts.MOST_NEXT))
     formats = "Excel or CSV: a sheet from this collection, with its answers filled in."

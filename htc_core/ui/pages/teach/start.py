@@ -7,7 +7,7 @@ import streamlit as st
 
 from htc_core.domain.documents import file_stem
 from htc_core.domain.read_options import ReadOptions
-from htc_core.domain.settings import DEFAULT_ENCODER
+from htc_core.domain.settings import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from htc_core.domain.taxonomy import Taxonomy
 from htc_core.services.collections import lifecycle
 from htc_core.services.collections.incoming_files import AddRequest
@@ -92,10 +92,13 @@ def _from_texts(draft: Draft) -> None:
 
 
 def _offer(draft: Draft, known: Taxonomy, texts: AddRequest | None) -> None:
-    with st.expander("Another encoder"):
+    with st.expander("Another encoder, such as one for texts that are not in English"):
         encoder = draft.field(
             st.text_input, "Encoder", "encoder", DEFAULT_ENCODER, help="A name or a folder."
         )
+        if encoder != MULTILINGUAL_ENCODER:
+            multilingual = draft.setter(encoder=MULTILINGUAL_ENCODER)
+            st.button("Use the multilingual encoder", key="multilingual", on_click=multilingual)
     stem = file_stem(Path(draft.get("data") or draft.get("taxonomy")).name)
     if (name := _named(draft, stem, "Start labelling" if known else "Propose labels")) is not None:
         _create(draft, CreateRequest(name=name, taxonomy=known or None, encoder=encoder.strip(), texts=texts))
