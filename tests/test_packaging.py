@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-from htc_core.domain.resources import APP_FOLDER
+from htc_core.domain.resources import APP_FOLDER, EXAMPLES
 
 
 def test_the_wheel_holds_the_dashboard_and_finds_it_from_any_folder(unpacked_wheel, tmp_path):
@@ -13,6 +13,7 @@ def test_the_wheel_holds_the_dashboard_and_finds_it_from_any_folder(unpacked_whe
     )
     folder = (unpacked_wheel / "htc_core" / "_app").resolve()
     assert found.stdout == str(folder)
-    for name in ("app.py", "pages/document.py", "assets/marked_text.js", "assets/demo_labels.csv"):
+    examples = [file.relative_to(APP_FOLDER) for file in EXAMPLES.iterdir()]
+    for name in ("app.py", "pages/document.py", "assets/marked_text.js", "assets/demo_labels.csv", *examples):
         assert (folder / name).read_bytes() == (APP_FOLDER / name).read_bytes()
     assert [file.name for file in (folder / ".streamlit").iterdir()] == ["config.toml"]

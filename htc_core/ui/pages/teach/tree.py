@@ -28,6 +28,9 @@ def draw(collection: OpenCollection) -> None:
     proposals.controls(collection, state, standing)
     if not state.tree.ids:
         _first_step(state, bool(standing))
+    elif state.waiting and not (standing or policy.read_only() or collection.store.counts()["labelled"]):
+        go_on = partial(TeachState.change, panel="label", label=None)
+        st.button("Start labelling", key="start_labelling", type="primary", on_click=go_on)
     left, right = st.columns([3, 2], gap="large")
     if state.tree.ids or standing:
         with left:
