@@ -6,7 +6,7 @@ from tests.piles import topical_texts
 from tests.support import write_jsonl
 
 
-def test_from_a_pile_to_an_edited_tree(page, serve, encoder, tmp_path):
+def test_the_ways_in_and_from_a_pile_to_an_edited_tree(page, serve, encoder, tmp_path):
     def row(name):
         return page.get_by_role("treeitem").filter(has=page.get_by_text(name, exact=True))
 
@@ -18,13 +18,27 @@ def test_from_a_pile_to_an_edited_tree(page, serve, encoder, tmp_path):
         box = row(onto).bounding_box()
         row(name).drag_to(row(onto), target_position={"x": across * box["width"], "y": 8})
 
+    def take(way, uploads):
+        idle(page)
+        page.get_by_role("button", name=way).click()
+        expect(page.locator("[data-testid=stFileUploader]:visible label")).to_have_text(uploads)
+        idle(page)
+
     def paths():
         return Collection("pile").taxonomy.paths
 
     pile = write_jsonl(tmp_path / "pile.jsonl", [*map(Document, topical_texts())])
     with serve() as address:
-        page.goto(f"{address}/teach")
-        page.get_by_role("region", name="Texts, with").locator("input[type=file]").set_input_files(pile)
+        page.goto(address)
+        expect(page.get_by_text("It sorts Python docstrings")).to_be_visible()
+        take("I have labelled texts", ["Labelled texts: a text and its labels in each row"])
+        take(
+            "I have a tree and texts", ["Taxonomy file: your tree of labels", "Texts, with or without labels"]
+        )
+        page.get_by_role("button", name="Use the sample").first.click()
+        expect(page.get_by_text("20 labels ·")).to_be_visible()
+        take("I have only texts", ["Texts"])  # and the tree that was just loaded plays no part
+        page.get_by_role("region", name="Texts", exact=True).locator("input[type=file]").set_input_files(pile)
         page.get_by_text("Another encoder").click()
         idle(page)
         page.get_by_role("textbox", name="Encoder").fill(encoder)
@@ -60,6 +74,7 @@ def test_from_a_pile_to_an_edited_tree(page, serve, encoder, tmp_path):
         page.get_by_role("button", name="Accept all").click()
         done("Accepted 3 labels")
 
+        expect(page.get_by_role("button", name="Start labelling")).to_be_visible()
         before = paths()
         drag("Glacier", "<b>Seals</b>", 0.3)
         done("Moved")
