@@ -1,3 +1,4 @@
+import threading
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from htc_core.domain.devices import Device, Machine
 from htc_core.domain.resources import APP_FOLDER
 from htc_core.runs.layout import RESULT
+from htc_core.services.collections import refitter
 from htc_core.ui.pages.train import devices
 
 CPU = Device(
@@ -24,6 +26,16 @@ def machine(workspace, monkeypatch):
     monkeypatch.setattr(devices, "look_once", lambda home: None)
     store()
     return store
+
+
+@pytest.fixture(autouse=True)
+def _no_refitter_outlives_its_test():
+    yield
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(refitter, "_UNWATCHED_SECONDS", 0)
+        for thread in threading.enumerate():
+            if thread.name == "htc-refitter":
+                thread.join()
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ import pytest
 from htc_core import Collection
 from htc_core.evaluation import label_health
 from tests.deep_tree import NAMES, PATHS
-from tests.ui.pages.test_teach_page import _no_refitter_outlives_its_test  # noqa: F401
 from tests.ui.reading import captions, html, pickers, plain, words
 
 

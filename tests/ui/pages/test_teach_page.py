@@ -1,6 +1,5 @@
 import json
 import shutil
-import threading
 from types import SimpleNamespace
 
 import pytest
@@ -9,7 +8,7 @@ from htc_core import Collection, Prediction, Taxonomy, UserError
 from htc_core.collection.store import Store
 from htc_core.files.write.result_tables import ResultRow
 from htc_core.runs.layout import DECISIONS, TAXONOMY
-from htc_core.services.collections import refitter, run_collection
+from htc_core.services.collections import run_collection
 from htc_core.services.collections.answer_events import AnswerEvent, steps_of, store_event
 from htc_core.services.collections.editor import Editor
 from htc_core.services.collections.refitter import Refitter
@@ -17,16 +16,6 @@ from htc_core.teaching.queues import Queue
 from htc_core.ui.pages.teach import labelling
 from tests.support import wait_until
 from tests.ui.reading import captions, columns, plain
-
-
-@pytest.fixture(autouse=True)
-def _no_refitter_outlives_its_test():
-    yield
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(refitter, "_UNWATCHED_SECONDS", 0)
-        for thread in threading.enumerate():
-            if thread.name == "htc-refitter":
-                thread.join()
 
 
 def table(page):

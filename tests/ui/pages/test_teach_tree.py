@@ -1,6 +1,5 @@
 from htc_core.collection.store import Store
 from tests.piles import pile_of
-from tests.ui.pages.test_teach_page import _no_refitter_outlives_its_test  # noqa: F401
 from tests.ui.reading import plain
 
 BOX = "describe_('Account',)_about"

@@ -77,7 +77,10 @@ def _index(collection: OpenCollection, draft: Draft) -> None:
 
 def _colleagues(collection: OpenCollection, draft: Draft) -> None:
     st.subheader("A sheet for colleagues", anchor=False)
-    st.caption("Each row has a text, your own columns, the candidates, and an empty answer with a drop-down.")
+    st.caption(
+        "Each row has a text, your own columns, and an empty answer with a drop-down. "
+        "It has the model's candidates too, unless the text was drawn at random."
+    )
     waiting = collection.store.state().waiting
     sent = sum(text.sent and not text.held_out for text in waiting)
 
