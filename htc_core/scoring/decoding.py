@@ -121,8 +121,9 @@ def ending_logits(logits: Logits, taxonomy: Taxonomy, rule: Rule) -> np.ndarray:
     """(documents, endings), for a softmax over whole paths. A stop competes as one more child."""
     blended, endings, tree = logits.blend(rule), np.array(rule.endings), branches_of(taxonomy)
     scores = blended[:, endings]
-    if rule.ancestor_weight:
-        scores += rule.ancestor_weight * (tree.mean_above(blended)[:, endings] - scores)
+    if rule.ancestor_weight:  # by log-probabilities: a sure top-level label's logit would favour short paths
+        above = tree.mean_above(-np.logaddexp(0, -blended))
+        scores += rule.ancestor_weight * (above[:, endings] - scores)
     for label, odds in sorted(_stop_logits(logits, rule).items(), reverse=True):  # children first
         column, end = np.searchsorted(endings, [label, tree.ends[label]])
         if end > column + 1:

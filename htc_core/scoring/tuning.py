@@ -21,7 +21,7 @@ from htc_core.scoring.precision import CurvePoint, precision_curve
 CHOICES = {
     "spelling_weight": (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
     "vote_weight": (0.5, 0.4, 0.6, 0.3, 0.7, 0.2),
-    "ancestor_weight": (0.0, 0.3),
+    "ancestor_weight": (0.0, 0.3, 0.6),
     "threshold": (0.45, 0.4, 0.5, 0.6, 0.3, 0.25, 0.2, 0.15, 0.1),
     "rarity_weight": (0.9, 0.7, 1.1),
 }

@@ -31,8 +31,15 @@ def test_whole_paths_compete_by_their_odds_and_a_parent_has_its_paths_sum():
 
 def test_an_ending_may_be_judged_by_its_ancestors_too():
     rule = Rule(mode="best_path", endings=LEAVES, ancestor_weight=0.5)
-    result = decode(logits([0.9, 0.5, 0.1, 0.8]), TREE, rule)  # odds of sqrt(9 * 1), sqrt(9 / 9) and 4
-    assert result.ends[0] == pytest.approx([0, 3 / 8, 1 / 8, 4 / 8])
+    result = decode(logits([0.9, 0.5, 0.1, 0.6]), TREE, rule)  # the roots of 0.9 * 1, 0.9 / 9 and 0.6 * 1.5
+    assert result.ends[0] == pytest.approx([0, 3 / 7, 1 / 7, 3 / 7])
+
+
+def test_a_sure_ancestor_does_not_favour_the_shorter_path():
+    tree = Taxonomy([("A", "near"), ("A", "far", "leaf")])
+    given = {("A",): 0.9999, ("A", "near"): 0.5, ("A", "far"): 0.9, ("A", "far", "leaf"): 0.7}
+    rule = Rule(mode="best_path", endings=tree.endings([], False), ancestor_weight=0.6)
+    assert decode(logits([given[path] for path in tree]), tree, rule).paths == [[("A", "far", "leaf")]]
 
 
 @pytest.mark.parametrize("mode", ["best_path", "threshold"])
