@@ -17,7 +17,7 @@ USUAL_PRECISIONS = (0.9, 0.95, 0.99)
 TOLERANCE = 0.02  # how far below the chosen precision dev's lower bound may lie
 _AIM = 0.005  # above an overall precision, since a little too much is better than too little
 _MOST_LUCK = 0.015  # that a cautious cut-off allows for. Past it, a small dev split gets a warning.
-_MOST_DOUBT = 0.025  # of an overall precision, past which more labels are asked for
+_MOST_DOUBT = 0.025  # of a precision, past which more labels are asked for
 _Z = 1.28  # of a one-sided 90% bound
 _Z_95 = 1.96  # of a two-sided 95% interval
 _FEWEST_ANSWERS = 10  # for a point of the trade
@@ -113,12 +113,24 @@ def cut_off(curve: Sequence[CurvePoint], target: Target, cautious: bool = False)
     )
 
 
+def _needed(precision: float) -> float:
+    """The number of answers that show a precision closely enough."""
+    return _Z**2 * precision * (1 - precision) / _MOST_DOUBT**2
+
+
 def _for_each(curve: Sequence[CurvePoint], precision: float) -> CutOff:
     """`precision` itself, or more where dev shows that it takes more."""
     for threshold, answers, right, *_ in curve:
         enough = answers and right / answers >= precision and _wilson(right, answers) >= precision - TOLERANCE
-        if threshold >= precision and enough:
+        if threshold < precision or not enough:
+            continue
+        if (low := _wilson(right, answers, _Z_95)) >= precision - TOLERANCE or answers >= _needed(precision):
             return CutOff(threshold)
+        return CutOff(
+            threshold,
+            f"A precision of {precision * 100:g}% rests on only {count(answers, 'held-out answer')}, so it "
+            f"may really be as low as {100 * low:.0f}%. More labelled texts would make it surer.",
+        )
     return CutOff(
         math.inf,
         f"A precision of {precision * 100:g}% is out of this model's reach, or its dev split is too small "
@@ -140,7 +152,7 @@ def _cautious_estimate(point: CurvePoint, precision: float) -> float:
 def _for_all(curve: Sequence[CurvePoint], precision: float, cautious: bool) -> CutOff:
     """The lowest at which dev's answers together reach `precision`."""
     name = f"An overall precision of {precision * 100:g}%"
-    needed = _Z**2 * precision * (1 - precision) / _MOST_DOUBT**2
+    needed = _needed(precision)
     if not (points := [point for point in curve if point.answers]):
         return CutOff(
             math.inf,

@@ -126,3 +126,10 @@ def test_an_overall_precision_holds_on_new_texts(precision):
     threshold = cut_off(sample(0), Target(precision, overall=True)).threshold
     (point,) = (point for point in sample(1) if point.threshold == threshold)
     assert precision - 0.02 <= point.right / point.answers <= precision + 0.03
+
+
+def test_a_precision_for_each_answer_says_when_it_rests_on_few():
+    """With all of n answers right, the interval begins at n / (n + 1.96 ** 2)."""
+    threshold, warning = cut_off([CurvePoint(0.9, 20, 20, 19)], Target(0.9))
+    assert threshold == 0.9 and "only 20 held-out answers" in warning and "as low as 84%" in warning
+    assert cut_off([CurvePoint(0.9, 40, 40, 39)], Target(0.9)) == (0.9, "")
