@@ -171,6 +171,7 @@ def main(
     texts: Annotated[Path | None, typer.Argument(help="Default: the run's held-out split.")] = None,
     measure: Literal["speed", "memory"] = "speed",
     device: str = "cpu",
+    dtype: Annotated[str, typer.Option(help="Ours. The pipeline computes in fp32.")] = "fp32",
     rounds: int = 3,
     requests: int = 50_000,
 ) -> None:
@@ -178,7 +179,8 @@ def main(
     found = Workspace().find(run)
     held_out = (document.text for document in found.documents(found.manifest.data.held_out))
     endless = itertools.cycle(spool_texts(texts)[1] if texts else held_out)
-    command = ["-m", "htc_core", "serve", found.folder, "--device", device, "--host", HOST, "--port"]
+    flags = [f"--device={device}", f"--dtype={dtype}", f"--host={HOST}", "--port"]
+    command = ["-m", "htc_core", "serve", found.folder, *flags]
     with started(command, f"/runs/{quote(served_name(found.folder))}/predict") as ours:
         if measure == "speed":
             speed(ours, found, endless, device, rounds)
