@@ -16,7 +16,6 @@ from htc_core.services.collections import returned_rows
 from htc_core.storage import atomic
 
 _START = 2**22  # bytes, within which a file has its headings
-_PLACEHOLDER = re.compile(rb"\S{0,20}\s*")  # nothing, or one word that only reserves the name
 _REPORT_OR_COLLECTION = re.compile(
     rb'<!doctype html><html lang="en"><meta charset="utf-8"><meta http-equiv="Content-Security-Policy"'
     rb"|(?s:SQLite format 3.*earlier_rows)"
@@ -57,7 +56,7 @@ def check_output(out: Path, source: object = None, store: Store | None = None) -
 def _reason_to_keep(file: Path, store: Store | None) -> str | None:
     with file.open("rb") as opened:
         start = opened.read(_START)
-    if _PLACEHOLDER.fullmatch(start) or _REPORT_OR_COLLECTION.match(start):
+    if not start.strip() or _REPORT_OR_COLLECTION.match(start):
         return None
     headings = " ".join(_headings_as_written(file, start))
     if not _COMES_BACK.search(headings) and any(re.fullmatch(one, headings) for one in _RESULTS.values()):

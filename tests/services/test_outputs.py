@@ -102,6 +102,12 @@ def test_a_users_own_file_stays(writers, tmp_path, name):
         refused(write, tmp_path / name, "not a result as HTC Lens wrote it")
 
 
+@pytest.mark.parametrize("content", ["hunter2\n", '{"port":8000}', "<p>mine</p>"])
+def test_so_does_a_file_of_one_word(tmp_path, content):
+    (file := tmp_path / "mine.txt").write_text(content)
+    refused(check_output, file, "not a result as HTC Lens wrote it")
+
+
 @pytest.mark.parametrize(
     ("kind", "ending"),
     [("sheet", "csv"), ("sheet", "xlsx"), ("export", "csv"), ("export", "jsonl"), ("final", "xlsx")],
