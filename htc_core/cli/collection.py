@@ -340,6 +340,8 @@ def export(
             exporting.write(editor_of(name, terminal), request, out)
         else:
             print_json_lines(exporting.lines(editor_of(name, terminal), request))
+    if out:
+        say(f"Wrote {out}")
 
 
 def import_file(

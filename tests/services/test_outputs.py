@@ -160,3 +160,8 @@ def test_no_label_takes_the_name_of_the_answer_for_texts_without_one(tickets):
     ):
         with pytest.raises(UserError, match="such as 'Other'"):
             change()
+
+
+def test_the_command_says_where_an_export_went(call, tickets, tmp_path):
+    out = tmp_path / "out.csv"
+    assert f"Wrote {out}" in call("collection", "export", "tickets", "--out", out)[2]
