@@ -20,7 +20,7 @@ from htc_core.files.labels import layouts, repeated_texts
 from htc_core.files.labels.cells import LabelError, Several, label_cell
 from htc_core.files.labels.label_table import LabelRow, LabelTable, Layout
 from htc_core.files.labels.name_index import NameIndex
-from htc_core.files.labels.name_variants import merge_spellings
+from htc_core.files.labels.name_variants import merge_spellings, spelling_key
 from htc_core.files.labels.separators import OTHER_PATH_SEPARATORS
 from htc_core.files.source.table import Table, cell_text, is_blank
 
@@ -144,7 +144,7 @@ def _labels(
     rows, are_sets = _label_rows(table, names)
     cells = LabelTable(Counter(rows), names, table.options, index, are_sets)
     layout = layouts.choose_layout(cells, remembered, table.choices)
-    if layout.kind == "levels" and (mark := cells.marks[0].labels):
+    if layout.kind == "levels" and (mark := cells.marks[0].labels) and _lists_names(cells, mark):
         table.warnings.append(
             f"{table.name}: some level cells hold several names with {mark!r} between them, "
             "and each such cell is read as one name. For several labels, give whole paths in one column."
@@ -169,6 +169,16 @@ def _labels(
     final = {row: tuple(deepest(map(spelled.__getitem__, paths))) for row, paths in parsed.items()}
     table.options = replace(table.options, **layout.options)
     return [final[row] for row in rows], layout
+
+
+def _lists_names(cells: LabelTable, mark: str) -> bool:
+    """Whether what follows the mark begins a cell of the same level. A parent may just name its children."""
+    for level in zip(*cells.text_rows, strict=False):
+        pieces = [[spelling_key(piece) for piece in cell.split(mark)] for cell in set(level) if cell.strip()]
+        firsts = {names[0] for names in pieces}
+        if any(name in firsts for names in pieces for name in names[1:]):
+            return True
+    return False
 
 
 def _warn_of_odd_depths(table: Table, paths: list[LabelPath], separator: str) -> None:

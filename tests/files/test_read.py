@@ -250,3 +250,19 @@ def test_any_text_and_any_name_survive(rows, form):
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "data")).write_bytes(content.encode())
         assert read_dataset(file, options=ReadOptions(keep_spellings=True)).documents == expected
+
+
+@pytest.mark.parametrize(
+    ("row", "warned"),
+    [
+        ('Food,"Event catering, contract catering",Contract catering', False),
+        ("Food,Restaurants; canteens,Canteens", False),
+        ('Food,Restaurants,"Cafes, Bars"', True),
+        ("Food,Restaurants,Cafes; bars", True),
+    ],
+)
+def test_a_level_cell_holds_several_names_only_if_they_are_of_its_level(save, row, warned):
+    rows = ["Food,Restaurants,Cafes", "Food,Restaurants,Bars", "Lodging,Hotels,Hotels", row]
+    lines = [f"the firm number {number},{cells}" for number, cells in enumerate(rows)]
+    data = read_dataset(save("\n".join(["text,level1,level2,level3", *lines])))
+    assert any("several names" in warning for warning in data.warnings) == warned
