@@ -270,3 +270,10 @@ def test_one_code_does_not_stand_for_several_names(save, cell):
     tree = save("code,name\n01,Hulls\n02,Masts\n", "tree.csv")
     rows = [["text", "code", "label"], ["a", "01", "Hulls"], ["b", "02", "Masts"], ["c", "01", cell]]
     assert labels(read_dataset(save(table(rows)), tree))[2] == [("Hulls",), ("Masts",)]
+
+
+def test_numbered_texts_in_place_of_the_tree_are_warned_of(save):
+    file = save("ticket,text\nT1,Where is my parcel?\nT2,I was charged twice\nT3,The lamp came broken\n")
+    (warning,) = read_dataset(taxonomy=file).warnings
+    assert "may be a file of texts" in warning
+    assert not read_dataset(taxonomy=file, options=ReadOptions(taxonomy_name_column="text")).warnings

@@ -69,6 +69,7 @@ def read_tree(path: Path, options: ReadOptions, remembered: ReadOptions | None =
     if not options.taxonomy_shape:
         _refuse_prose(source, taxonomy)
         _doubt_size(source, taxonomy, shape)
+        _warn_of_documents(source, taxonomy)
     doubts, columns = file.choices.doubts, _columns_read(source)
     language = f", in the language {source.language!r}" if source.language else ""
     found = replace(options, taxonomy_shape=shape, language=source.language, **columns)
@@ -140,6 +141,19 @@ def _refuse_documents(source: TaxonomyFile) -> None:
     options = source.file.options
     if texts and not (has_own_codes or options.taxonomy_name_column or options.taxonomy_level_columns):
         raise _unknown_shape(source, f": it has the column {texts[0]!r}, as a file of documents has")
+
+
+def _warn_of_documents(source: TaxonomyFile, taxonomy: Taxonomy) -> None:
+    """Texts that each have a number read like a flat list of codes and names."""
+    place = source.columns.roles.get("name")
+    if taxonomy.depth > 1 or place is None or not source.headings or source.file.options.taxonomy_name_column:
+        return
+    if plain(heading := source.headings[place]) in SURE_TEXT_HEADINGS:
+        confirm = read_option("taxonomy_name_column", heading)
+        source.warnings.append(
+            f"{source.name} may be a file of texts, and not a taxonomy: each cell of its column {heading!r} "
+            f"became a label. If they are labels, confirm it with {confirm}."
+        )
 
 
 def _refuse_prose(source: TaxonomyFile, taxonomy: Taxonomy) -> None:
