@@ -77,12 +77,12 @@ def _print_tables(findings: "Findings") -> None:
     for group in (None, *range(len(groups.values) if groups else 0)):
         figures = {entry: findings.figure(entry, group) for entry in entries}
         heading = f"{groups.column}: {groups.name(group)}" if groups and group is not None else "All texts"
-        rows = [[heading, f"{figures[entries[0]].texts:,}", "Share", "95% interval", ""]]
+        rows = [[heading, f"{figures[entries[0]].texts:,}", "95% interval", "Share", ""]]
         for entry, figure in figures.items():
             depth = len(entry.path) + entry.remainder - 1
             if group is None or not depth or figure.difference:
                 title = "  " * depth + findings.title(entry) if group is None else findings.name(entry)
-                numbers = f"{figure.size:,}", f"{figure.share:.1%}", figure.interval or "guess"
+                numbers = f"{figure.size:,}", figure.interval or "guess", f"{figure.share:.1%}"
                 rows.append([title, *numbers, figure.difference or ""])
         print_table(rows)
     print_text("", findings.method)

@@ -74,7 +74,7 @@ def _evidence(result: Faithfulness) -> str:
     return (
         f"Deleting the top fifth of the words lowers the answer's probability by {round(100 * ours)} points. "
         f"Deleting random words lowers it by {round(100 * chance)}. Over "
-        f"{count(result.documents, 'held-out text')}, the difference lies between {low} and {high} points, "
+        f"{count(result.documents, 'text')}, the difference lies between {low} and {high} points, "
         f"and {100 * _LEAST_LEAD:.0f} are needed to count as clearly better."
     )
 

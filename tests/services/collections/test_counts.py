@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from collections import Counter
 
 import pandas as pd
@@ -136,6 +137,7 @@ def test_a_split_and_its_reports(pile, call, tmp_path):
         "collection", "counts", "tickets", "--by", "shop", "--report", page, "--report", table
     )
     assert status == 0 and "shop: =south" in out and "higher" in out
+    assert re.search(r"Account +\d+ +\d+ to \d+ +[\d.]+%", out)  # an interval stands beside its count
     html, quoted = (
         page.read_text(encoding="utf-8"),
         [t for t in TRUTH if t in page.read_text(encoding="utf-8")],

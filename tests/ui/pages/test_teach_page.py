@@ -188,8 +188,10 @@ def test_a_verdict_names_its_label_as_the_rest_of_the_page_does(visit, tickets):
 
 def test_no_count_of_held_out_texts_is_given_before_they_are_scored(tickets, workspace):
     collection = SimpleNamespace(refitter=Refitter(Store.find("tickets", workspace), workspace))
-    tally = labelling._tally(collection, {"labelled": 90, "texts": 90}, 0)
+    tally = labelling._tally(collection, {"labelled": 90, "none": 0, "texts": 90}, 0)
     assert tally == "90 of 90 texts labelled. The texts are still being read, so there is no score yet."
+    tally = labelling._tally(collection, {"labelled": 80, "none": 3, "texts": 90}, 0)
+    assert tally.startswith("80 of 90 texts labelled. No label fits 3 more.")
 
 
 def test_a_keyword_of_a_run_is_judged_where_it_stands(visit, run):

@@ -35,20 +35,20 @@ def draw(view: RunView) -> None:
     if result is None:
         st.markdown(
             "The full measurement of faithfulness deletes the top 1% to 50% of the words from "
-            f"up to {trust.FULL_DOCUMENTS} held-out documents, and compares the keywords with "
+            f"up to {trust.FULL_DOCUMENTS} documents, and compares the keywords with "
             "Integrated Gradients. Long texts take a few minutes."
         )
         tasks.offer(task_for(view.run, FaithfulnessRequest()), "Measure faithfulness")
         return
     if not result.methods:
-        st.caption("No held-out document has two words, so there is nothing to delete.")
+        st.caption("None of the documents has two words, so there is nothing to delete.")
         return
     for column, (name, (title, about)) in zip(st.columns(3, gap="medium"), _MEASURES.items(), strict=True):
         with column:
             charts.titled(title, _figure(result, name), name, about)
     ours, theirs = (result.methods[method].seconds * 1000 for method in ("generator", "integrated_gradients"))
     st.caption(
-        f"Means over {count(result.documents, 'held-out document')}, for the predicted label, "
+        f"Means over {count(result.documents, 'document')}, for the predicted label, "
         f"with the words really deleted. For one document the generator takes {ours:,.1f} ms, "
         f"and Integrated Gradients {theirs:,.0f} ms."
     )

@@ -154,6 +154,8 @@ def _step(step: Step) -> dict[str, Any]:
 
 def _tally(collection: OpenCollection, counts: dict[str, int], split: int) -> str:
     said = f"{counts['labelled']:,} of {count(counts['texts'], 'text')} labelled."
+    if counts["none"]:
+        said += f" No label fits {counts['none']:,} more."
     if split:
         said += f" “{_QUEUES['split']}” holds {count(split, 'text')}."
     return (
