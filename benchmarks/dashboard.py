@@ -69,7 +69,8 @@ def measure(page: Page, url: str, texts: list[str]) -> None:
     page.get_by_role("radio", name="Type a text").click()
     rows, words = page.locator("button.htc-row"), page.locator("mark [data-word]")
     timed(page, "A new text of 200 words", "keydown", "mark", type_text)
-    timed(page, "Choosing a label", "click", ".htc-passage", lambda n: rows.nth(1 + n % 2).click())
+    # The rival comes first, since the answer's own keywords are already shown.
+    timed(page, "Choosing a label", "click", ".htc-passage", lambda n: rows.nth(2 - n % 2).click())
     rows.first.click()
     timed(page, "Striking out a word", "click", ".htc-answer", lambda n: words.nth(n % words.count()).click())
 
