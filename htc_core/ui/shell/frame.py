@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import streamlit as st
 from plotly.graph_objects import Figure
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from htc_core.domain.errors import UserError
 from htc_core.domain.progress import Listener, Tick
@@ -101,12 +102,33 @@ def controlled(
     value: Any,
     changed: Callable[[Any], None],
     /,
-    event: str = "on_change",
     **options: Any,
 ) -> Any:
     """A widget that shows `value` and reports edits, for state that is kept in the URL or in a file."""
-    st.session_state[key] = value
-    return widget(label, key=key, **{event: callback(lambda: changed(st.session_state[key]))}, **options)
+    session = st.session_state
+    handled = session.setdefault("handled", {})  # each widget's value, as it was last drawn or reported
+
+    def report() -> None:
+        new = session[key]
+        callback(changed, new)()
+        handled[key] = new
+
+    if key in handled and session.get(key, handled[key]) != handled[key]:
+        report()  # Streamlit breaks a callback off when the next request comes, and does not repeat it
+        st.rerun()
+    replaced = [session[key]] if session.get(key, value) != value else []
+
+    def heard() -> None:
+        request = get_script_run_ctx()
+        if request and request.fragment_ids_this_run and session[key] in replaced:
+            session[key] = handled[key]  # no edit: this poll set out before the browser had the new value
+        else:
+            report()
+
+    session[key] = handled[key] = value
+    drawn = widget(label, key=key, on_change=heard, **options)
+    handled[key] = session[key]  # in the widget's own form
+    return drawn
 
 
 def bound_button(label: str, key: str, shown: Callable[[], Shown], **options: Any) -> Shown | None:

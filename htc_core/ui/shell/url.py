@@ -2,6 +2,10 @@
 
 Streamlit makes every write a step in the browser's history. So a visitor's action is written once, by
 `change`, and what a page fills in by itself is put into the present step by the browser, through `settle`.
+
+Every request carries the URL, and one that set out before the browser heard of a change carries the old one.
+So the session keeps a trail of the page's queries, whose last is the state. One that the visitor has left is
+read again only after Back or Forward, or from a `link`.
 """
 
 import json
@@ -15,6 +19,7 @@ from urllib.parse import urlencode
 import streamlit as st
 from pydantic import BaseModel, ConfigDict
 from pydantic_core import from_json
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from htc_core.ui.shell import frame
 
@@ -26,22 +31,26 @@ def _sent() -> Query:
 
 
 def _query() -> Query:
-    """What the address bar shows. Streamlit does not hear of what was settled until the next write."""
-    settled = st.session_state.get("settled")
-    return _sent() if settled is None else settled
+    """What the address bar shows, or soon will."""
+    return st.session_state.get("trail", [_sent()])[-1]
+
+
+def _move(query: Query) -> None:
+    st.session_state["trail"] = [*(old for old in st.session_state["trail"] if old != query), query]
 
 
 def arrive(page: str) -> None:
     """Comes before all else that a page draws."""
-    if st.session_state.get("arrived") != (here := (page, _sent())):
-        st.session_state.update(arrived=here, settled=st.session_state.pop("going_to", None))
-    st.session_state["url_slot"] = st.empty()
-    _replace(_query())
+    session, sent, request = st.session_state, _sent(), get_script_run_ctx()
+    known = session.get("arrived") == page and sent in session["trail"]
+    if not known or (request and request.is_history_navigation):
+        session.update(trail=[sent, session.pop("going_to", sent)], arrived=page)
+    session["url_slot"] = st.empty()
+    _show()
 
 
-def _replace(query: Query) -> None:
-    st.session_state["settled"] = query
-    if query != _sent():  # the time makes it a new script, which runs again
+def _show() -> None:
+    if (query := _query()) != _sent():  # the time makes it a new script, which runs again
         script = f'history.replaceState(null, "", "?{urlencode(query, doseq=True)}"); // {monotonic_ns()}'
         st.session_state["url_slot"].html(
             f'<p class="htc-url"><script>{script}</script></p>', unsafe_allow_javascript=True
@@ -91,13 +100,14 @@ class UrlState(BaseModel):
     @classmethod
     def change(cls, **values: Any) -> None:
         """One step in the history. None clears a field."""
-        st.query_params.from_dict(cls._after(values))
-        st.session_state["settled"] = None
+        _move(cls._after(values))
+        st.query_params.from_dict(_query())
 
     @classmethod
     def settle(cls, afresh: bool = False, **values: Any) -> None:
         """No step in the history: for what the page chose on arrival. `afresh` clears what it outdates."""
-        _replace(cls._after(values) if afresh else cls._with(values, _query()))
+        _move(cls._after(values) if afresh else cls._with(values, _query()))
+        _show()
 
     @classmethod
     def control(
@@ -112,6 +122,12 @@ class UrlState(BaseModel):
 
     def query(self) -> Query:
         return self._with(dict(self), {})
+
+    def link(self, page: Path, label: str, icon: str) -> None:
+        """To `page` in this state, which may be one that this visit has left."""
+        query, (*left, last) = self.query(), st.session_state["trail"]
+        st.session_state["trail"] = [*(old for old in left if old != query), last]
+        st.page_link(page, label=label, icon=f":material/{icon}:", query_params=query)
 
     def go(self, page: Path) -> NoReturn:
         """Open `page` in this state. Told the new query, Streamlit would add a step on the old page."""

@@ -22,8 +22,7 @@ def place(view: RunView, index: int, task: Task | None = None, training: bool = 
 
 
 def link(text: str, icon: str, to: DocumentState, length: int = 110) -> None:
-    label = literal(shorten(text, length)) or "(blank)"
-    st.page_link(frame.DOCUMENT_PAGE, label=label, icon=f":material/{icon}:", query_params=to.query())
+    to.link(frame.DOCUMENT_PAGE, literal(shorten(text, length)) or "(blank)", icon)
 
 
 def documents(scored: Scored, indices: Sequence[int], key: str, page_field: str = "page") -> None:

@@ -83,8 +83,8 @@ def _try(view: RunView, phrase: str, kind: str, label: LabelPath) -> None:
         st.success(literal(f"Stored in the collection {name}: {sentence}."))
         st.markdown("This run stays as it is. In Teach, “Train” makes one that obeys the verdict.")
         with st.container(horizontal=True, vertical_alignment="center"):
-            there = TeachState(run=view.name, collection=name, panel="keywords").query()
-            st.page_link(frame.TEACH_PAGE, label="Open Teach", icon=":material/school:", query_params=there)
+            there = TeachState(run=view.name, collection=name, panel="keywords")
+            there.link(frame.TEACH_PAGE, "Open Teach", "school")
             st.button("Withdraw", on_click=_judge, args=(collection, phrase, None, verdict.label))
 
 

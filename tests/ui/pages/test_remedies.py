@@ -24,7 +24,7 @@ def follow(visit):
 
     def go(remedy, **query):
         there = visit("hierarchy", **query).button(key=remedy).click().run()
-        return visit("teach", **there.session_state["settled"])
+        return visit("teach", **there.session_state["trail"][-1])
 
     return go
 

@@ -25,6 +25,24 @@ def test_a_copied_link_restores_filters_gamma_and_sample(run, visit):
     assert shown(visit(**app.query_params)) == shown(app) != before
 
 
+def test_an_outdated_url_changes_nothing_unless_the_page_links_to_it(run, visit):
+    start = {"run": "planted", "split": "train", "doc": "1"}
+    app = visit(**start)
+    app.toggle(key="sample").set_value(True).run()
+    app.query_params = dict(start)
+    assert app.run().toggle(key="sample").value
+
+    app.session_state["fold_similar-documents"] = True  # a text is among those most similar to itself
+    app.run().query_params = dict(start)
+    assert not app.run().toggle(key="sample").value
+
+
+def test_an_edit_holds_though_its_callback_never_ran(run, visit):
+    app = visit()
+    app.session_state["outcome"] = "Wrong"
+    assert app.run().segmented_control(key="outcome").value == "Wrong" == app.query_params["outcome"]
+
+
 def test_a_link_restores_a_tables_order_and_the_precision(run, visit):
     names = columns(visit("evaluate", panel="labels", sort="-Label"))["Label"]
     assert names == sorted(names, reverse=True) and len(names) == 8

@@ -23,12 +23,7 @@ def suspects(run: Run) -> TeachState:
 
 def suspects_link(run: Run) -> None:
     if not policy.read_only() or run_collection.of_run(run, policy.workspace()):
-        st.page_link(
-            frame.TEACH_PAGE,
-            label="Find wrong training labels",
-            icon=":material/school:",
-            query_params=suspects(run).query(),
-        )
+        suspects(run).link(frame.TEACH_PAGE, "Find wrong training labels", "school")
 
 
 def send_rows(run: Run, source: str, rows: Sequence[ResultRow]) -> None:

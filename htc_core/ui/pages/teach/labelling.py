@@ -70,18 +70,19 @@ def draw(collection: OpenCollection) -> None:
         steps.draw(collection)
         st.caption("Choose a label above." if kind == "likely" else "Type a word above.")
     else:
-        _table(collection, Queue(kind, label, search), offers_split)
+        _table(collection, Queue(kind, label, search), offers_split, TeachState.read())
 
 
 @st.fragment(run_every=1)
-def _table(collection: OpenCollection, queue: Queue, offers_split: bool) -> None:
+def _table(collection: OpenCollection, queue: Queue, offers_split: bool, drawn: TeachState) -> None:
     with frame.plain_errors():
         key = f"teach_{collection.store.facts.key}"
         _receive(collection, key)
         tree, deck, counts = collection.tree, collection.refitter.deck(queue), collection.store.counts()
         sent, (undos, redos, edited) = _sent(key), steps_of(collection.editor, _STEPS)
         split = split_size(collection.store)
-        if st.session_state.pop("teach_outdated", False) or (split and not offers_split):
+        moved = TeachState.read() != drawn  # a choice elsewhere on the page can arrive with this card's news
+        if st.session_state.pop("teach_outdated", False) or moved or (split and not offers_split):
             st.rerun()
         current = deck if deck and deck.state.revision >= edited else None
         tree_id = str(hash(tuple((label.id, label.revision) for label in tree.labels.values())))
@@ -165,7 +166,6 @@ def _tally(collection: OpenCollection, counts: dict[str, int], split: int) -> st
 
 def _judge(tree: StoredTree, clicked: dict[str, Any]) -> None:
     TeachState.change(panel="keywords", phrase=clicked["text"], label=tree.paths.get(clicked["label"]))
-    st.session_state["teach_outdated"] = True
 
 
 def _colour(label: int) -> str:
