@@ -54,7 +54,6 @@ class Link:
     def as_poll(self, request):
         """What the page sends if a poll falls due in the moment of `request`."""
         poll = BackMsg.FromString(request.SerializeToString())
-        poll.rerun_script.is_history_navigation = False
         poll.rerun_script.fragment_id = self.poll.rerun_script.fragment_id
         return poll
 
@@ -82,6 +81,7 @@ def test_a_choice_holds_whatever_crosses_it(page, link):
 
     def holds(name, parameter):
         """Three more polls have had their turn to take it back."""
+        page.wait_for_url(f"**queue={parameter}**")
         before = link.finished
         link.until(lambda: link.finished >= before + 3)
         expect(queue(name)).to_be_checked()
@@ -106,8 +106,12 @@ def test_a_choice_holds_whatever_crosses_it(page, link):
     holds("At random", "random")
 
     # After Back, a poll still has the value from before it.
+    late = link.poll
     request = link.catch(page.go_back)
-    link.deliver(request, link.as_poll(request))
+    late.rerun_script.query_string = request.rerun_script.query_string
+    link.deliver(request, late)
     holds("Sent from Classify", "sent")
+    page.go_forward()
+    holds("At random", "random")
 
     assert not link.cached, "a message that the browser may drop from its cache while a poll is under way"
