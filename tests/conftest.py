@@ -10,8 +10,9 @@ import pytest
 
 os.environ["HF_HUB_OFFLINE"] = "1"
 os.environ["OMP_NUM_THREADS"] = "1"  # the models are tiny, and several tests run at once
+TESTS = Path(__file__).parent
 os.environ["PYTHONPATH"] = os.pathsep.join(
-    filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
+    filter(None, [str(TESTS.parent), str(TESTS / "startup"), os.environ.get("PYTHONPATH")])
 )
 for name in ("HTC_PASSWORD", "HTC_READ_ONLY", "HTC_ALLOWED_EMAILS"):
     os.environ.pop(name, None)
@@ -23,6 +24,7 @@ from htc_core.domain.settings import ABLATIONS  # noqa: E402
 from htc_core.runs.run import Run  # noqa: E402
 from htc_core.runs.workspace import Workspace  # noqa: E402
 from tests import deep_tree, support  # noqa: E402
+from tests.startup import sitecustomize  # noqa: E402, F401
 
 try:
     from hypothesis import settings
