@@ -7,6 +7,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tests.browser.actions import expect, open_panel
+from tests.support import wait_until
 
 
 class Link:
@@ -37,11 +38,8 @@ class Link:
         self.server.on_message(down)
 
     def until(self, condition):
-        for _ in range(4500):
-            if found := condition():
-                return found
-            self.page.wait_for_timeout(20)
-        raise AssertionError("it never happened")
+        """Playwright passes messages on only while it is being called."""
+        return wait_until(lambda: self.page.wait_for_timeout(20) or condition(), seconds=90)
 
     def catch(self, action):
         """The request for the whole page that `action` makes. The server hears nothing meanwhile."""

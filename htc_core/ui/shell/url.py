@@ -32,7 +32,7 @@ def _sent() -> Query:
 
 def _query() -> Query:
     """What the address bar shows, or soon will."""
-    return st.session_state.get("trail", [_sent()])[-1]
+    return st.session_state["trail"][-1]
 
 
 def _move(query: Query) -> None:
